@@ -17,7 +17,7 @@ import cac
 from benchmarks.datasets import DATA
 from benchmarks.measure import print_table, seconds
 from cac.arrays import Pixels
-from cac.io.video import Mp4Encoder
+from cac.io.encoders.video import Mp4Encoder
 from cac.settings.output import AnimationSettings
 from cac.threads import parallel_map
 

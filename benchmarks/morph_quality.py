@@ -12,7 +12,7 @@ from benchmarks.frames import kept_contrast
 from benchmarks.measure import print_table, seconds
 from cac.arrays import Array, Pixels
 from cac.correspondence.match import correspond
-from cac.morphing.warp import build_warp
+from cac.morphing.mesh.warp import build_warp
 from cac.segmentation.result import Segmentation
 
 ASYMMETRIC = ("banana", "car", "dolphin", "duck", "eggplant", "fish", "lemon", "suv")

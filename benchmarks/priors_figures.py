@@ -16,7 +16,7 @@ from cac.geometry.regions import trace_outlines
 from cac.priors.alignment import TrainingShape, align
 from cac.priors.clusters import diffusion_map
 from cac.priors.examples import SIDE, ellipse, ellipses, photograph
-from cac.priors.result import Step
+from cac.priors.result import RecognitionStep
 from cac.settings.models import FitSettings
 
 FISH = ("fish", "flatfish", "lmfish")
@@ -77,7 +77,7 @@ def _draw(axes: Axes, rings: Iterable[Points], colour: str, style: str = "-") ->
 
 def _descent(row: Sequence[Axes], models: cac.ShapeModels, image: Pixels) -> None:
     """The step at which the shape term is added, the next, the last, and each Υ."""
-    steps: list[Step] = []
+    steps: list[RecognitionStep] = []
     models.segment(image, callback=steps.append)
     steps = [step for step in steps if step.weight]
     for axes, step in zip(row, (steps[0], steps[1], steps[-1]), strict=False):

@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from cac.morphing.averaging import average as average
     from cac.morphing.bending import warp as warp
     from cac.outputs.comparison import write_comparison as write_comparison
-    from cac.outputs.equalise import equalise_set as equalise_set
     from cac.outputs.morph import Morph as Morph
     from cac.project.project import Project as Project
     from cac.segmentation.editing import with_cage as with_cage
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
     from cac.shapes.distances import shape_distances as shape_distances
     from cac.shapes.modes import shape_modes as shape_modes
     from cac.shapes.order import similar_order as similar_order
+    from cac.stimuli.equalise import equalise_set as equalise_set
 
 # Imported on first use: numba alone would triple the time of `cac --help`.
 _HOMES = {
@@ -40,7 +40,7 @@ _HOMES = {
     "ShapeModels": "cac.io.shape_models",
     "average": "cac.morphing.averaging",
     "correspond": "cac.correspondence.match",
-    "equalise_set": "cac.outputs.equalise",
+    "equalise_set": "cac.stimuli.equalise",
     "nearest_shapes": "cac.shapes.distances",
     "read_image": "cac.io.images",
     "read_mask": "cac.io.images",

@@ -9,7 +9,9 @@ PACKAGE = Path(__file__).parents[1] / "cac"
 # Each may import only from those before it.
 ORDER = [
     *["limits", "errors", "arrays", "resources", "progress", "settings", "threads", "kernels"],
-    *["geometry", "imaging", "segmentation", "correspondence", "morphing", "shapes", "priors"],
+    "lazy",
+    *["geometry", "imaging", "backbone", "segmentation", "correspondence", "morphing"],
+    *["stimuli", "shapes", "priors"],
     *["io", "outputs", "project", "pipeline", "widgets", "cli", "__main__"],
 ]
 MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]

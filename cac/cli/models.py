@@ -110,12 +110,12 @@ def _segment(arguments: argparse.Namespace) -> int:
     from cac.io.shape_models import ShapeModels
     from cac.io.stages import save_segmentation
     from cac.io.tables import write_table
-    from cac.outputs.previews import overlay
+    from cac.outputs.figures.previews import overlay
     from cac.pipeline.ledger import writing_into
     from cac.priors.result import COLUMNS
     from cac.project.listing import file_stem
     from cac.project.seed_images import seed_arguments
-    from cac.project.seeds import Seeds
+    from cac.project.seeds import SeedFiles
     from cac.threads import parallel_map
 
     settings = given_settings(arguments, RecogniseSettings, SegmentSettings)
@@ -128,7 +128,7 @@ def _segment(arguments: argparse.Namespace) -> int:
 
     def recognise(name: str) -> list[list[Any]]:
         image = read_image(images[name])
-        given = seed_arguments(Seeds(**seeds), size_of(image)) | settings
+        given = seed_arguments(SeedFiles(**seeds), size_of(image)) | settings
         with naming(images[name]):
             if arguments.all:
                 results = models.recognise_all(image, **given)

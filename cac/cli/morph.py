@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
             advice = f"If it is wrong, give a box round the object with --box-{side}."
             print(f"{path}: the outline is doubtful. {advice}", file=sys.stderr)
     if StimulusSettings.parse(stimuli).changes_images:
-        from cac.outputs.equalise import equalise_set
+        from cac.stimuli.equalise import equalise_set
 
         ends = list(equalise_set(ends, size=drawing.get("size"), **stimuli))
     morph = Morph(ends[0], ends[1], **matching, **drawing)

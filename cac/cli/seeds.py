@@ -45,10 +45,10 @@ def segment_file(path: Path, seeds: dict[str, Any], settings: dict[str, Any]) ->
     from cac.imaging.resize import size_of
     from cac.io.images import read_image
     from cac.project.seed_images import seed_arguments
-    from cac.project.seeds import Seeds
+    from cac.project.seeds import SeedFiles
     from cac.segmentation.segment import segment
 
     image = read_image(path)
-    arguments = seed_arguments(Seeds(**seeds), size_of(image))
+    arguments = seed_arguments(SeedFiles(**seeds), size_of(image))
     with naming(path):
         return segment(image, **arguments, **settings)

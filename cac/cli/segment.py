@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     from cac.io.files import protect_inputs
     from cac.io.stages import save_segmentation
     from cac.io.stills import write_png
-    from cac.outputs.previews import overlay
+    from cac.outputs.figures.previews import overlay
     from cac.pipeline.ledger import writing_into
     from cac.project.listing import file_stem
     from cac.threads import parallel_map

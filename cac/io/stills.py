@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image
 
 from cac.arrays import Array, Pixels
+from cac.io.encoders.png import encode_png
 from cac.io.files import PathLike, write_file
-from cac.io.png import encode_png
 from cac.settings.colours import to_rgb
 
 

@@ -5,17 +5,17 @@ import numpy as np
 from cac.arrays import Array, Pixels, Points
 from cac.geometry.cages import fitting_matrix
 from cac.geometry.coordinates import deform
-from cac.morphing.blending import Mixture
+from cac.lazy import once
 from cac.morphing.cage import cage_maps
-from cac.morphing.frames import Scene, Side, draw
-from cac.morphing.lanes import WIDTH
-from cac.morphing.layers import NOTHING
-from cac.morphing.lazy import once
-from cac.morphing.painting import NO_COLLAR
-from cac.morphing.raster import BAND, Band
+from cac.morphing.layers.image_layers import NOTHING
+from cac.morphing.layers.layered_pair import LayeredPair
+from cac.morphing.render.blending import Mixture
+from cac.morphing.render.frames import FrameScene, Side, draw
+from cac.morphing.render.lanes import WIDTH
+from cac.morphing.render.painting import NO_COLLAR
+from cac.morphing.render.raster import BAND, Band
+from cac.morphing.render.textures import copy_in, new_texture, repeat_edges, whole_lanes
 from cac.morphing.renderer import Shape
-from cac.morphing.stage import Stage
-from cac.morphing.textures import copy_in, new_texture, repeat_edges, whole_lanes
 from cac.segmentation.result import Segmentation
 from cac.threads import parallel_ranges
 
@@ -34,9 +34,9 @@ def cage_like(a: Segmentation, b: Segmentation) -> Points:
 class CageRenderer:
     """Every pixel follows its mean value coordinates in the intermediate cage."""
 
-    def __init__(self, stage: Stage, cages: tuple[Points, Points]) -> None:
+    def __init__(self, pair: LayeredPair, cages: tuple[Points, Points]) -> None:
         """`cages` have matching vertices, each in its own image's pixels."""
-        self._stage, self._layers, self._size = stage, stage.layers, stage.size
+        self._pair, self._layers, self._size = pair, pair.layers, pair.size
         self._cages = np.hstack(cages)
         self._placed = np.hstack(
             [
@@ -68,7 +68,7 @@ class CageRenderer:
     def _whole_images(self) -> tuple[Side, Side]:
         sides = []
         for which in range(2):
-            image, texture = self._stage.end(which, "blend", 4), new_texture((0, 0, *self._size))
+            image, texture = self._pair.end(which, "blend", 4), new_texture((0, 0, *self._size))
             copy_in(texture, image, image[..., 3], (0, 0), True)
             repeat_edges(texture, self._size[0])
             sides.append(Side(texture, NO_COLLAR, NOTHING, 0, 0.0))
@@ -90,10 +90,10 @@ class CageRenderer:
         else:
             level = max(abs(shape.t), abs(appearance))
             sides = (
-                self._stage.side(0, background, level, 0.0),
-                self._stage.side(1, background, level, 0.0),
+                self._pair.side(0, background, level, 0.0),
+                self._pair.side(1, background, level, 0.0),
             )
         share = min(max(appearance, 0.0), 1.0)
         mixture = Mixture(share, excess=appearance - share)
-        scene = Scene(sides, self._stage.identity(), self._stage.no_drift(), mixture)
+        scene = FrameScene(sides, self._pair.identity(), self._pair.no_drift(), mixture)
         return draw(scene, self._size, channels, fill_band)

@@ -15,14 +15,14 @@ from cac.correspondence.result import Correspondence
 from cac.errors import CacError
 from cac.geometry.cages import shifted
 from cac.imaging.resize import size_of
-from cac.morphing.alignment import align_interiors
+from cac.lazy import once
 from cac.morphing.cage_renderer import CageRenderer, cage_like
 from cac.morphing.canvas import canvas_size, place
-from cac.morphing.layers import has_alpha, layers_of
-from cac.morphing.lazy import once
+from cac.morphing.layers.image_layers import has_alpha, layers_of
+from cac.morphing.layers.layered_pair import LayeredPair
+from cac.morphing.mesh.alignment import align_interiors
+from cac.morphing.mesh.warp import Warp, build_warp
 from cac.morphing.renderer import Renderer, Shape
-from cac.morphing.stage import Stage
-from cac.morphing.warp import Warp, build_warp
 from cac.morphing.warp_renderer import WarpRenderer
 from cac.segmentation.result import Segmentation, check_segmentation
 from cac.settings.match import MatchSettings
@@ -75,7 +75,7 @@ class Morph:
         )
         """Where each image lies on the canvas."""
         first, second = map(layers_of, (self.a, self.b), self.placements, [self.size] * 2)
-        self._stage = Stage((first, second), self.size)
+        self._pair = LayeredPair((first, second), self.size)
 
     def resized(self, size: Size | int) -> Self:
         """The same morph on a canvas of another size, without matching again."""
@@ -149,7 +149,7 @@ class Morph:
 
     def _draw(self, shape: Shape, appearance: float, background: str, channels: int) -> Pixels:
         if shape.t == appearance and appearance in (0, 1) and shape.pose is None:
-            return self._stage.end(int(appearance), background, channels)
+            return self._pair.end(int(appearance), background, channels)
         return self._renderer.frame(shape, appearance, background, channels)
 
     def _matte(self, shape: Shape) -> Pixels:
@@ -164,7 +164,7 @@ class Morph:
     def _cage_renderer(self) -> CageRenderer:
         match = self.correspondence
         shift = match.cage_shift if self.settings.method == "cage" else match.shift
-        return CageRenderer(self._stage, (cage_like(self.a, self.b), shifted(self.b.cage, shift)))
+        return CageRenderer(self._pair, (cage_like(self.a, self.b), shifted(self.b.cage, shift)))
 
     @once
     def _renderer(self) -> Renderer:
@@ -172,10 +172,10 @@ class Morph:
             return self._cage_renderer
         # The match and each image's layers are independent, so they are made side by side.
         background = self.settings.background
-        sides = [partial(self._stage.side, which, background, 1.0, 0.0) for which in (0, 1)]
+        sides = [partial(self._pair.side, which, background, 1.0, 0.0) for which in (0, 1)]
         jobs: list[Callable[[], object]] = [lambda: self._warp, *sides]
         parallel_map(lambda job: job(), jobs)
-        return WarpRenderer(self._stage, self._warp, self.settings.keep_contrast)
+        return WarpRenderer(self._pair, self._warp, self.settings.keep_contrast)
 
 
 def _level(value: Any, name: str) -> float:

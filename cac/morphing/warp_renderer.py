@@ -5,18 +5,18 @@ from collections.abc import Hashable
 import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Pixels, Points, Size
-from cac.morphing.blending import Mixture, linearity_at
-from cac.morphing.contrast import UNCHANGED, Contrast, measure_contrast
-from cac.morphing.frames import Scene, draw
-from cac.morphing.layers import Layers
-from cac.morphing.lazy import once
-from cac.morphing.raster import draw_maps
+from cac.lazy import once
+from cac.morphing.layers.image_layers import Layers
+from cac.morphing.layers.layered_pair import LayeredPair
+from cac.morphing.layers.surround import Surround, plan_surround
+from cac.morphing.mesh.warp import Warp
+from cac.morphing.render.blending import Mixture, linearity_at
+from cac.morphing.render.contrast import UNCHANGED, Contrast, measure_contrast
+from cac.morphing.render.frames import FrameScene, draw
+from cac.morphing.render.raster import draw_maps
+from cac.morphing.render.textures import Texture, holds_any
+from cac.morphing.render.triangles import set_up
 from cac.morphing.renderer import Shape
-from cac.morphing.stage import Stage
-from cac.morphing.surround import Surround, plan_surround
-from cac.morphing.textures import Texture, holds_any
-from cac.morphing.triangles import set_up
-from cac.morphing.warp import Warp
 
 _GRID = 56  # points along each side of the object at which contrast is measured
 
@@ -24,8 +24,8 @@ _GRID = 56  # points along each side of the object at which contrast is measured
 class WarpRenderer:
     """Frames from a `Warp`, mixed in linear light."""
 
-    def __init__(self, stage: Stage, warp: Warp, keep_contrast: bool) -> None:
-        self._stage, self._layers, self._size = stage, stage.layers, stage.size
+    def __init__(self, pair: LayeredPair, warp: Warp, keep_contrast: bool) -> None:
+        self._pair, self._layers, self._size = pair, pair.layers, pair.size
         self._warp, self._keep_contrast = warp, keep_contrast
         self._shown: dict[Hashable, tuple[Indices, Array]] = {}
         mesh = warp.mesh(0.0)
@@ -90,8 +90,8 @@ class WarpRenderer:
     def frame(self, shape: Shape, appearance: float, background: str, channels: int) -> Pixels:
         share, level = min(max(appearance, 0.0), 1.0), max(abs(shape.t), abs(appearance))
         sides = (
-            self._stage.side(0, background, level, _sharpness(1 - share)),
-            self._stage.side(1, background, level, _sharpness(share)),
+            self._pair.side(0, background, level, _sharpness(1 - share)),
+            self._pair.side(1, background, level, _sharpness(share)),
         )
         corners, only = self._showing(sides[0].object, sides[1].object)
         points = shape.posed(self._warp.mesh(shape.t).points)
@@ -99,10 +99,10 @@ class WarpRenderer:
         if background == "blend":
             drift = self._surround.drift(points[self._warp.outline_vertices[0]], self._size)
         else:
-            drift = self._stage.no_drift()
+            drift = self._pair.no_drift()
         linearity = float(linearity_at(share))
         mixture = Mixture(share, linearity, appearance - share, *self._contrast.at(share))
-        return draw(Scene(sides, triangles, drift, mixture), self._size, channels)
+        return draw(FrameScene(sides, triangles, drift, mixture), self._size, channels)
 
 
 def _sharpness(weight: float) -> float:

@@ -12,9 +12,9 @@ from cac.io.distance_cache import load_distances, save_distances
 from cac.io.files import PathLike
 from cac.io.tables import write_table
 from cac.io.tps import write_tps
-from cac.outputs.distance_figures import dendrogram, heat_map, shape_map
-from cac.outputs.figures import save_figure
-from cac.outputs.mode_figures import mean_figure, modes_figure, scores_figure, write_mode_morph
+from cac.outputs.figures.common import save_figure
+from cac.outputs.figures.distances import dendrogram, heat_map, shape_map
+from cac.outputs.figures.modes import mean_figure, modes_figure, scores_figure, write_mode_morph
 from cac.settings.shapes import CompareSettings
 from cac.shapes.comparison import Comparison
 from cac.shapes.distances import REVISION, Progress

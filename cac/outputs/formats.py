@@ -9,7 +9,7 @@ from cac.errors import CacError
 from cac.io.files import PathLike
 
 if TYPE_CHECKING:
-    from cac.io.encoder import Encoder
+    from cac.io.encoders.encoder import Encoder
 
 STILLS = ("png", "jpg", "jpeg")
 # Imported on first use: each brings a library that the others do not need.

@@ -10,16 +10,16 @@ from cac.arrays import Floats, Pixels, Size
 from cac.errors import CacError
 from cac.io.files import PathLike
 from cac.io.stills import flatten, write_picture
+from cac.lazy import once
 from cac.morphing import morph as morphing
-from cac.morphing.lazy import once
 from cac.morphing.renderer import Shape
-from cac.outputs.equalise import Stimulus
 from cac.outputs.formats import STILLS, format_of
-from cac.outputs.looks import silhouette, with_tone
-from cac.outputs.measures import Moments, moments, similarity, turn_towards
 from cac.outputs.pairs import write_files
 from cac.outputs.streaming import Progress
 from cac.settings.output import SaveSettings
+from cac.stimuli.equalise import Stimulus
+from cac.stimuli.looks import silhouette, with_tone
+from cac.stimuli.measures import Moments, moments, similarity, turn_towards
 
 _JPEG_QUALITY = {"draft": 75, "standard": 92, "best": 98}
 _LEVELS_KEPT = 256

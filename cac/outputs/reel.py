@@ -44,7 +44,7 @@ def join_clips(
     clips: Sequence[PathLike], path: PathLike, settings: SaveSettings, *, loop: bool
 ) -> Row:
     """Copy clips into one MP4. With `loop`, the last one ends on the first one's object."""
-    from cac.io.containers import join_mp4
+    from cac.io.encoders.containers import join_mp4
 
     out, rest = (sum(s.repeats for s in leg) for leg in legs(frame_levels(settings), settings))
     spans = range(out), range(out, out + rest)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from cac.errors import CacError
-from cac.io import png
+from cac.io.encoders import png
 from cac.io.files import write_file
 from cac.io.tables import write_table
 from cac.morphing.morph import Morph
@@ -26,7 +26,7 @@ _OURS = png.chunk(b"caCS")
 _HEADER_LENGTH = len(png.header((1, 1), 3))
 
 
-class Step(NamedTuple):
+class NumberedStep(NamedTuple):
     number: int
     level: float
     appearance: float | None
@@ -42,7 +42,7 @@ def _decimals(levels: Iterable[float]) -> int:
     return next(enough, 6)
 
 
-def plan_steps(morph: Morph, name: str, settings: SaveSettings) -> list[Step]:
+def plan_steps(morph: Morph, name: str, settings: SaveSettings) -> list[NumberedStep]:
     """Every step in order. Its number comes before its levels, so that names sort as steps do."""
     count = settings.steps or settings.frame_count
     levels = settings.levels or eased_levels(count, "linear" if settings.steps else settings.easing)
@@ -59,7 +59,9 @@ def plan_steps(morph: Morph, name: str, settings: SaveSettings) -> list[Step]:
             return f"{numbered}_t{level:z.{places}f}"
         return f"{numbered}_s{level:z.{places}f}_a{appearance:z.{places}f}"
 
-    return [Step(number, *levels, stem(number, *levels)) for number, levels in enumerate(grid)]
+    return [
+        NumberedStep(number, *levels, stem(number, *levels)) for number, levels in enumerate(grid)
+    ]
 
 
 def _files(folder: Path, stem: str) -> tuple[Path, Path, Path]:
@@ -73,7 +75,7 @@ class StepWriter:
     def __init__(self, morph: Morph, folder: Path, name: str, settings: SaveSettings) -> None:
         self._morph, self._folder, self._settings = morph, folder, settings
         self._rows: dict[int, list[Row]] = {}
-        self.waiting: dict[tuple[float, float | None], list[Step]] = defaultdict(list)
+        self.waiting: dict[tuple[float, float | None], list[NumberedStep]] = defaultdict(list)
         for step in plan_steps(morph, name, settings):
             self.waiting[step.level, step.appearance].append(step)
 
@@ -90,7 +92,7 @@ class StepWriter:
                 tally.add()
         return [row for number in sorted(self._rows) for row in self._rows[number]]
 
-    def _write(self, step: Step, moment: Moment) -> list[Row]:
+    def _write(self, step: NumberedStep, moment: Moment) -> list[Row]:
         picture, mask, outline = _files(self._folder, step.stem)
         written = {"step": picture}
         write_file(picture, png.encode_png(moment.pixels, _OURS))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cac.arrays import Pixels, Points, Size
-from cac.io.encoder import Encoder
+from cac.io.encoders.encoder import Encoder
 from cac.io.files import replacing
 from cac.morphing.morph import Morph
 from cac.outputs.formats import encoder_for

@@ -11,7 +11,7 @@ from cac.geometry.regions import bounding_box
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.priors.fields import ANGLE, GRID, LOG_SCALE, X, Y, resample
 from cac.priors.model import Frame, ShapeModel
-from cac.priors.outline import Outline
+from cac.priors.outline import MaskOutline
 from cac.priors.projection import grid_map, image_map, mapped
 from cac.priors.search import search
 from cac.settings.models import FitSettings
@@ -38,7 +38,7 @@ class TrainingShape:
         self._zoom = max(cover.shape) / max(crop.shape)
         self._margin = (max(cover.shape) * 9 // 8 + 4 - np.array(size_of(cover))) // 2
         padding = [(side, side) for side in self._margin[::-1]]
-        self.outline = Outline(np.pad(cover >= cover.max() / 2, padding))
+        self.outline = MaskOutline(np.pad(cover >= cover.max() / 2, padding))
 
     def pose_of(self, frame: Frame) -> Floats:
         """The state that `frame`, which refers to the whole mask, has in the crop."""

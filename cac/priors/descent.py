@@ -9,7 +9,7 @@ from cac.arrays import Floats
 from cac.geometry.regions import bounding_box
 from cac.priors.chan_vese import LevelSet
 from cac.priors.occlusion import meet_outline, overruled
-from cac.priors.outline import Outline, values_at
+from cac.priors.outline import MaskOutline, values_at
 from cac.priors.projection import Projection
 
 # λ, in the evidence's own unit: log-probability. In the paper's unit that is proportional to the
@@ -26,12 +26,12 @@ _LATTICE = np.stack(np.meshgrid(*[np.linspace(-0.6, 0.6, 20)] * 2), axis=-1).res
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class DescentState:
     """The state of the descent."""
 
     inside: Floats
     """H(φ)."""
-    outline: Outline
+    outline: MaskOutline
     projections: list[Projection]
     dissimilarities: Floats
     """Υ between φ and each projection, in pixels."""
@@ -44,7 +44,9 @@ class Estimate:
         return self.projections[self.selection.argmax()]
 
 
-def _select(outline: Outline, projections: list[Projection], cell: float) -> tuple[Floats, Floats]:
+def _select(
+    outline: MaskOutline, projections: list[Projection], cell: float
+) -> tuple[Floats, Floats]:
     """Each model's Υ and β.
 
     With many modes, the models of similar classes all come close to φ, and Υ hardly separates
@@ -64,7 +66,7 @@ def _select(outline: Outline, projections: list[Projection], cell: float) -> tup
     return dissimilarities, similarities / similarities.sum()
 
 
-def _prior(estimate: Estimate) -> Floats:
+def _prior(estimate: DescentState) -> Floats:
     """The projections' signed distances over the image, mixed by β."""
     counted = np.where(estimate.selection >= 0.05 * estimate.selection.max(), estimate.selection, 0)
     prior = np.zeros(estimate.inside.shape, np.float32)
@@ -75,10 +77,10 @@ def _prior(estimate: Estimate) -> Floats:
 
 def complete(
     evidence: Floats,
-    seen: Outline,
+    seen: MaskOutline,
     projections: list[Projection],
-    report: Callable[[Estimate], None] | None = None,
-) -> Estimate:
+    report: Callable[[DescentState], None] | None = None,
+) -> DescentState:
     """Descend from the stationary outline `seen`, until stationary again."""
     cell = min(projections, key=lambda projection: projection.cost).scale
     samples = seen.samples(_SAMPLES, cell)
@@ -90,7 +92,7 @@ def complete(
             reaches = cell * np.array(_REACHES[step])
             projections = [projection.refined(samples, seen, reaches) for projection in projections]
         inside = level_set.inside.copy()
-        estimate = Estimate(inside, outline, projections, *_select(outline, projections, cell))
+        estimate = DescentState(inside, outline, projections, *_select(outline, projections, cell))
         if report:
             report(estimate)
         if settled or step == _MOST_STEPS:
@@ -103,5 +105,5 @@ def complete(
         if not mask.any():
             break
         settled = step > 0 and np.count_nonzero(mask ^ outline.mask) <= _STATIONARY * mask.sum()
-        outline = Outline(mask)
+        outline = MaskOutline(mask)
     return estimate

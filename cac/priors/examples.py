@@ -16,7 +16,7 @@ _FINE = 4  # shapes are drawn this much larger, then shrunk
 Spot = tuple[float, float]
 
 
-class _Sketch:
+class _Figure:
     def __init__(self) -> None:
         self.picture = Image.new("L", (SIDE * _FINE, SIDE * _FINE))
         self.pen = ImageDraw.Draw(self.picture)
@@ -55,7 +55,7 @@ def ellipses() -> tuple[Mask, list[str]]:
 
 def _walker(phase: float, random: np.random.Generator) -> Mask:
     build, swing, lean = random.uniform((0.85, 0.42, -0.02), (1.2, 0.5, 0.1))
-    sketch, hip = _Sketch(), (64.0, 64.0)
+    sketch, hip = _Figure(), (64.0, 64.0)
     shoulder = sketch.limb(hip, math.pi - lean, 27, (7 * build, 7.5 * build))
     sketch.oval(sketch.limb(shoulder, math.pi - 0.15, 16, (3, 3)), 6, 7)
     for turn in (phase, phase + math.pi):
@@ -80,7 +80,7 @@ def walkers(count: int = 150, seed: int = 0) -> tuple[Mask, list[str]]:
 
 def _fish(build: Sequence[float]) -> Mask:
     length, depth, fin, belly, tail, fork = build
-    sketch, root = _Sketch(), 70 - length
+    sketch, root = _Figure(), 70 - length
     sketch.oval((70, 64), length, depth)
     sketch.polygon((82, 64 - 0.8 * depth), (58, 64 - depth - fin), (56, 64 - 0.6 * depth))
     sketch.polygon((78, 64 + 0.8 * depth), (58, 64 + depth + belly), (60, 64 + 0.6 * depth))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from cac.arrays import Indices, Mask
-from cac.priors.outline import Outline
+from cac.priors.outline import MaskOutline
 from cac.priors.projection import Projection
 
 _SPECK = 0.004  # as a share of the first piece's area
@@ -18,7 +18,7 @@ _WELL_EXPLAINED = 0.15  # a group with no more badness than this above its class
 # Fewer pieces must be explained much better than all of them, and well.
 _CLEARLY_BETTER, _GOOD = 0.6, 0.22
 
-Search = Callable[[Outline], list[Projection]]
+Search = Callable[[MaskOutline], list[Projection]]
 
 
 class _Pieces:
@@ -33,10 +33,10 @@ class _Pieces:
     def areas_in(self, where: Mask) -> Indices:
         return np.bincount(self.labels[where], minlength=self.labels.max() + 1)
 
-    def outline(self, members: list[int]) -> Outline:
+    def outline(self, members: list[int]) -> MaskOutline:
         chosen = np.zeros(len(self.areas), bool)
         chosen[members] = True
-        return Outline(chosen[self.labels])
+        return MaskOutline(chosen[self.labels])
 
     def within_reach(self) -> list[int]:
         """The first piece, then each nearest one, until a gap is too wide for an occluder."""
@@ -76,12 +76,12 @@ def _badness(projections: list[Projection]) -> float:
     return best.missed + 0.5 * best.unseen
 
 
-def first_object(seen: Mask, marked: Mask, search: Search) -> tuple[Outline, list[Projection]]:
+def first_object(seen: Mask, marked: Mask, search: Search) -> tuple[MaskOutline, list[Projection]]:
     """What shows of the object that is marked, or else has the largest piece, and its poses."""
     pieces = _Pieces(seen, marked)
 
     @cache
-    def tried(group: frozenset[int]) -> tuple[Outline, list[Projection]]:
+    def tried(group: frozenset[int]) -> tuple[MaskOutline, list[Projection]]:
         outline = pieces.outline(list(group))
         return outline, search(outline)
 

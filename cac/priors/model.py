@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from cac.arrays import Floats, Mask, Points, Size
 from cac.errors import CacError
 from cac.priors.fields import GRID, combine
-from cac.priors.outline import Outline, diameter, zero_level
+from cac.priors.outline import MaskOutline, diameter, zero_level
 from cac.settings.models import MAX_ORDER
 
 Label = str | int
@@ -107,7 +107,7 @@ class ShapeModel:
     def landmarks(self) -> Points:
         """Even points on the mean's outline."""
         # Unlike shapes can have a mean that is nowhere inside; its ridge then stands for it.
-        outline = Outline(self.mean > min(0, self.mean.max() - 1))
+        outline = MaskOutline(self.mean > min(0, self.mean.max() - 1))
         return np.ascontiguousarray(outline.samples(_LANDMARKS)[:, :2])
 
     @cached_property

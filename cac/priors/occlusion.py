@@ -8,7 +8,7 @@ from cac.arrays import Floats, Mask
 from cac.geometry.regions import distance_to
 from cac.kernels import kernel
 from cac.priors.model import Habits
-from cac.priors.outline import Outline, values_at
+from cac.priors.outline import MaskOutline, values_at
 
 # These are in cells of the model's grid.
 _SEAM = 3.5  # how far along the outline a correction carries
@@ -47,13 +47,13 @@ def meet_outline(prior: Floats, samples: Floats, cell: float) -> Floats:
     return prior - sums[0] / (sums[1] + np.float32(_FADE))
 
 
-def gap_depths(seen: Outline, prior: Floats) -> tuple[float, float]:
+def gap_depths(seen: MaskOutline, prior: Floats) -> tuple[float, float]:
     """How far the part that only the model has gets from the image's part, and into the model."""
     gap = (prior > 0) & ~seen.mask
     return float(-seen.distances[gap].min(initial=0)), float(prior[gap].max(initial=0))
 
 
-def overruled(seen: Outline, prior: Floats, habits: Habits, cell: float) -> Mask:
+def overruled(seen: MaskOutline, prior: Floats, habits: Habits, cell: float) -> Mask:
     """Where the image is not to be believed: gaps that the model fills, and clutter outside it.
 
     A disagreement counts only if it gets deeper than whole shapes of the class show, and then all

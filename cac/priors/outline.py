@@ -30,7 +30,7 @@ def diameter(points: Points) -> float:
     return 2 * float(np.hypot(x - (x.min() + x.max()) / 2, y - (y.min() + y.max()) / 2).max())
 
 
-class Outline:
+class MaskOutline:
     """The outline of a mask that is not empty, with all its pieces and holes."""
 
     def __init__(self, mask: Mask) -> None:

@@ -6,7 +6,7 @@ from scipy import ndimage
 from cac.arrays import Mask, Pixels
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.resize import resize, size_of
-from cac.morphing.fill import fill_smoothly
+from cac.morphing.layers.fill import fill_smoothly
 from cac.segmentation.grid import Grid
 
 _CELLS = 512

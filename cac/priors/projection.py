@@ -21,7 +21,7 @@ from cac.priors.fields import (
     resample,
 )
 from cac.priors.model import ShapeModel
-from cac.priors.outline import Outline, values_at, zero_level
+from cac.priors.outline import MaskOutline, values_at, zero_level
 from cac.priors.registration import register
 
 Spot = tuple[float, float]
@@ -75,7 +75,7 @@ def improve(
     states: Floats,
     freedom: Freedom,
     samples: Floats,
-    outline: Outline,
+    outline: MaskOutline,
     reaches: ArrayLike,
     order: int,
 ) -> tuple[Floats, Floats]:
@@ -145,7 +145,7 @@ class Projection:
         resample(self.distances, grid_map(self.state), share * self.scale, image)
         return image
 
-    def dissimilarity(self, outline: Outline) -> float:
+    def dissimilarity(self, outline: MaskOutline) -> float:
         """Υ (equation 2) between it and `outline`: each one's mean distance from the other."""
         there = mean_along_outline(self.distances, image_map(self.state), outline.distances)
         back = mean_along_outline(outline.distances, grid_map(self.state), self.distances)
@@ -160,7 +160,7 @@ class Projection:
         """The model's mean, in this pose."""
         return replace(self, state=self.state[:FIRST_MODE])
 
-    def refined(self, samples: Floats, outline: Outline, reaches: ArrayLike) -> Self:
+    def refined(self, samples: Floats, outline: MaskOutline, reaches: ArrayLike) -> Self:
         """The projection after more steps, with every mode."""
         states = self.state[None].copy()
         costs, shares = improve(

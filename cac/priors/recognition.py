@@ -12,13 +12,13 @@ from scipy import ndimage
 from cac.arrays import Floats, Mask
 from cac.imaging.resize import resize, size_of
 from cac.priors.chan_vese import CERTAIN
-from cac.priors.descent import WEIGHT, Estimate, complete
+from cac.priors.descent import WEIGHT, DescentState, complete
 from cac.priors.fields import ANGLE, FLIP
 from cac.priors.grouping import first_object
 from cac.priors.model import Label, ShapeModel
-from cac.priors.outline import Outline, zero_level
+from cac.priors.outline import MaskOutline, zero_level
 from cac.priors.projection import Projection, image_map, mapped
-from cac.priors.result import Pose, Recognition, Step
+from cac.priors.result import ModelPose, Recognition, RecognitionStep
 from cac.priors.scene import Scene
 from cac.priors.search import at_rest, search
 from cac.priors.validation import misfit
@@ -30,10 +30,10 @@ _SMALLEST = 0.04  # of the first object's area: anything smaller is not tried as
 _MOST_OBJECTS = 100
 _MUCH_CLUTTER = 0.1
 
-Callback = Callable[[Step], object]
+Callback = Callable[[RecognitionStep], object]
 
 
-def _by_label(estimate: Estimate, values: Floats) -> dict[Label, float]:
+def _by_label(estimate: DescentState, values: Floats) -> dict[Label, float]:
     labels = (projection.model.label for projection in estimate.projections)
     return dict(zip(labels, values.tolist(), strict=True))
 
@@ -48,11 +48,11 @@ class Reporter:
     def without_models(self, grid: Grid, inside: Floats) -> None:
         """Report a step with λ = 0."""
         contour = [grid.to_image(ring) for ring in zero_level(inside - 0.5)]
-        self._callback(Step(next(self._iterations), contour))
+        self._callback(RecognitionStep(next(self._iterations), contour))
 
-    def with_models(self, grid: Grid, estimate: Estimate) -> None:
+    def with_models(self, grid: Grid, estimate: DescentState) -> None:
         """Report a step with the shape term."""
-        step = Step(
+        step = RecognitionStep(
             next(self._iterations),
             [grid.to_image(ring) for ring in zero_level(estimate.inside - 0.5)],
             WEIGHT,
@@ -64,14 +64,14 @@ class Reporter:
         self._callback(step)
 
 
-def _pose(projection: Projection, grid: Grid) -> Pose:
+def _pose(projection: Projection, grid: Grid) -> ModelPose:
     marks, state = projection.model.landmarks, projection.state
     x, y = grid.to_image(
         mapped(image_map(state), (marks.min(axis=0) + marks.max(axis=0))[None] / 2)
     )[0]
     size = np.ptp(marks, axis=0).max() * projection.scale * grid.cell.mean()
     angle = math.degrees(math.remainder(state[ANGLE], math.tau))
-    return Pose(float(x), float(y), float(size), angle, bool(state[FLIP] < 0))
+    return ModelPose(float(x), float(y), float(size), angle, bool(state[FLIP] < 0))
 
 
 def _without_islands(whole: Mask, seen: Mask) -> Mask:
@@ -83,7 +83,7 @@ def _without_islands(whole: Mask, seen: Mask) -> Mask:
     return kept[labels]
 
 
-def _at_full_size(scene: Scene, estimate: Estimate, seen: Mask) -> tuple[Mask, Mask]:
+def _at_full_size(scene: Scene, estimate: DescentState, seen: Mask) -> tuple[Mask, Mask]:
     """The whole object and its visible part, in the image's pixels."""
     grid, whole = scene.grid, _without_islands(estimate.outline.mask, seen)
     mask, visible = np.zeros((2, *scene.pixels.shape[:2]), bool)
@@ -106,8 +106,8 @@ def _at_full_size(scene: Scene, estimate: Estimate, seen: Mask) -> tuple[Mask, M
 
 
 class _Attempt(NamedTuple):
-    seen: Outline
-    estimate: Estimate
+    seen: MaskOutline
+    estimate: DescentState
     misfit: float
 
 
@@ -127,7 +127,7 @@ def objects(
     width, height = np.rint(size_of(scene.pixels) / grid.cell).astype(int).tolist()
     report = partial(reporter.with_models, grid) if reporter else None
 
-    def poses(outline: Outline) -> list[Projection]:
+    def poses(outline: MaskOutline) -> list[Projection]:
         if aligned:
             return search(models, outline, (width, height), settings)
         return [at_rest(model, model.frame, outline) for model in models if model.frame]

@@ -28,7 +28,7 @@ COLUMNS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class RecognitionStep:
     """One moment of the descent. Points and distances are in the image's pixels."""
 
     iteration: int
@@ -44,7 +44,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Pose:
+class ModelPose:
     """Where a model's mean shape lies in an image."""
 
     x: float
@@ -72,7 +72,7 @@ class Recognition:
     """How badly the class explains the shape. Up to 1 is accepted."""
     dissimilarities: dict[Label, float] = field(default_factory=dict)
     """Υ between the outline and its projection onto each model, in pixels."""
-    pose: Pose | None = None
+    pose: ModelPose | None = None
 
     @property
     def accepted(self) -> bool:

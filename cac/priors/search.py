@@ -10,7 +10,7 @@ from cac.errors import CacError
 from cac.imaging.resize import size_of
 from cac.priors.fields import CENTRE, FIRST_MODE, GRID, LOG_SCALE
 from cac.priors.model import Frame, ShapeModel
-from cac.priors.outline import Outline
+from cac.priors.outline import MaskOutline
 from cac.priors.projection import Freedom, Projection, improve
 from cac.settings.models import RecogniseSettings
 
@@ -56,7 +56,7 @@ def _thickest(distances: Floats) -> tuple[complex, float]:
     return complex(x, y), max(float(distances[y, x]), 0.5)
 
 
-def _core_starts(model: ShapeModel, outline: Outline, angles: Floats, flip: float) -> Floats:
+def _core_starts(model: ShapeModel, outline: MaskOutline, angles: Floats, flip: float) -> Floats:
     """States that match the thickest parts, which thin clutter does not move however long it is."""
     (centre, radius), (own_centre, own_radius) = _thickest(outline.distances), _thickest(model.mean)
     offset = complex(flip * (own_centre.real - CENTRE), own_centre.imag - CENTRE)
@@ -87,7 +87,7 @@ def _race(
     states: Floats,
     freedom: Freedom,
     samples: Floats,
-    outline: Outline,
+    outline: MaskOutline,
     cell: float,
 ) -> Projection:
     few = np.ascontiguousarray(samples[::2])
@@ -104,7 +104,7 @@ def _race(
 
 
 def search(
-    models: Sequence[ShapeModel], outline: Outline, size: Size, settings: RecogniseSettings
+    models: Sequence[ShapeModel], outline: MaskOutline, size: Size, settings: RecogniseSettings
 ) -> list[Projection]:
     """Each model's best pose on `outline`, which lies in an image of this size."""
     samples = outline.samples(64)
@@ -137,7 +137,7 @@ def search(
     return list(map(best_pose, models, framed))
 
 
-def at_rest(model: ShapeModel, frame: Frame, outline: Outline) -> Projection:
+def at_rest(model: ShapeModel, frame: Frame, outline: MaskOutline) -> Projection:
     """A model's projection in its fixed pose, as in the paper."""
     pose = frame.pose_in(size_of(outline.mask))
     if pose is None:

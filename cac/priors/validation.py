@@ -12,7 +12,7 @@ from cac.arrays import Floats
 from cac.priors.fields import ANGLE, CENTRE, FIRST_MODE, GRID
 from cac.priors.model import Habits, ShapeModel, learn_model
 from cac.priors.occlusion import gap_depths
-from cac.priors.outline import Outline, values_at
+from cac.priors.outline import MaskOutline, values_at
 from cac.priors.projection import Freedom, Projection
 
 _FOLDS = 5
@@ -31,12 +31,12 @@ _LIMIT_PER_ERROR = 0.55
 _UPSIDE_DOWN = 2.5  # how much more an error counts at the far end from the training pose
 
 
-def _from_mean(projection: Projection, whole: Outline) -> float:
+def _from_mean(projection: Projection, whole: MaskOutline) -> float:
     """Υ(φ, μ) in cells."""
     return projection.without_modes().dissimilarity(whole) / projection.scale
 
 
-def _unexplained(projection: Projection, whole: Outline, seen: Outline) -> float:
+def _unexplained(projection: Projection, whole: MaskOutline, seen: MaskOutline) -> float:
     """Υ to the projection, and the outline it misses or makes up, less what occluders excuse."""
     area = float(np.count_nonzero(whole.mask))
     if seen.is_cut_by_frame:
@@ -60,7 +60,7 @@ def learn_habits(model: ShapeModel, shapes: Floats) -> Habits:
         state = np.append([1.0, CENTRE, CENTRE], np.zeros(FIRST_MODE - 3 + others.order))
         start = Projection(others, state, Freedom())
         for shape in shapes[fold[:: math.ceil(len(shapes) / _TRIALS)]]:
-            outline = Outline(shape >= min(0, shape.max()))
+            outline = MaskOutline(shape >= min(0, shape.max()))
             projection = start.refined(outline.samples(128, 1.0), outline, _REACHES)
             depths = gap_depths(outline, projection.add_to(np.zeros_like(shape)))
             unexplained = _unexplained(projection, outline, outline)
@@ -73,7 +73,7 @@ def learn_habits(model: ShapeModel, shapes: Floats) -> Habits:
     return Habits(float(error), float(spread), float(gap), float(hole))
 
 
-def misfit(projection: Projection, whole: Outline, seen: Outline) -> float:
+def misfit(projection: Projection, whole: MaskOutline, seen: MaskOutline) -> float:
     """The error of a completed shape, as a share of the most that its class accepts."""
     model = projection.model
     error = _unexplained(projection, whole, seen)

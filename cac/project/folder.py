@@ -13,7 +13,7 @@ from cac.project.config import folder_config
 from cac.project.edits import OutlineEdit, PairEdit
 from cac.project.listing import NameIndex, entry, file_stem, list_images, overlooked
 from cac.project.pairs import AVERAGE, PAIRINGS, Pair, arrange_pairs, read_pair_table
-from cac.project.seeds import Seeds, companion_files, read_seed_table
+from cac.project.seeds import SeedFiles, companion_files, read_seed_table
 
 Edit = TypeVar("Edit", OutlineEdit, PairEdit)
 
@@ -38,7 +38,7 @@ class Folder:
         return checksum(path)
 
     @cached_property
-    def seeds(self) -> dict[str, Seeds]:
+    def seeds(self) -> dict[str, SeedFiles]:
         """The seeds of every image."""
         table = entry(self.path, "seeds.csv")
         rows = read_seed_table(table, self._index) if table else {}
@@ -47,7 +47,7 @@ class Folder:
         self.notes |= {note: note for note in spare_masks + spare_scribbles + overlooked(self.path)}
         return {
             name: replace(
-                rows.get(name, Seeds()), mask=masks.get(name), scribbles=scribbles.get(name)
+                rows.get(name, SeedFiles()), mask=masks.get(name), scribbles=scribbles.get(name)
             )
             for name in self.names
         }

@@ -12,8 +12,6 @@ from cac.errors import CacError, naming
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.io.images import read_image
-from cac.outputs.equalise import Stimulus, equalise
-from cac.outputs.measures import measure, set_targets
 from cac.outputs.morph import Morph
 from cac.project.edits import OutlineEdit, PairEdit
 from cac.project.folder import Folder
@@ -26,6 +24,8 @@ from cac.settings.models import RecogniseSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.segment import SegmentSettings
 from cac.settings.stimuli import StimulusSettings
+from cac.stimuli.equalise import Stimulus, equalise
+from cac.stimuli.measures import measure, set_targets
 
 if TYPE_CHECKING:
     from cac.io.shape_models import ShapeModels

@@ -9,11 +9,11 @@ from cac.errors import CacError
 from cac.imaging.resize import size_of
 from cac.io.images import read_image, read_mask
 from cac.project.edits import OutlineEdit
-from cac.project.seeds import Seeds
+from cac.project.seeds import SeedFiles
 from cac.project.strokes import paint_strokes
 
 
-def seed_arguments(seeds: Seeds, size: Size, edit: OutlineEdit | None = None) -> dict[str, Any]:
+def seed_arguments(seeds: SeedFiles, size: Size, edit: OutlineEdit | None = None) -> dict[str, Any]:
     """Keyword arguments for an image of this size.
 
     An edit's box or circle replaces the folder's, and its ready mask; its strokes are added.

@@ -12,7 +12,7 @@ _CIRCLE = ("x", "y", "radius")
 
 
 @dataclass(frozen=True)
-class Seeds:
+class SeedFiles:
     """What the user has said about where one image's object is."""
 
     box: tuple[float, ...] | None = None
@@ -30,14 +30,14 @@ def _all_or_none(row: Row, columns: tuple[str, ...], what: str) -> tuple[float, 
     return given or None
 
 
-def read_seed_table(path: Path, index: NameIndex) -> dict[str, Seeds]:
+def read_seed_table(path: Path, index: NameIndex) -> dict[str, SeedFiles]:
     """The box and circle of each image that the table names."""
-    seeds: dict[str, Seeds] = {}
+    seeds: dict[str, SeedFiles] = {}
     for row in read_table(path, ("image", *_BOX, *_CIRCLE), required=("image",)):
         name = index.resolve(row.cells.get("image", ""), row.place)
-        seed = Seeds(_all_or_none(row, _BOX, "box"), _all_or_none(row, _CIRCLE, "circle"))
+        seed = SeedFiles(_all_or_none(row, _BOX, "box"), _all_or_none(row, _CIRCLE, "circle"))
         numeric = [column for column, cell in row.unread.items() if cell.isdecimal()]
-        if seed == Seeds() and len(numeric) >= len(_CIRCLE):
+        if seed == SeedFiles() and len(numeric) >= len(_CIRCLE):
             raise CacError(
                 f"{row.place}: has numbers only under {', '.join(numeric)}. Name a box's columns "
                 f"{','.join(_BOX)} and a circle's {','.join(_CIRCLE)}."

@@ -13,7 +13,7 @@ import numpy as np
 from cac.arrays import Array, Floats, Mask
 from cac.errors import CacError, suggestion
 from cac.imaging.colour import to_grey
-from cac.segmentation.mixtures import Mixture
+from cac.segmentation.mixtures import Gaussians
 
 _SAMPLES = 1200
 _GOLDEN = (5**0.5 - 1) / 2
@@ -64,7 +64,7 @@ class GaussianMixture(Energy):
         return to_grey(image)[..., None] if image.shape[2] >= 3 else image[..., :1]
 
     def cost(self, pixels: Floats, sample: Floats) -> Floats:
-        mixture = Mixture.fit(sample, self.components)
+        mixture = Gaussians.fit(sample, self.components)
         pieces = np.split(pixels, range(_PIXELS_AT_ONCE, len(pixels), _PIXELS_AT_ONCE))
         return -np.concatenate([mixture.log_density(piece) for piece in pieces])
 

@@ -16,7 +16,7 @@ _PIXELS_A_COMPONENT = 100  # fewer are overfitted, and then the rest of their re
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture:
+class Gaussians:
     """K Gaussians over C channels."""
 
     weights: Floats

@@ -10,7 +10,7 @@ import numpy as np
 from cac.arrays import Floats, Mask
 from cac.imaging.resize import fit_within
 from cac.io.files import PathLike
-from cac.morphing.lazy import once
+from cac.lazy import once
 from cac.outputs.morph import Morph
 from cac.project.listing import file_stem
 from cac.project.project import Project

@@ -15,7 +15,7 @@ from cac.geometry.contours import as_points, centroid, resample
 from cac.geometry.coordinates import mean_value_coordinates
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
-from cac.morphing.lazy import once
+from cac.lazy import once
 from cac.morphing.morph import Morph
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation

@@ -9,7 +9,7 @@ import numpy as np
 from cac.geometry.contours import resample
 from cac.imaging.resize import fit_within
 from cac.io.files import PathLike
-from cac.morphing.lazy import once
+from cac.lazy import once
 from cac.outputs.morph import Morph
 from cac.settings.base import choices
 from cac.settings.shapes import CompareSettings

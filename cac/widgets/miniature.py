@@ -19,7 +19,7 @@ from cac.io.stills import write_png
 from cac.morphing.canvas import Placement
 from cac.project.edits import OutlineEdit
 from cac.project.project import Project
-from cac.project.seeds import Seeds
+from cac.project.seeds import SeedFiles
 from cac.segmentation.result import Segmentation
 
 _TRACED_SIDE = 1600
@@ -77,16 +77,16 @@ class Miniature(Project):
     def image(self, name: str) -> Pixels:
         return self._image
 
-    def _scaled_seeds(self, project: Project, name: str) -> Seeds:
+    def _scaled_seeds(self, project: Project, name: str) -> SeedFiles:
         given = project.segment_arguments(name, OutlineEdit())
         files: dict[str, Any] = {}
         for kind in given.keys() & {"mask", "scribbles"}:
             files[kind] = Path(self._files.name, f"{kind}.png")
             layer = given[kind] * np.uint8(255) if kind == "mask" else given[kind]
             write_png(files[kind], resize(layer, size_of(self._image), Image.Resampling.BOX))
-        return Seeds(**self._scaled_shapes(project.seeds[name]), **files)
+        return SeedFiles(**self._scaled_shapes(project.seeds[name]), **files)
 
-    def _scaled_shapes(self, seeds: Seeds | OutlineEdit) -> dict[str, Any]:
+    def _scaled_shapes(self, seeds: SeedFiles | OutlineEdit) -> dict[str, Any]:
         scale, circle = self.place.scale, seeds.circle
         return {
             "box": seeds.box and tuple(side * scale for side in seeds.box),

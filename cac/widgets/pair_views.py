@@ -10,14 +10,14 @@ from cac.correspondence.turning import turning_function
 from cac.geometry.cages import shifted
 from cac.geometry.contours import arc_lengths
 from cac.imaging.resize import fit_within, size_of
-from cac.morphing.lazy import once
-from cac.outputs.equalise import Stimulus
+from cac.lazy import once
 from cac.outputs.morph import Morph
 from cac.project.edits import PairEdit
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
+from cac.stimuli.equalise import Stimulus
 from cac.widgets.miniature import focus_on, shrinking, shrunk_segmentation
 from cac.widgets.tool import Reply
 from cac.widgets.wire import Picture

@@ -12,7 +12,7 @@ from cac.geometry.regions import bounding_box, trace_outlines
 from cac.imaging.resize import size_of
 from cac.priors.examples import photograph
 from cac.priors.models import ShapeModels
-from cac.priors.result import Recognition, Step
+from cac.priors.result import Recognition, RecognitionStep
 from cac.project.edits import Stroke
 from cac.project.strokes import paint_strokes
 from cac.settings.models import RecogniseSettings
@@ -129,7 +129,7 @@ class RecognitionTool(Tool):
     def descent(self) -> Reply:
         """The picture, every step of the descent on it, and the verdict."""
         truth, (mask, hidden, image) = self._labels and self._labels[self._index], self._scene()
-        steps: list[Step] = []
+        steps: list[RecognitionStep] = []
         found = self.models.segment(image, callback=steps.append, **self._settings)
         classes = self.models.labels
         return {

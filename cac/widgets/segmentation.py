@@ -12,8 +12,8 @@ from cac.arrays import Pixels
 from cac.geometry.cages import contour_matrix
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
+from cac.lazy import once
 from cac.morphing.canvas import Placement
-from cac.morphing.lazy import once
 from cac.project.edits import OutlineEdit, Stroke
 from cac.project.project import Project
 from cac.segmentation.editing import check_cage

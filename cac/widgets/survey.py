@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cac.arrays import Pixels
 from cac.errors import CacError
 from cac.io.images import read_image
-from cac.outputs.previews import overlay
+from cac.outputs.figures.previews import overlay
 from cac.pipeline.plan import Plan
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation

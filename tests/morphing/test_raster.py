@@ -6,13 +6,13 @@ from scipy.interpolate import LinearNDInterpolator
 from scipy.ndimage import map_coordinates
 from scipy.spatial import Delaunay
 
-from cac.morphing.blending import Mixture
-from cac.morphing.frames import Scene, Side, draw, drift_shape
-from cac.morphing.layers import NOTHING
-from cac.morphing.painting import NO_COLLAR
-from cac.morphing.raster import draw_maps
-from cac.morphing.textures import copy_in, new_texture
-from cac.morphing.triangles import set_up
+from cac.morphing.layers.image_layers import NOTHING
+from cac.morphing.render.blending import Mixture
+from cac.morphing.render.frames import FrameScene, Side, draw, drift_shape
+from cac.morphing.render.painting import NO_COLLAR
+from cac.morphing.render.raster import draw_maps
+from cac.morphing.render.textures import copy_in, new_texture
+from cac.morphing.render.triangles import set_up
 
 SIZE = 101, 70
 CORNERS = np.array([[-9.0, -9], [120, -9], [120, 90], [-9, 90]])
@@ -63,7 +63,9 @@ def test_reads_between_pixels(matrix, sharpness, reference):
     sources = np.tile(CORNERS @ matrix + shift, 2)
     side = Side(texture, NO_COLLAR, NOTHING, 0, sharpness)
     still = np.zeros(drift_shape(SIZE), np.float32)
-    frame = draw(Scene((side, side), triangles_of(CORNERS, sources), still, Mixture()), SIZE, 3)
+    frame = draw(
+        FrameScene((side, side), triangles_of(CORNERS, sources), still, Mixture()), SIZE, 3
+    )
     where = np.moveaxis(np.indices(SIZE).T @ matrix + shift, 2, 0)
     wanted = np.dstack([reference(plane, where) for plane in np.moveaxis(image, 2, 0)])
     assert np.abs(frame - wanted.clip(0, 255)).max() < 0.52

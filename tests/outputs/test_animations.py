@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from cac.errors import CacError
-from cac.io.encoder import Delays
-from cac.io.palette import Palette
-from cac.io.png import encode_png
-from cac.io.yuv import fill_planes
+from cac.io.encoders.encoder import Delays
+from cac.io.encoders.palette import Palette
+from cac.io.encoders.png import encode_png
+from cac.io.encoders.yuv import fill_planes
 from cac.outputs import formats
 from cac.outputs.formats import format_of, playable_size
 from cac.outputs.pairs import write_pair

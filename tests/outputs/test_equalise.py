@@ -8,10 +8,10 @@ from skimage.measure import regionprops
 import cac
 from cac.errors import CacError
 from cac.geometry.contours import signed_area
-from cac.outputs.equalise import equalise, equalise_set
-from cac.outputs.looks import with_tone
-from cac.outputs.measures import measure, moments, set_targets
 from cac.settings.stimuli import StimulusSettings
+from cac.stimuli.equalise import equalise, equalise_set
+from cac.stimuli.looks import with_tone
+from cac.stimuli.measures import measure, moments, set_targets
 from tests.outputs.samples import BACKDROP, difference, drawn_object
 
 EVERYTHING = ["position", "size", "orientation", "luminance", "contrast"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cac
-from cac.outputs.previews import match_picture, overlay, strip
+from cac.outputs.figures.previews import match_picture, overlay, strip
 from tests.outputs.samples import BACKDROP, RED, difference, drawn_object
 
 

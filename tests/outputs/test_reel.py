@@ -58,7 +58,7 @@ def test_rendered_reels_show_each_frame_once(tmp_path, suffix, loop, given, expe
 @pytest.mark.parametrize("large_from", [0, 10**6])
 @pytest.mark.parametrize("quality", ["draft", "standard", "best"])
 def test_joining_changes_no_pixel_of_long_clips(tmp_path, quality, large_from, monkeypatch):
-    monkeypatch.setattr("cac.io.video._LARGE_FRAME", large_from)
+    monkeypatch.setattr("cac.io.encoders.video._LARGE_FRAME", large_from)
     settings = OutputSettings.parse({"frames": 40, "hold": 9, "fps": 29.97, "quality": quality})
     clips = clips_of(chain(False, size=(48, 32)), tmp_path, settings)
     join_clips(clips, tmp_path / "reel.mp4", settings, loop=False)

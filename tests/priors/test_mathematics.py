@@ -14,7 +14,7 @@ from cac.priors.chan_vese import LevelSet
 from cac.priors.examples import ellipse
 from cac.priors.fields import CENTRE, GRID
 from cac.priors.model import ShapeModel, learn_model
-from cac.priors.outline import Outline, values_at, zero_level
+from cac.priors.outline import MaskOutline, values_at, zero_level
 from cac.priors.projection import Freedom, Projection, grid_map, image_map, mapped
 
 poses = st.tuples(
@@ -53,7 +53,7 @@ def test_distances_are_bilinear_inside_the_grid_and_keep_falling_outside():
 def test_dissimilarity_is_the_sum_of_both_mean_distances(scale):
     model = ShapeModel("disc", disc(20)[..., None])
     projection = Projection(model, np.array([1, 60, 66, math.log(scale), 0.4]), Freedom())
-    outline = Outline(ellipse(45, 24))
+    outline = MaskOutline(ellipse(45, 24))
     rings = projection.outlines[0], zero_level(ndimage.gaussian_filter(outline.distances, 1))[0]
     apart = cdist(*(resample(ring, 1000) for ring in rings))
     expected = apart.min(axis=0).mean() + apart.min(axis=1).mean()
@@ -78,7 +78,7 @@ def test_projection_recovers_the_pose_and_modes_of_a_shape_from_the_model(swimmi
     state = np.zeros(5 + model.order)
     state[:7] = 1, 150, 140, math.log(2.5), 0.3, 1.2, -0.8
     true = Projection(model, state, Freedom())
-    outline = Outline(true.add_to(np.zeros((300, 300), np.float32)) > 0)
+    outline = MaskOutline(true.add_to(np.zeros((300, 300), np.float32)) > 0)
     start = np.append(np.add(state[:5], (0, 5, -4, 0.05, -0.06)), np.zeros(model.order))
     reaches = 2.5 * np.array([8, 6, 5, 4, 3, 2, 2, 1, 1, 1])
     found = Projection(model, start, Freedom()).refined(outline.samples(256, 2), outline, reaches)

@@ -6,10 +6,10 @@ from cac.errors import CacError
 from cac.io.tables import write_table
 from cac.project.listing import NameIndex, list_images
 from cac.project.pairs import read_pair_table
-from cac.project.seeds import Seeds, read_seed_table
+from cac.project.seeds import SeedFiles, read_seed_table
 
 CLEAN = "image,x0,y0,x1,y1,x,y,radius\ncafé.jpg,1,2,30,40,,,\n007.png,,,,,10.5,20,5\n"
-EXPECTED = {"café": Seeds(box=(1, 2, 30, 40)), "007": Seeds(circle=(10.5, 20, 5))}
+EXPECTED = {"café": SeedFiles(box=(1, 2, 30, 40)), "007": SeedFiles(circle=(10.5, 20, 5))}
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def read(tmp_path):
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.upper(),
         CLEAN.replace(",", " , "),
-        "Seeds for each image, by eye\n\n" + CLEAN,
+        "SeedFiles for each image, by eye\n\n" + CLEAN,
         CLEAN.replace("\n", "\n,,,,,,,\n\n"),
         CLEAN + CLEAN,
         CLEAN.replace("café", "cafe\u0301"),

@@ -9,7 +9,7 @@ from cac.geometry.cages import contour_of, regular_cage
 from cac.geometry.regions import fill_outlines
 from cac.segmentation.descent import energy_gradient
 from cac.segmentation.energies import ENERGIES, Energy, likelihood_map
-from cac.segmentation.mixtures import NOISE, Mixture
+from cac.segmentation.mixtures import NOISE, Gaussians
 from tests.segmentation.scenes import (
     BOX,
     CIRCLE,
@@ -75,7 +75,7 @@ def test_a_mixture_finds_its_components_and_its_density_is_equation_11():
     random = np.random.default_rng(0)
     means = np.array([(40, 200, 90), (120, 60, 70), (220, 180, 200)])
     sample = means[random.choice(3, 3000, p=(0.5, 0.3, 0.2))] + random.normal(0, 9, (3000, 3))
-    mixture = Mixture.fit(sample, 3)
+    mixture = Gaussians.fit(sample, 3)
     order = mixture.means[:, 0].argsort()
     assert_allclose(mixture.means[order], means, atol=1.5)
     assert_allclose(mixture.weights[order], (0.5, 0.3, 0.2), atol=0.03)

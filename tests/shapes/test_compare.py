@@ -10,8 +10,8 @@ from cac.io.distance_cache import load_distances, save_distances
 from cac.io.tps import write_tps
 from cac.outputs import comparison as outputs
 from cac.outputs.comparison import measure_with_cache, write_comparison
-from cac.outputs.distance_figures import dendrogram, heat_map, shape_map
-from cac.outputs.figures import figure_pixels
+from cac.outputs.figures.common import figure_pixels
+from cac.outputs.figures.distances import dendrogram, heat_map, shape_map
 from cac.settings.shapes import CompareSettings
 from cac.shapes import distances as measuring
 from cac.shapes.comparison import Comparison

@@ -3,11 +3,11 @@ import pytest
 from scipy.spatial import Delaunay
 
 from cac.correspondence.rings import as_complex, as_real
-from cac.morphing.mesh_cholesky import BlockPattern
-from cac.morphing.mesh_delaunay import Triangulation
-from cac.morphing.mesh_energy import add_derivatives, strain_energy
-from cac.morphing.mesh_layout import lay_out, loop_keys
-from cac.morphing.mesh_solver import ElasticMesh, doubled_areas, safe_shares
+from cac.morphing.mesh.cholesky import BlockPattern
+from cac.morphing.mesh.delaunay import Triangulation
+from cac.morphing.mesh.energy import add_derivatives, strain_energy
+from cac.morphing.mesh.layout import lay_out, loop_keys
+from cac.morphing.mesh.solver import ElasticMesh, doubled_areas, safe_shares
 from tests.correspondence.drawings import blob
 
 

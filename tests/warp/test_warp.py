@@ -8,9 +8,9 @@ from cac.correspondence.match import correspond
 from cac.correspondence.rings import as_complex
 from cac.geometry.contours import centroid, crosses_itself, signed_area
 from cac.morphing.canvas import place
-from cac.morphing.mesh_halfway import halfway_outlines
-from cac.morphing.mesh_solver import doubled_areas
-from cac.morphing.warp import build_warp
+from cac.morphing.mesh.halfway import halfway_outlines
+from cac.morphing.mesh.solver import doubled_areas
+from cac.morphing.mesh.warp import build_warp
 from tests.correspondence.drawings import FLAG, SIDE, blob, disc, drawing, star, turned
 
 

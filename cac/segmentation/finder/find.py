@@ -12,7 +12,7 @@ from cac.segmentation.finder.blankness import is_blank
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.finder.refine import to_full_resolution
 from cac.segmentation.finder.search import Estimate, search
-from cac.segmentation.finder.views import Seeds, resample
+from cac.segmentation.finder.views import Hints, resample
 from cac.segmentation.finder.weighing import Cues, Judge, fitted_judge, log_odds, probability
 
 _LIKELIHOOD_SIDE = 256
@@ -37,7 +37,7 @@ class Found:
 
 
 def _outline_cues(
-    scene: Estimate, close: Estimate, fine: Estimate, mask: Mask, seeds: Seeds
+    scene: Estimate, close: Estimate, fine: Estimate, mask: Mask, seeds: Hints
 ) -> Cues:
     """For the one outline: is it right?"""
     area = np.count_nonzero(mask)
@@ -71,7 +71,7 @@ def _outline_cues(
     return {name: values[:, None] for name, values in cues.items()}
 
 
-def find_in_rgb(rgb: Pixels, seeds: Seeds, judge: Judge) -> Found:
+def find_in_rgb(rgb: Pixels, seeds: Hints, judge: Judge) -> Found:
     """`find_object` for an RGB image, with `judge` weighing the cues."""
     picture = Image.fromarray(rgb)
     scene, close, fine = search(picture, seeds, judge)
@@ -98,7 +98,7 @@ def find_object(
 
     `image` is uint8 with any number of channels, none of them alpha. The object lies within `box`,
     which lies within the image, and under the centre of `circle` (x, y, radius). `scribbles` are
-    the pixels that must be object, and those that must not. Seeds combine.
+    the pixels that must be object, and those that must not. Hints combine.
     """
     rgb = as_rgb(image)
     if is_blank(rgb):
@@ -106,7 +106,7 @@ def find_object(
             "The image shows no object: it is flat, a smooth gradient or noise. "
             "Leave it out, or give a mask."
         )
-    found = find_in_rgb(rgb, Seeds.of(box, circle, scribbles), fitted_judge)
+    found = find_in_rgb(rgb, Hints.of(box, circle, scribbles), fitted_judge)
     if not found.mask.any():
         raise NoObjectError("No object was found. Draw a box round it, or scribble on it.")
     return found

@@ -8,7 +8,7 @@ from cac.arrays import Array, Floats
 from cac.segmentation.finder.filters import blur, gradients
 from cac.segmentation.finder.graphs import gather, likeness
 from cac.segmentation.finder.superpixels import find_superpixels
-from cac.segmentation.finder.views import Seeds, View
+from cac.segmentation.finder.views import Hints, View
 
 _SPACING = 9
 _FRAME_TRUST = np.array([[0.3], [0.3], [0.3], [0.15]])  # objects most often meet the bottom
@@ -34,7 +34,7 @@ def densities(alike: Floats, weights: Array) -> Floats:
 class Patches:
     """The N superpixels of a view. Arrays are (N,) or (k, N)."""
 
-    def __init__(self, view: View, seeds: Seeds) -> None:
+    def __init__(self, view: View, seeds: Hints) -> None:
         self.view, self.seeds = view, seeds
         self._measure_looks()
         self._place_seeds()

@@ -13,7 +13,7 @@ from cac.segmentation.finder.weighing import Cues, Judge, log_odds, probability
 _SMOOTHNESS, _EDGE_STEP, _SWEEPS = 2.0, 6.0, 8
 
 
-class Band:
+class UnsureBand:
     """The pixels of a view that are still in doubt, given each one's probability of object."""
 
     def __init__(self, view: View, belief: Floats) -> None:
@@ -74,6 +74,6 @@ class Band:
 
 def weigh_pixels(view: View, belief: Floats, judge: Judge) -> Floats:
     """`belief`, with the pixels near its outline decided one by one."""
-    band, weighed = Band(view, belief), belief.copy()
+    band, weighed = UnsureBand(view, belief), belief.copy()
     weighed.ravel()[band.pixels] = probability(band.smoothed(judge("pixels", band.cues(), band)))
     return weighed

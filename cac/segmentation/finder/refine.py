@@ -14,14 +14,14 @@ from cac.segmentation.finder.histograms import colour_log_ratio
 from cac.segmentation.finder.matting import enlarge_matte
 from cac.segmentation.finder.pixel_cues import weigh_pixels
 from cac.segmentation.finder.search import PIXEL_AREA, Estimate
-from cac.segmentation.finder.views import Seeds, View, grown, resample
+from cac.segmentation.finder.views import Hints, View, grown, resample
 from cac.segmentation.finder.weighing import fitted_judge
 
 # A hole is kept if its area, weighted by how surely it is background, is this share of the object.
 _LEAST_HOLE = 0.0007
 
 
-def _without_false_holes(mask: Mask, estimate: Estimate, seeds: Seeds) -> Mask:
+def _without_false_holes(mask: Mask, estimate: Estimate, seeds: Hints) -> Mask:
     """A true hole is marked, or is surely background and has the colours that lie outside."""
     pieces = label_pieces(mask)
     kept = np.zeros(mask.size, bool)
@@ -40,7 +40,7 @@ def _without_false_holes(mask: Mask, estimate: Estimate, seeds: Seeds) -> Mask:
 
 
 def to_full_resolution(
-    rgb: Pixels, picture: Image.Image, estimate: Estimate, mask: Mask, seeds: Seeds
+    rgb: Pixels, picture: Image.Image, estimate: Estimate, mask: Mask, seeds: Hints
 ) -> tuple[Mask, Pixels]:
     """The mask and matte of the whole picture, from the `mask` chosen on an estimate's pixels."""
     mask = _without_false_holes(mask, estimate, seeds)
@@ -72,7 +72,7 @@ def refine_region(
     image. Its outline moves by a few pixels at most. The (object, background) `scribbles` hold.
     """
     rgb = as_rgb(image)
-    picture, seeds = Image.fromarray(rgb), Seeds.of(None, None, scribbles)
+    picture, seeds = Image.fromarray(rgb), Hints.of(None, None, scribbles)
     window = window or (0, 0, *picture.size)
     corners = np.reshape(bounding_box(region >= 0.5, margin=1), (2, 2)) / size_of(region)
     low, high = corners * np.subtract(window[2:], window[:2]) + window[:2]

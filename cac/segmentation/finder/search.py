@@ -11,7 +11,7 @@ from cac.segmentation.finder.filters import label_pieces
 from cac.segmentation.finder.patch_cues import Candidates, border_cues, patch_cues, review_cues
 from cac.segmentation.finder.patches import Patches
 from cac.segmentation.finder.pixel_cues import weigh_pixels
-from cac.segmentation.finder.views import Seeds, View, grown, resample
+from cac.segmentation.finder.views import Hints, View, grown, resample
 from cac.segmentation.finder.weighing import Judge, probability
 
 _SCENE_AREA, _CLOSE_AREA, PIXEL_AREA = 152**2, 184**2, 224**2
@@ -30,7 +30,7 @@ class Estimate:
         """The belief on another view's pixels."""
         return resample(self.belief, self.view.window, view.window, view.size)
 
-    def threshold(self, seeds: Seeds) -> float:
+    def threshold(self, seeds: Hints) -> float:
         """With no seed, doubt round a sure core is mostly clutter, except on plain paper."""
         if seeds.box is not None or seeds.on_object.size:
             return 0.5
@@ -38,7 +38,7 @@ class Estimate:
         raised = np.interp(core, (0.25, 0.55), (0, 0.22))
         return 0.5 + float(raised) * (1 - self.view.backdrop(self.belief)[1])
 
-    def main_pieces(self, seeds: Seeds, level: float) -> Mask:
+    def main_pieces(self, seeds: Hints, level: float) -> Mask:
         """Of the pieces above `level` of the highest belief, those marked or else the largest."""
         likely = self.belief >= level * self.belief.max()
         pieces = label_pieces(likely)
@@ -54,7 +54,7 @@ class Estimate:
             kept |= masses > _LESSER_PIECE * masses.max()
         return kept.take(pieces)
 
-    def window(self, seeds: Seeds, level: float, margin: float) -> Box:
+    def window(self, seeds: Hints, level: float, margin: float) -> Box:
         """The part of the image round the main pieces."""
         box = self.view.box_in_image(bounding_box(self.main_pieces(seeds, level)))
         return grown(box, margin, self.view.image_size)
@@ -78,7 +78,7 @@ def _weigh_patches(patches: Patches, earlier: Floats, stage: str, judge: Judge) 
     return Estimate(patches.view, belief.take(patches.graph.labels))
 
 
-def search(picture: Image.Image, seeds: Seeds, judge: Judge) -> tuple[Estimate, Estimate, Estimate]:
+def search(picture: Image.Image, seeds: Hints, judge: Judge) -> tuple[Estimate, Estimate, Estimate]:
     """Three estimates, each closer and finer than the last."""
     box, size = seeds.box, picture.size
     view = View(picture, grown(box, 0.25, size) if box else (0, 0, *size), _SCENE_AREA)

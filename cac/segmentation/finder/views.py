@@ -18,7 +18,7 @@ def _no_points() -> Indices:
 
 
 @dataclass(frozen=True, eq=False)
-class Seeds:
+class Hints:
     """What the user gave. Marks are (2, n): the x and y of each scribbled pixel."""
 
     box: Box | None = None
@@ -32,7 +32,7 @@ class Seeds:
         box: Box | None,
         circle: tuple[float, float, float] | None,
         scribbles: tuple[Mask, Mask] | None,
-    ) -> "Seeds":
+    ) -> "Hints":
         marks = [
             np.array(np.divmod(np.flatnonzero(marked), marked.shape[1])[::-1])
             for marked in scribbles or ()

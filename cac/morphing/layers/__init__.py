@@ -1,0 +1,1 @@
+"""Each image split into its object and its background, on the canvas."""

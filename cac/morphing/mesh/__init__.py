@@ -1,0 +1,1 @@
+"""The mesh that two objects share, and how it moves."""

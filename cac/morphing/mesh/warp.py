@@ -1,0 +1,168 @@
+"""The moving mesh of a morph: built once for a pair, then placed at any time `t`."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from cac.arrays import Array, Indices, Points, Size
+from cac.correspondence.result import Correspondence
+from cac.correspondence.rings import Pose, as_complex, as_real, pose_of
+from cac.lazy import once
+from cac.morphing.canvas import Placement
+from cac.morphing.mesh.building import build_mesh
+from cac.morphing.mesh.paths import ShapePath, arch, detour, pose_at
+from cac.morphing.mesh.refining import SharedMesh, moved_ends
+from cac.segmentation.result import Segmentation
+
+_SKIRT_REACH = 8.0  # in diagonals of the canvas
+_PIN_TOLERANCE = 0.5  # pixels
+
+
+class Mesh(NamedTuple):
+    """The mesh at one time. Only `points` depends on the time."""
+
+    triangles: Indices
+    """(T, 3), each with positive area. The surround comes first, then the object."""
+    points: Points
+    """(V, 2) on the canvas, which they cover and reach far beyond."""
+    in_a: Points
+    """(V, 2): where each vertex reads the first image, in that image's pixels."""
+    in_b: Points
+    only: Array
+    """(T,): 1 or 2 where a hole or part is drawn from the first or second image alone, else 0."""
+
+
+@dataclass(eq=False)
+class Warp:
+    """A one-to-one map between two images, and the way from one to the other."""
+
+    shape: ShapePath
+    outline_shape: ShapePath
+    """The shape before any `realigned`, whose outlines are those of the masks."""
+    poses: tuple[Pose, Pose]
+    """Of each object in its image."""
+    rotation: float
+    places: tuple[Placement, Placement]
+    size: Size
+
+    def mesh(self, t: float) -> Mesh:
+        """The mesh at time `t`: on the first image at 0, and on the second at 1."""
+        points = self._on_canvas(np.append(self.shape.at(t), self._skirt), t)
+        return self._fixed._replace(points=points)
+
+    def outlines(self, t: float) -> list[Points]:
+        """The outlines on the canvas at time `t`, the main one first."""
+        points = self.outline_shape.at(t)
+        return [self._on_canvas(points[ring], t) for ring in self.outline_vertices]
+
+    @property
+    def outline_vertices(self) -> list[Indices]:
+        """The mesh's vertices along each outline."""
+        return self.shape.mesh.rings
+
+    def placed(self, place_a: Placement, place_b: Placement, size: Size) -> Self:
+        """The same warp on another canvas."""
+        return replace(self, places=(place_a, place_b), size=size)
+
+    def realigned(self, in_a: Points, in_b: Points) -> Self:
+        """The same warp, with its vertices reading from these (V, 2) places instead.
+
+        Both ends stay exact. Vertices go less far near a pin, near a hole or part that closes,
+        and where the mesh would fold.
+        """
+        mesh = self.shape.mesh
+        count = mesh.stages.shape[1]
+        ends = self.poses[0].units(in_a[:count]), self.poses[1].units(in_b[:count])
+        return replace(self, shape=ShapePath(moved_ends(mesh, *ends)))
+
+    def _on_canvas(self, shape: Array, t: float) -> Points:
+        centre, axis = pose_at(self._canvas_poses, self.rotation, t)
+        # A placement rounds its box to whole pixels, so it scales x and y not quite alike.
+        stretch = self._stretches[0] + min(max(t, 0), 1) * (self._stretches[1] - self._stretches[0])
+        turned, centre = shape * axis, centre + arch(t) * self._detour
+        return np.column_stack(
+            [stretch.real * turned.real + centre.real, stretch.imag * turned.imag + centre.imag]
+        )
+
+    @once
+    def _canvas_poses(self) -> tuple[Pose, Pose]:
+        first, second = (
+            Pose(complex(*place.to_canvas(as_real(np.array(centre)))), place.scale * axis)
+            for (centre, axis), place in zip(self.poses, self.places, strict=True)
+        )
+        return first, second
+
+    @once
+    def _stretches(self) -> list[complex]:
+        return [
+            complex(*(place.to_canvas((1, 1)) - place.to_canvas((0, 0)))) / place.scale
+            for place in self.places
+        ]
+
+    @once
+    def _detour(self) -> complex:
+        if not self.rotation:
+            return 0j
+        poses = {t: pose_at(self._canvas_poses, self.rotation, t) for t in (0.25, 0.5, 0.75)}
+        main = self.outline_vertices[0]
+        outlines = {t: as_complex(poses[t].pixels(self.outline_shape.at(t)[main])) for t in poses}
+        return detour(outlines, abs(poses[0.5].axis), self.size)
+
+    @once
+    def _skirt(self) -> Array:
+        """Four far corners, so that the canvas is covered however small the object is."""
+        corners = self.shape.mesh.stages[1, :4]
+        smallest = min(abs(pose.axis) for pose in self._canvas_poses)
+        return corners * max(2, _SKIRT_REACH * np.hypot(*self.size) / smallest / corners[2].real)
+
+    @once
+    def _fixed(self) -> Mesh:
+        mesh = self.shape.mesh
+        corner, side, far = mesh.border[::2], mesh.border[1::2], mesh.stages.shape[1] + np.arange(4)
+        next_corner, next_far = np.roll(corner, -1), np.roll(far, -1)
+        fans = (corner, far, side), (side, far, next_far), (side, next_far, next_corner)
+        skirt = np.vstack([np.column_stack(fan) for fan in fans])
+        in_a, in_b = (
+            pose.pixels(np.append(stage, self._skirt))
+            for pose, stage in zip(self.poses, mesh.stages[::2], strict=True)
+        )
+        triangles = np.vstack([skirt, mesh.triangles]).astype(np.int32)
+        return Mesh(triangles, in_a, in_a, in_b, np.pad(mesh.only, (len(skirt), 0)))
+
+
+def build_warp(
+    a: Segmentation,
+    b: Segmentation,
+    correspondence: Correspondence,
+    place_a: Placement,
+    place_b: Placement,
+    size: Size,
+) -> Warp:
+    """The warp that follows `correspondence`, with the images placed so on a canvas of `size`."""
+    matched = correspondence.outlines
+    poses = (
+        pose_of([*(match.in_a for match in matched), *correspondence.only_in_a]),
+        pose_of(
+            [*(match.in_b for match in matched), *correspondence.only_in_b], correspondence.rotation
+        ),
+    )
+    mesh = build_mesh(correspondence, poses)
+    _warn_of_missed_pins(mesh, poses, correspondence.pins)
+    shape = ShapePath(mesh)
+    return Warp(shape, shape, poses, correspondence.rotation, (place_a, place_b), size)
+
+
+def _warn_of_missed_pins(mesh: SharedMesh, poses: tuple[Pose, Pose], pins: Array) -> None:
+    reached = [
+        pose.pixels(stage[mesh.pins]) for pose, stage in zip(poses, mesh.stages[::2], strict=True)
+    ]
+    misses = np.linalg.norm(np.stack(reached, axis=1) - pins, axis=2).max(axis=1)
+    if len(missed := np.flatnonzero(misses > _PIN_TOLERANCE)):
+        numbers = ", ".join(map(str, missed + 1))
+        warnings.warn(
+            f"These pins are missed by up to {misses.max():.1f} pixels, as meeting them would fold "
+            f"the image: {numbers}. Move or remove pins that cross each other.",
+            stacklevel=3,
+        )

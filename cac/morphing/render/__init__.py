@@ -1,0 +1,1 @@
+"""The rasteriser: triangles and textures in, pixels out."""

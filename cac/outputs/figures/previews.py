@@ -1,0 +1,101 @@
+"""Small pictures that show at a glance whether an outline, a match or a morph is right."""
+
+from collections.abc import Sequence
+from colorsys import hsv_to_rgb
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from cac.arrays import Pixels, Points
+from cac.geometry.contours import arc_lengths
+from cac.geometry.regions import trace_outlines
+from cac.imaging.resize import fit_within, resize, size_of
+from cac.morphing.layers.image_layers import in_colour
+from cac.morphing.morph import Morph
+from cac.segmentation.result import Segmentation
+from cac.threads import parallel_map
+
+_SMOOTHING = 2  # Pillow draws without antialiasing, so lines are drawn this much larger
+_OUTLINE, _DOUBTFUL, _SHADOW = (0, 230, 118), (255, 145, 0), (0, 0, 0, 150)
+_SQUARE = 8
+_GAP = 4
+_MATCH_DOTS = 24
+
+
+def on_checks(pixels: Pixels) -> Pixels:
+    """RGB, with a chequerboard showing through whatever is transparent."""
+    if pixels.shape[2] == 3:
+        return pixels
+    rows, columns = (np.arange(length) // _SQUARE for length in pixels.shape[:2])
+    board = Image.fromarray(np.where((rows[:, None] + columns) % 2, np.uint8(228), np.uint8(250)))
+    front, board = Image.fromarray(pixels), board.convert("RGB")
+    board.paste(front, mask=front)
+    return np.array(board)
+
+
+class _Sketch:
+    """Smooth lines and dots over a picture."""
+
+    def __init__(self, picture: Pixels) -> None:
+        self._picture = Image.fromarray(picture)
+        width, height = self._picture.size
+        self._layer = Image.new("RGBA", (width * _SMOOTHING, height * _SMOOTHING))
+        self._draw = ImageDraw.Draw(self._layer)
+
+    def ring(self, points: Points, colour: tuple[int, ...], width: float) -> None:
+        closed = (np.vstack([points, points[:1]]) + 0.5) * _SMOOTHING
+        self._draw.line(closed.ravel().tolist(), colour, round(width * _SMOOTHING))
+
+    def dot(self, point: Points, colour: tuple[int, ...], radius: float) -> None:
+        centre = ((point + 0.5) * _SMOOTHING).tolist()
+        self._draw.circle(centre, radius * _SMOOTHING, colour, "black", _SMOOTHING)
+
+    def pixels(self) -> Pixels:
+        layer = self._layer.reduce(_SMOOTHING)
+        self._picture.paste(layer, mask=layer)
+        return np.array(self._picture)
+
+
+def _side_by_side(pictures: Sequence[Pixels]) -> Pixels:
+    gap = np.full((len(pictures[0]), _GAP, 3), 255, np.uint8)
+    return np.hstack([part for picture in pictures for part in (gap, picture)][1:])
+
+
+def overlay(segmentation: Segmentation, longest: int = 640) -> Pixels:
+    """The photo, dimmed round the object's outline: green, or orange if it is doubtful."""
+    size = fit_within(size_of(segmentation.image), longest)
+    photo = on_checks(in_colour(resize(segmentation.image, size)))
+    matte = resize(segmentation.matte, size)
+    sketch = _Sketch(np.where((matte >= 128)[..., None], photo, photo // 2))
+    rings = trace_outlines(matte) if matte.max() >= 128 else []
+    width = max(2, max(size) / 180)  # still clear in a thumbnail
+    for ring in rings:
+        sketch.ring(ring, _SHADOW, width + 2)
+    for ring in rings:
+        sketch.ring(ring, _DOUBTFUL if segmentation.doubtful else _OUTLINE, width)
+    return sketch.pixels()
+
+
+def strip(morph: Morph, count: int = 7, longest: int = 240) -> Pixels:
+    """`count` evenly spaced frames in a row, each at most `longest` pixels a side."""
+    small = morph.resized(fit_within(morph.size, longest))
+    levels = np.linspace(0, 1, count).tolist()
+    return _side_by_side(parallel_map(lambda level: on_checks(small.frame(level)), levels))
+
+
+def match_picture(morph: Morph, longest: int = 360) -> Pixels:
+    """Both objects, with dots of one colour on points of their outlines that become each other."""
+    small = morph.resized(fit_within(morph.size, longest))
+    ends = small.outlines(0), small.outlines(1)
+    along = arc_lengths(ends[0][0])[:-1] + arc_lengths(ends[1][0])[:-1]
+    chosen = np.searchsorted(along, np.arange(_MATCH_DOTS) * along[-1] / _MATCH_DOTS)
+    pictures = []
+    for level, rings in enumerate(ends):
+        sketch = _Sketch(on_checks(small.frame(level)))
+        for ring in rings:
+            sketch.ring(ring, _SHADOW, 1.5)
+        for dot, point in enumerate(rings[0][chosen]):
+            colour = tuple(round(255 * part) for part in hsv_to_rgb(dot / _MATCH_DOTS, 0.9, 1))
+            sketch.dot(point, colour, 4.5)
+        pictures.append(sketch.pixels())
+    return _side_by_side(pictures)

@@ -1,0 +1,1 @@
+"""Objects as stimuli: equalised, and with a look."""

@@ -1,0 +1,136 @@
+"""Bringing the objects of a set to one position, size, orientation, luminance and contrast."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from cac.arrays import Floats, Pixels, Points, Size
+from cac.geometry.affine import moved
+from cac.imaging.resize import fit_within, resize, size_of
+from cac.morphing.layers.fill import fill_smoothly
+from cac.morphing.layers.image_layers import in_colour
+from cac.segmentation.result import Segmentation, check_segmentation
+from cac.settings.morph import MorphSettings
+from cac.settings.stimuli import StimulusSettings
+from cac.stimuli.looks import in_grey, silhouette, with_tone
+from cac.stimuli.measures import (
+    ROUND,
+    Targets,
+    measure,
+    placement,
+    set_targets,
+    similarity,
+)
+from cac.threads import parallel_map
+
+_SURROUNDINGS_SIDE = 128
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Stimulus(Segmentation):
+    """An equalised object. A morph between two of one set keeps every step equalised."""
+
+    targets: Targets
+    settings: StimulusSettings
+    placement: Floats
+    """(2, 3): takes points of the photo to this image."""
+    aligned: bool
+    """Whether its long axis was laid along the set's. A round object has none."""
+
+    def from_photo(self, points: ArrayLike) -> Points:
+        """Where points (..., 2) of the photo, such as pins, lie in this image."""
+        return moved(np.asarray(points, float), self.placement)
+
+    def to_photo(self, points: ArrayLike) -> Points:
+        """Where points (..., 2) of this image lie in the photo."""
+        return moved(np.asarray(points, float), _inverse(self.placement))
+
+
+def _inverse(matrix: Floats) -> Floats:
+    scale, turn = math.hypot(*matrix[:, 0]), math.atan2(matrix[1, 0], matrix[0, 0])
+    return similarity(1 / scale, -turn, matrix[:, 2].tolist(), (0, 0))
+
+
+def _surroundings(photo: Pixels, margins: list[tuple[int, int]]) -> Pixels:
+    """A smooth picture, larger by these margins, that meets the photo's border."""
+    padded = np.pad(photo, margins, "edge")
+    small = fit_within(size_of(padded), _SURROUNDINGS_SIDE)
+    outside = np.pad(np.zeros(photo.shape[:2], np.float32), margins[:2], constant_values=1)
+    # Only the border counts, or the object's colour would leak into the surroundings.
+    share = resize(outside, small)
+    known = ((share > 0) & (share < 0.999)).astype(np.float32)
+    filled = fill_smoothly(np.dstack([resize(padded, small), known]).astype(np.float32), known)
+    return resize(np.rint(filled[..., :3]).astype(np.uint8), size_of(padded))
+
+
+def _scaled(image: Pixels, scale: float, shift: Floats, size: Size) -> Pixels:
+    """`image` on a canvas, at `scale * point + shift`. A photo's border is continued."""
+    corner, sides = shift + 0.5 - scale / 2, np.array(size_of(image))
+    first = np.ceil(corner - 1e-6).clip(0, np.subtract(size, 1)).astype(int)
+    last = np.floor(corner + scale * sides + 1e-6).clip(first + 1, size).astype(int)
+    box = np.ravel([((end - corner) / scale).clip(0, sides) for end in (first, last)])
+    part = Image.fromarray(image).resize(
+        tuple((last - first).tolist()), Image.Resampling.LANCZOS, tuple(box.tolist())
+    )
+    margins = [(first[1], size[1] - last[1]), (first[0], size[0] - last[0]), (0, 0)]
+    if part.mode != "RGB" or part.size == size:
+        return np.pad(np.asarray(part), margins[: image.ndim])
+    canvas = Image.fromarray(_surroundings(np.asarray(part), margins))
+    canvas.paste(part, tuple(first.tolist()))
+    return np.array(canvas)
+
+
+def _placed(image: Pixels, matrix: Floats, size: Size) -> Pixels:
+    """`image` through a similarity: scaled first, which filters properly, and then turned."""
+    scale = math.hypot(*matrix[:, 0])
+    if not matrix[1, 0]:
+        return _scaled(image, scale, matrix[:, 2], size)
+    side = math.ceil(math.hypot(*size)) + 4
+    middle = (np.array(size) - 1) / 2
+    shift = (side - 1) / 2 - scale * moved(middle, _inverse(matrix))
+    upright = Image.fromarray(_scaled(image, scale, shift, (side, side)))
+    # Pillow's matrix reads from the output, and has pixel corners on integers.
+    turn = math.atan2(matrix[1, 0], matrix[0, 0])
+    reading = similarity(1, -turn, (middle + 0.5).tolist(), (side / 2, side / 2)).ravel().tolist()
+    turned = upright.transform(size, Image.Transform.AFFINE, reading, Image.Resampling.BICUBIC)
+    return np.array(turned)
+
+
+def equalise(segmentation: Segmentation, targets: Targets, settings: StimulusSettings) -> Stimulus:
+    """One object, brought to the targets that `set_targets` found for its set."""
+    image, matte = in_colour(segmentation.image), segmentation.matte
+    matrix: Floats = np.eye(2, 3)
+    aligned = False
+    if settings.moves_objects:
+        measures, (width, height) = measure(segmentation), targets["canvas"]
+        matrix = placement(measures, targets)
+        aligned = "angle" in targets and measures["elongation"] >= ROUND
+        image, matte = (_placed(layer, matrix, (width, height)) for layer in (image, matte))
+    if settings.look == "silhouette":
+        image = silhouette(matte, settings.silhouette_colour)
+        matte = image[..., 3].copy()
+    else:
+        image = with_tone(in_grey(image) if settings.look == "grey" else image, matte, targets)
+    kept = {field.name: getattr(segmentation, field.name) for field in fields(Segmentation)}
+    kept |= {name: moved(kept[name], matrix) for name in ("cage", "contour")}
+    kept |= {"image": image, "matte": matte, "mask": matte >= 128}
+    return Stimulus(**kept, targets=targets, settings=settings, placement=matrix, aligned=aligned)
+
+
+def equalise_set(
+    segmentations: Iterable[Segmentation], *, size: Size | int | str | None = None, **settings: Any
+) -> list[Stimulus]:
+    """Make a set of objects alike, as in `equalise_set(objects, equalise=["size"], look="grey")`.
+
+    `size` is the canvas that they share if they are moved. The rest are `StimulusSettings`.
+    """
+    objects = [check_segmentation(item, "each object") for item in segmentations]
+    parsed = StimulusSettings.parse(settings)
+    canvas = MorphSettings.parse({"size": size}).size
+    targets = set_targets(parallel_map(measure, objects), parsed, size=canvas)
+    return parallel_map(lambda item: equalise(item, targets, parsed), objects)

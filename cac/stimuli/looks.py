@@ -1,0 +1,76 @@
+"""Changing how an object looks: its luminance and contrast, in grey, or as a silhouette."""
+
+import numpy as np
+
+from cac.arrays import Floats, Pixels
+from cac.geometry.regions import bounding_box
+from cac.imaging.colour import to_grey
+from cac.settings.colours import to_rgb
+from cac.stimuli.measures import Targets, tone
+
+_CLOSE_ENOUGH = 0.2  # grey levels
+_MOST_GAIN = 8.0  # a flat object has only noise to raise
+_SAMPLES = 60_000
+_ROUNDS = 25
+
+
+def in_grey(image: Pixels) -> Pixels:
+    """The image with equal red, green and blue."""
+    grey = image.copy()
+    grey[..., :3] = np.rint(to_grey(image))[..., None]
+    return grey
+
+
+def silhouette(matte: Pixels, colour: str) -> Pixels:
+    """RGBA: one flat colour, wholly there or not, except for a smooth edge."""
+    height, width = matte.shape
+    inside = matte >= 128
+    around = np.pad(inside, 1, mode="edge")
+    edge = np.zeros_like(inside)
+    for y, x in ((0, 1), (1, 0), (1, 2), (2, 1)):
+        edge |= around[y : y + height, x : x + width] != inside
+    flat = np.empty((height, width, 4), np.uint8)
+    flat[..., :3] = to_rgb(colour)
+    flat[..., 3] = np.where(edge, matte, inside * np.uint8(255))
+    return flat
+
+
+def _toned(colours: Pixels, cover: Floats, gain: float, offset: float) -> Floats:
+    """Grey levels become `gain * grey + offset`. All channels move alike, which keeps the hue."""
+    shift = (to_grey(colours) * np.float32(gain - 1) + np.float32(offset)) * cover
+    return np.clip(colours + shift[..., None], 0, 255)
+
+
+def with_tone(image: Pixels, matte: Pixels, targets: Targets) -> Pixels:
+    """The image, with the object at the luminance and contrast that `targets` hold, if any."""
+    if not targets.keys() & {"luminance", "contrast"} or not (mask := matte >= 128).any():
+        return image
+    mean, deviation = tone(image, mask)
+    luminance, contrast = targets.get("luminance", mean), targets.get("contrast", deviation)
+    if max(abs(luminance - mean), abs(contrast - deviation)) <= _CLOSE_ENOUGH:
+        return image
+
+    # Without alpha, a pixel at the edge is partly background, which must stay as it is.
+    cover = matte / np.float32(255) if image.shape[2] == 3 else (matte > 0).astype(np.float32)
+    inside = np.flatnonzero(mask)
+    if len(inside) > _SAMPLES:
+        inside = inside[np.random.default_rng(0).integers(len(inside), size=_SAMPLES)]
+    colours, covers = image.reshape(-1, image.shape[2])[inside, :3], cover.ravel()[inside]
+    # The sample is asked for the change that the whole object needs, which cancels its own error.
+    start = to_grey(colours).astype(np.float64)
+    luminance, contrast = luminance + start.mean() - mean, contrast + start.std() - deviation
+
+    # Clipping at black and white takes back part of each change, so it is made again.
+    gain, centre, grey = 1.0, mean, start
+    for _ in range(_ROUNDS):
+        if max(abs(luminance - grey.mean()), abs(contrast - grey.std())) < _CLOSE_ENOUGH / 4:
+            break
+        gain = float(np.clip(gain * contrast / max(grey.std(), 1e-3), 0, _MOST_GAIN))
+        centre += luminance - grey.mean()
+        grey = to_grey(_toned(colours, covers, gain, centre - gain * mean)).astype(np.float64)
+
+    x0, y0, x1, y1 = bounding_box(matte)
+    result, window = image.copy(), np.s_[y0:y1, x0:x1]
+    toned = _toned(image[window][..., :3], cover[window], gain, centre - gain * mean)
+    result[window][..., :3] = np.rint(toned)
+    return result

@@ -24,7 +24,7 @@ _numba: Any = numba  # its stubs lack its config and some of njit's options
 
 # Reordering lets sums vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
-_CACHE_ROOT = Path(_numba.config.CACHE_DIR or user_cache_path("cac")) / "kernels"
+_CACHE_ROOT = Path(_numba.config.CACHE_DIR or user_cache_path("cac"), "kernels", numba.__version__)
 _COMPILED = (Dispatcher, _Intrinsic)
 _fingerprints: dict[str, str] = {}
 
@@ -57,7 +57,12 @@ class _SharedCache(FunctionCache):
 
         # A full disk only costs compiling again.
         with suppress(OSError), FileLock(Path(self.cache_path, "lock")):
-            super().save_overload(sig, data)
+            try:
+                super().save_overload(sig, data)
+            except BaseException:
+                # numba lists the code before it writes it, so the list may now point at older code.
+                Path(vars(self)["_cache_file"]._index_path).unlink(missing_ok=True)
+                raise
 
 
 def _enable_cache(compiled: Any) -> None:

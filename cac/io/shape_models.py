@@ -15,9 +15,9 @@ from pydantic import BaseModel, Field, StrictInt, StrictStr, model_validator
 from cac.errors import CacError
 from cac.io.files import PathLike, write_file
 from cac.io.records import Coordinate, Record
-from cac.priors import models as algorithms
 from cac.priors.fields import GRID
 from cac.priors.model import Frame, Habits, ShapeModel
+from cac.priors.models import ShapeModels
 from cac.settings.models import MAX_CLASSES, MAX_LABEL, MAX_ORDER, MAX_SHAPES
 
 _HEADER, _FIELDS = "models.json", "fields.bin"
@@ -86,58 +86,55 @@ def _member(path: PathLike, name: str, most_bytes: int) -> bytes:
         raise _refusal(path, f"is not a model file, or is damaged ({error})") from None
 
 
-class ShapeModels(algorithms.ShapeModels):
-    """Shape models that can be saved and loaded."""
-
-    def save(self, path: PathLike) -> None:
-        """Write the models to one file. The same models always give the same bytes."""
-        places = {label: place for place, label in enumerate(self.labels)}
-        header = _Header(
-            aligned=self.aligned,
-            classes=[
-                _Class(
-                    label=model.label,
-                    count=model.count,
-                    explained=list(model.explained),
-                    frame=model.frame,
-                    upright=model.upright,
-                    habits=model.habits,
-                )
-                for model in self
-            ],
-            training=[places[label] for label in self.training_labels],
-        )
-        fields = b"".join(model.field.astype(_NUMBER).tobytes() for model in self)
-        content = io.BytesIO()
-        with zipfile.ZipFile(content, "w") as archive:
-            for name, data in ((_HEADER, header.to_json().encode()), (_FIELDS, fields)):
-                entry = zipfile.ZipInfo(name)  # which carries a fixed date
-                entry.create_system = 0
-                archive.writestr(entry, data)
-        write_file(path, content.getvalue())
-
-    @classmethod
-    def load(cls, path: PathLike) -> Self:
-        """Read a file that `save` wrote. Nothing in it is run."""
-        header = _Header.from_json(_member(path, _HEADER, _MOST_HEADER_BYTES), path)
-        ends = np.cumsum([1 + len(entry.explained) for entry in header.classes]) * GRID * GRID
-        data = _member(path, _FIELDS, ends[-1] * _NUMBER.itemsize)
-        if len(data) != ends[-1] * _NUMBER.itemsize:
-            raise _refusal(path, f"its {_FIELDS} is too short")
-        numbers = np.frombuffer(data, _NUMBER).astype(np.float32)
-        if not (np.abs(numbers) < _FARTHEST).all():
-            raise _refusal(path, f"its {_FIELDS} holds a number that is not a distance")
-        models = (
-            ShapeModel(
-                entry.label,
-                field.reshape(GRID, GRID, -1),
-                entry.count,
-                tuple(entry.explained),
-                Frame(*entry.frame) if entry.frame else None,
-                entry.upright,
-                Habits(*entry.habits),
+def save_models(models: ShapeModels, path: PathLike) -> None:
+    """Write the models to one file. The same models always give the same bytes."""
+    places = {label: place for place, label in enumerate(models.labels)}
+    header = _Header(
+        aligned=models.aligned,
+        classes=[
+            _Class(
+                label=model.label,
+                count=model.count,
+                explained=list(model.explained),
+                frame=model.frame,
+                upright=model.upright,
+                habits=model.habits,
             )
-            for entry, field in zip(header.classes, np.split(numbers, ends[:-1]), strict=True)
+            for model in models
+        ],
+        training=[places[label] for label in models.training_labels],
+    )
+    fields = b"".join(model.field.astype(_NUMBER).tobytes() for model in models)
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in ((_HEADER, header.to_json().encode()), (_FIELDS, fields)):
+            entry = zipfile.ZipInfo(name)  # which carries a fixed date
+            entry.create_system = 0
+            archive.writestr(entry, data)
+    write_file(path, content.getvalue())
+
+
+def load_models(path: PathLike) -> ShapeModels:
+    """Read a file that `save_models` wrote. Nothing in it is run."""
+    header = _Header.from_json(_member(path, _HEADER, _MOST_HEADER_BYTES), path)
+    ends = np.cumsum([1 + len(entry.explained) for entry in header.classes]) * GRID * GRID
+    data = _member(path, _FIELDS, ends[-1] * _NUMBER.itemsize)
+    if len(data) != ends[-1] * _NUMBER.itemsize:
+        raise _refusal(path, f"its {_FIELDS} is too short")
+    numbers = np.frombuffer(data, _NUMBER).astype(np.float32)
+    if not (np.abs(numbers) < _FARTHEST).all():
+        raise _refusal(path, f"its {_FIELDS} holds a number that is not a distance")
+    models = (
+        ShapeModel(
+            entry.label,
+            field.reshape(GRID, GRID, -1),
+            entry.count,
+            tuple(entry.explained),
+            Frame(*entry.frame) if entry.frame else None,
+            entry.upright,
+            Habits(*entry.habits),
         )
-        training = (header.classes[place].label for place in header.training)
-        return cls(models, training, aligned=header.aligned)
+        for entry, field in zip(header.classes, np.split(numbers, ends[:-1]), strict=True)
+    )
+    training = (header.classes[place].label for place in header.training)
+    return ShapeModels(models, training, aligned=header.aligned)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -111,6 +112,19 @@ class ShapeModels:
             in_order = sorted(classes, key=lambda label: (isinstance(label, str), label))
             models = [_learn(label, classes[label], chosen) for label in in_order]
         return cls(models, checked, aligned=chosen.align)
+
+    def save(self, path: Path | str) -> None:
+        """Write the models to one file. The same models always give the same bytes."""
+        from cac.io.shape_models import save_models
+
+        save_models(self, path)
+
+    @staticmethod
+    def load(path: Path | str) -> "ShapeModels":
+        """Read a file that `save` wrote. Nothing in it is run."""
+        from cac.io.shape_models import load_models
+
+        return load_models(path)
 
     @property
     def labels(self) -> tuple[Label, ...]:

@@ -50,12 +50,12 @@ def _read(
 
 
 @kernel(reorder=True)
-def _normal_equations(slopes: Floats, used: int, system: Floats) -> None:
+def _normal_equations(jacobian: Floats, used: int, system: Floats) -> None:
     for i in range(len(system)):
         for j in range(i + 1):
             total = np.float32(0)
             for s in range(used):
-                total += slopes[i, s] * slopes[j, s]
+                total += jacobian[i, s] * jacobian[j, s]
             system[i, j] = total
 
 
@@ -81,13 +81,13 @@ def _compare(
     state: Floats,
     weights: Floats,
     reach: float,
-    slopes: Floats,
+    jacobian: Floats,
     values: Floats,
 ) -> tuple[float, int]:
     """The share of the samples that the model misses by about `reach` pixels or more.
 
     A sample counts only while it faces the way the model's outline does, which an edge made by
-    an occluder seldom does. Each that counts fills a column of `slopes`; their number is returned.
+    an occluder seldom does. Each that counts fills a column of `jacobian`; their count is returned.
     """
     scale, cosine, sine = pose_terms(state)
     shrink, missed, used = 1.0 / scale, 0.0, 0
@@ -105,13 +105,13 @@ def _compare(
         if trust == 0.0:
             continue
         gain = math.sqrt(2.0 * trust * (_CUT if error > 1.0 else 1.0) / len(samples)) * near
-        slopes[len(slopes) - 1, used] = -gain * error
+        jacobian[len(jacobian) - 1, used] = -gain * error
         gain *= scale / reach
-        slopes[0, used], slopes[1, used] = -gain * gx * shrink, -gain * gy * shrink
-        slopes[2, used] = gain * (value - gx * dx - gy * dy)
-        slopes[3, used] = gain * (gx * dy - gy * dx)
+        jacobian[0, used], jacobian[1, used] = -gain * gx * shrink, -gain * gy * shrink
+        jacobian[2, used] = gain * (value - gx * dx - gy * dy)
+        jacobian[3, used] = gain * (gx * dy - gy * dx)
         for mode in range(len(weights)):
-            slopes[_POSE + mode, used] = gain * values[mode]
+            jacobian[_POSE + mode, used] = gain * values[mode]
         used += 1
     return missed / len(samples), used
 
@@ -164,7 +164,7 @@ def register(
     """
     count = _POSE + order
     weights, values = np.empty(order, np.float32), np.empty(order, np.float32)
-    slopes = np.empty((count + 1, len(samples)), np.float32)
+    jacobian = np.empty((count + 1, len(samples)), np.float32)
     system = np.empty((count + 1, count + 1))
     for index in range(len(states)):
         state = states[index]
@@ -172,10 +172,12 @@ def register(
             reach = reaches[min(step, len(reaches) - 1)]
             for mode in range(order):
                 weights[mode] = state[FIRST_MODE + mode]
-            shares[index, 0], used = _compare(field, samples, state, weights, reach, slopes, values)
+            shares[index, 0], used = _compare(
+                field, samples, state, weights, reach, jacobian, values
+            )
             if step == len(reaches):
                 break
-            _normal_equations(slopes, used, system)
+            _normal_equations(jacobian, used, system)
             radius = math.exp(state[LOG_SCALE]) * GRID / 4
             for i in range(_POSE):
                 system[i, i] += stiffness[i // 2] * ((1.0 if i < 2 else radius) / reach) ** 2

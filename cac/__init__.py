@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from cac.io.shape_models import ShapeModels as ShapeModels
     from cac.morphing.averaging import average as average
     from cac.morphing.bending import warp as warp
+    from cac.morphing.morph import Morph as Morph
     from cac.outputs.comparison import write_comparison as write_comparison
-    from cac.outputs.morph import Morph as Morph
     from cac.project.project import Project as Project
     from cac.segmentation.editing import with_cage as with_cage
     from cac.segmentation.energies import Energy as Energy
@@ -33,7 +33,7 @@ _HOMES = {
     "CacError": "cac.errors",
     "Comparison": "cac.shapes.comparison",
     "Energy": "cac.segmentation.energies",
-    "Morph": "cac.outputs.morph",
+    "Morph": "cac.morphing.morph",
     "NoObjectError": "cac.errors",
     "Project": "cac.project.project",
     "Segmentation": "cac.segmentation.result",

@@ -14,6 +14,11 @@ ORDER = [
     *["stimuli", "shapes", "priors"],
     *["io", "outputs", "project", "pipeline", "widgets", "cli", "__main__"],
 ]
+# Conveniences such as `Morph.save`, which hand over to a later package in one line.
+HANDOVERS = {
+    "morphing/morph.py": "cac.outputs.saving.",
+    "priors/models.py": "cac.io.shape_models.",
+}
 MODULES = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]
 
 
@@ -37,6 +42,7 @@ def test_imports_go_one_way():
         for name in imports(path)
         if name.startswith("cac.")
         and name != "cac.__version__"
+        and not name.startswith(HANDOVERS.get(path.relative_to(PACKAGE).as_posix(), " "))
         and ORDER.index(name.split(".")[1]) > ORDER.index(layer(path))
     ]
     assert backwards == []

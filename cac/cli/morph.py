@@ -34,8 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from cac.io.files import protect_inputs
+    from cac.morphing.morph import Morph
     from cac.outputs.formats import format_of
-    from cac.outputs.morph import Morph
     from cac.progress import ProgressBar
     from cac.project.listing import file_stem
     from cac.threads import parallel_map

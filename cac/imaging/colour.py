@@ -2,8 +2,10 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
-from cac.arrays import Array, Floats
+from cac.arrays import Array, Floats, Pixels
+from cac.settings.colours import to_rgb
 
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722], np.float32)  # BT.709 weights of R, G and B
 
@@ -30,3 +32,13 @@ def without_opaque_alpha(image: Array) -> Array:
     """RGB if the image is RGBA that is opaque everywhere, and otherwise the image itself."""
     opaque = image.shape[2:] == (4,) and image[..., 3].min() == 255
     return np.ascontiguousarray(image[..., :3]) if opaque else image
+
+
+def flatten(pixels: Pixels, colour: str = "white") -> Pixels:
+    """The RGB picture of RGB or RGBA pixels in front of `colour`."""
+    if pixels.shape[2] == 3:
+        return pixels
+    front = Image.fromarray(pixels)
+    flat = Image.new("RGB", front.size, to_rgb(colour))
+    flat.paste(front, mask=front)
+    return np.array(flat)

@@ -1,8 +1,9 @@
 """What each stage stores, and reading it back so that later stages get the very same values."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import imageio.v3 as iio
 import numpy as np
@@ -10,17 +11,23 @@ from pydantic import Field
 
 from cac.arrays import Pixels, Points
 from cac.correspondence.result import Correspondence, OutlineMatch
+from cac.correspondence.rings import Pose
 from cac.errors import CacError
 from cac.geometry.cages import contour_matrix
 from cac.geometry.regions import fill_outlines
 from cac.imaging.resize import size_of
-from cac.io.files import PathLike
+from cac.io.files import PathLike, write_file
 from cac.io.images import read_mask
 from cac.io.records import Point, Record
 from cac.io.stills import write_jpeg, write_png
+from cac.morphing.canvas import place
+from cac.morphing.mesh.paths import ShapePath
+from cac.morphing.mesh.refining import SharedMesh
+from cac.morphing.mesh.warp import Warp
 from cac.segmentation.result import Segmentation
 
 Polygon = Annotated[list[Point], Field(min_length=3)]
+_WARP_VERSION = 1
 
 
 class CageRecord(Record):
@@ -156,3 +163,39 @@ def save_cages(
 ) -> None:
     """Write `cages.json`, to a thousandth of a pixel."""
     CagesRecord(size=size, levels=list(levels), cages=np.round(cages, 3).tolist()).save(path)
+
+
+def save_warp(warp: Warp | None, path: PathLike) -> None:
+    """Write `warp.npz`. It holds no canvas, and only its version if the morph has no mesh."""
+    arrays: dict[str, Any] = {"version": _WARP_VERSION}
+    if warp:
+        mesh = warp.shape.mesh
+        arrays |= mesh._asdict() | {
+            "rings": np.concatenate(mesh.rings),
+            "ring_ends": np.cumsum([len(ring) for ring in mesh.rings]),
+            "outline_stages": warp.outline_shape.mesh.stages,
+            "poses": np.array(warp.poses),
+            "rotation": warp.rotation,
+        }
+    content = io.BytesIO()
+    np.savez(content, **arrays)
+    write_file(path, content.getvalue())
+
+
+def load_warp(path: PathLike) -> Warp | None:
+    """Read `warp.npz`, on a canvas of one pixel: a `Morph` places it on its own."""
+    with np.load(path) as stored:
+        if stored["version"] != _WARP_VERSION:
+            raise CacError(f"{path}: is from another release of cac. Delete it and run again.")
+        if "stages" not in stored:
+            return None
+        mesh = SharedMesh(**{name: stored[name] for name in SharedMesh._fields})
+        mesh = mesh._replace(rings=np.split(stored["rings"], stored["ring_ends"][:-1]))
+        outlined = mesh._replace(stages=stored["outline_stages"])
+        first, second = (Pose(*pose) for pose in stored["poses"].tolist())
+        rotation = float(stored["rotation"])
+    dot = place(
+        (1, 1),
+        (1, 1),
+    )
+    return Warp(ShapePath(mesh), ShapePath(outlined), (first, second), rotation, (dot, dot), (1, 1))

@@ -1,22 +1,9 @@
 """Writing single pictures."""
 
-import numpy as np
-from PIL import Image
-
 from cac.arrays import Array, Pixels
+from cac.imaging.colour import flatten
 from cac.io.encoders.png import encode_png
 from cac.io.files import PathLike, write_file
-from cac.settings.colours import to_rgb
-
-
-def flatten(pixels: Pixels, colour: str = "white") -> Pixels:
-    """The RGB picture of RGB or RGBA pixels in front of `colour`."""
-    if pixels.shape[2] == 3:
-        return pixels
-    front = Image.fromarray(pixels)
-    flat = Image.new("RGB", front.size, to_rgb(colour))
-    flat.paste(front, mask=front)
-    return np.array(flat)
 
 
 def encode_jpeg(pixels: Pixels, quality: int = 85, flatten_onto: str = "white") -> bytes:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path, PurePath
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cac.arrays import Array, Floats, Mask, Pixels, Points, Size
+from cac.arrays import Array, Mask, Pixels, Points, Size
 from cac.correspondence.match import correspond
 from cac.correspondence.pins import as_pins
 from cac.correspondence.result import Correspondence
@@ -18,6 +19,7 @@ from cac.imaging.resize import size_of
 from cac.lazy import once
 from cac.morphing.cage_renderer import CageRenderer, cage_like
 from cac.morphing.canvas import canvas_size, place
+from cac.morphing.equaliser import Equalised
 from cac.morphing.layers.image_layers import has_alpha, layers_of
 from cac.morphing.layers.layered_pair import LayeredPair
 from cac.morphing.mesh.alignment import align_interiors
@@ -27,6 +29,7 @@ from cac.morphing.warp_renderer import WarpRenderer
 from cac.segmentation.result import Segmentation, check_segmentation
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
+from cac.settings.output import SaveSettings
 from cac.threads import parallel_map
 
 _FARTHEST_LEVEL = 10
@@ -42,8 +45,9 @@ class Morph:
     A level `t` is 0 at `a` and 1 at `b`; levels beyond them exaggerate the difference. Points are
     in canvas pixels. Work is done when it is first needed, and every method is safe under threads.
 
-    `correspondence` is a match made earlier, and `pins` are pairs of points that a new match must
-    meet. The keywords are those of `MatchSettings` and `MorphSettings`.
+    `pins` are pairs of points that the match must meet. `correspondence` and `warp` are those of an
+    earlier morph of the same objects. The keywords are those of `MatchSettings` and
+    `MorphSettings`. Between two objects of one `equalise_set`, every frame is equalised too.
     """
 
     def __init__(
@@ -52,6 +56,7 @@ class Morph:
         b: Segmentation,
         *,
         correspondence: Correspondence | None = None,
+        warp: Warp | None = None,
         pins: ArrayLike | None = None,
         **settings: Any,
     ) -> None:
@@ -62,36 +67,44 @@ class Morph:
             if len(self._pins) and not np.array_equal(self._pins, correspondence.pins):
                 raise CacError("The correspondence has other pins. Pass these to cac.correspond.")
             self.correspondence = correspondence
-        self._lay_out(PairSettings.parse(settings))
-
-    def _lay_out(self, settings: PairSettings) -> None:
-        self.settings = settings
+        self.settings = PairSettings.parse(settings)
         sizes = size_of(self.a.image), size_of(self.b.image)
-        self.size: Size = canvas_size(sizes, settings.size)
+        self.size: Size = canvas_size(sizes, self.settings.size)
         """The frames' (width, height)."""
         self.placements = (
-            place(sizes[0], self.size, settings.fit),
-            place(sizes[1], self.size, settings.fit),
+            place(sizes[0], self.size, self.settings.fit),
+            place(sizes[1], self.size, self.settings.fit),
         )
         """Where each image lies on the canvas."""
         first, second = map(layers_of, (self.a, self.b), self.placements, [self.size] * 2)
         self._pair = LayeredPair((first, second), self.size)
+        if warp is not None:
+            self.warp = warp.placed(*self.placements, self.size)
+        self._equaliser = (
+            a.equaliser(b, self.size, self.placements[0], self.settings.background)
+            if isinstance(a, Equalised)
+            else None
+        )
 
     def resized(self, size: Size | int) -> Self:
         """The same morph on a canvas of another size, without matching again."""
-        other = object.__new__(type(self))
-        vars(other).update(dict(vars(self)), correspondence=self.correspondence)
-        for name in "_renderer", "_cage_renderer", "_warp":
-            vars(other).pop(name, None)
-        other._lay_out(PairSettings.parse(self.settings.given() | {"size": size}))
-        if self.settings.method == "mesh":
-            other._warp = self._warp.placed(*other.placements, other.size)
-        return other
+        settings = self.settings.given() | {"size": size}
+        return type(self)(
+            self.a, self.b, correspondence=self.correspondence, warp=self.warp, **settings
+        )
 
     @once
     def correspondence(self) -> Correspondence:
         """Which point of one object goes to which point of the other."""
         return correspond(self.a, self.b, pins=self._pins, **self.settings.given(MatchSettings))
+
+    @once
+    def warp(self) -> Warp | None:
+        """The finished mesh that carries one image onto the other, if the method has one."""
+        if self.settings.method == "cage":
+            return None
+        warp = build_warp(self.a, self.b, self.correspondence, *self.placements, self.size)
+        return align_interiors(warp, self.a, self.b) if self.settings.align_interiors else warp
 
     @property
     def channels(self) -> int:
@@ -104,7 +117,10 @@ class Morph:
         """The uint8 picture with the shape of level `t`, and the colours of level `appearance`."""
         shape = self._shape(t)
         appearance = shape.t if appearance is None else _level(appearance, "appearance")
-        return self._draw(shape, appearance, self.settings.background, self.channels)
+        draw = partial(self._draw, shape, appearance, self.settings.background, self.channels)
+        if self._equaliser:
+            return self._equaliser.finish(draw, partial(self._matte, shape))
+        return draw()
 
     def warped(self, t: float) -> tuple[Pixels, Pixels]:
         """Both images in the shape of level `t`, before they are mixed."""
@@ -139,13 +155,27 @@ class Morph:
         """The (N, 2) intermediate cage of equation 14."""
         return self._cage_renderer.cage(self._shape(t))
 
-    def _pose(self, t: float) -> Floats | None:
-        """A (2, 3) similarity of the canvas with which a subclass moves the object at level `t`."""
-        return None
+    def save(
+        self,
+        path: str | PurePath,
+        *,
+        name: str = "frame",
+        progress: Callable[[int, int], object] | None = None,
+        **settings: Any,
+    ) -> list[Path]:
+        """Write the morph, whole or not at all, and return the files.
+
+        The suffix picks the format: .mp4, .webm, .mov, .gif, .webp, .apng or .svg; .png or .jpg for
+        a still at `levels` (0.5 by default). A folder gets numbered PNGs that start with `name`.
+        `progress(done, total)` follows the frames. The rest are `SaveSettings`.
+        """
+        from cac.outputs.saving import save_morph
+
+        return save_morph(self, path, SaveSettings.parse(settings), name, progress)
 
     def _shape(self, t: float) -> Shape:
         t = _level(t, "t")
-        return Shape(t, self._pose(t))
+        return Shape(t, self._equaliser.pose(t, self._matte) if self._equaliser else None)
 
     def _draw(self, shape: Shape, appearance: float, background: str, channels: int) -> Pixels:
         if shape.t == appearance and appearance in (0, 1) and shape.pose is None:
@@ -154,11 +184,6 @@ class Morph:
 
     def _matte(self, shape: Shape) -> Pixels:
         return self._draw(shape, shape.t, "transparent", 4)[..., 3].copy()
-
-    @once
-    def _warp(self) -> Warp:
-        warp = build_warp(self.a, self.b, self.correspondence, *self.placements, self.size)
-        return align_interiors(warp, self.a, self.b) if self.settings.align_interiors else warp
 
     @once
     def _cage_renderer(self) -> CageRenderer:
@@ -173,9 +198,10 @@ class Morph:
         # The match and each image's layers are independent, so they are made side by side.
         background = self.settings.background
         sides = [partial(self._pair.side, which, background, 1.0, 0.0) for which in (0, 1)]
-        jobs: list[Callable[[], object]] = [lambda: self._warp, *sides]
+        jobs: list[Callable[[], object]] = [lambda: self.warp, *sides]
         parallel_map(lambda job: job(), jobs)
-        return WarpRenderer(self._pair, self._warp, self.settings.keep_contrast)
+        assert self.warp is not None
+        return WarpRenderer(self._pair, self.warp, self.settings.keep_contrast)
 
 
 def _level(value: Any, name: str) -> float:

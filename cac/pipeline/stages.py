@@ -15,9 +15,9 @@ from cac.imaging.colour import without_opaque_alpha
 from cac.imaging.resize import size_of
 from cac.io.stages import save_cages, save_correspondence, save_segmentation
 from cac.io.stills import write_jpeg, write_png
+from cac.morphing.morph import Morph
 from cac.outputs.figures import previews
 from cac.outputs.manifest import describe_file
-from cac.outputs.morph import Morph
 from cac.outputs.pairs import write_pair
 from cac.outputs.reel import is_reel_clip, join_clips, write_clip, write_reel
 from cac.pipeline.job import Job

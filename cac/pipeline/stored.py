@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from cac.io.stages import load_correspondence, load_segmentation
-from cac.outputs.morph import Morph
+from cac.morphing.morph import Morph
 from cac.pipeline.job import Job
 from cac.pipeline.plan import Plan
 from cac.project.edits import OutlineEdit, PairEdit

@@ -12,7 +12,7 @@ from cac.errors import CacError, naming
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.io.images import read_image
-from cac.outputs.morph import Morph
+from cac.morphing.morph import Morph
 from cac.project.edits import OutlineEdit, PairEdit
 from cac.project.folder import Folder
 from cac.project.pairs import AVERAGE, Pair

@@ -12,11 +12,13 @@ from PIL import Image
 from cac.arrays import Floats, Pixels, Points, Size
 from cac.geometry.affine import moved
 from cac.imaging.resize import fit_within, resize, size_of
+from cac.morphing.canvas import Placement
 from cac.morphing.layers.fill import fill_smoothly
 from cac.morphing.layers.image_layers import in_colour
 from cac.segmentation.result import Segmentation, check_segmentation
 from cac.settings.morph import MorphSettings
 from cac.settings.stimuli import StimulusSettings
+from cac.stimuli.equalising_morphs import FrameEqualiser
 from cac.stimuli.looks import in_grey, silhouette, with_tone
 from cac.stimuli.measures import (
     ROUND,
@@ -41,6 +43,17 @@ class Stimulus(Segmentation):
     """(2, 3): takes points of the photo to this image."""
     aligned: bool
     """Whether its long axis was laid along the set's. A round object has none."""
+
+    def equaliser(
+        self, other: Segmentation, size: Size, placement: Placement, background: str
+    ) -> FrameEqualiser | None:
+        """What keeps a morph into `other` equalised, if that is of the same set."""
+        if not isinstance(other, Stimulus) or other.targets != self.targets:
+            return None
+        if other.settings.look != self.settings.look:
+            return None
+        aligned = self.aligned and other.aligned
+        return FrameEqualiser(self.targets, self.settings, aligned, size, placement, background)
 
     def from_photo(self, points: ArrayLike) -> Points:
         """Where points (..., 2) of the photo, such as pins, lie in this image."""

@@ -11,7 +11,7 @@ from cac.arrays import Floats, Mask
 from cac.imaging.resize import fit_within
 from cac.io.files import PathLike
 from cac.lazy import once
-from cac.outputs.morph import Morph
+from cac.morphing.morph import Morph
 from cac.project.listing import file_stem
 from cac.project.project import Project
 from cac.settings.output import AnimationSettings

@@ -10,7 +10,7 @@ from cac.geometry.contours import resample
 from cac.imaging.resize import fit_within
 from cac.io.files import PathLike
 from cac.lazy import once
-from cac.outputs.morph import Morph
+from cac.morphing.morph import Morph
 from cac.settings.base import choices
 from cac.settings.shapes import CompareSettings
 from cac.shapes.comparison import Comparison

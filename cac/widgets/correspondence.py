@@ -6,7 +6,7 @@ from typing import Any
 from cac.correspondence.pins import as_pins
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
-from cac.outputs.morph import Morph
+from cac.morphing.morph import Morph
 from cac.project.edits import PairEdit
 from cac.settings.base import choices
 from cac.settings.match import MatchSettings

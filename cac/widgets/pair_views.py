@@ -11,7 +11,7 @@ from cac.geometry.cages import shifted
 from cac.geometry.contours import arc_lengths
 from cac.imaging.resize import fit_within, size_of
 from cac.lazy import once
-from cac.outputs.morph import Morph
+from cac.morphing.morph import Morph
 from cac.project.edits import PairEdit
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageSequence
 
 import cac
-from cac.outputs.morph import Morph
+from cac.morphing.morph import Morph
 
 RED, BLUE, BACKDROP = (220, 40, 30), (20, 60, 200), (30, 160, 90)
 
@@ -22,7 +22,7 @@ class SlidingDisc:
     colours: tuple = (RED, BLUE)
     rendered: list = field(default_factory=list)
 
-    save, _save_still = Morph.save, Morph._save_still
+    save = Morph.save
 
     def centre(self, t):
         return ((1 - t) * self.path[0] + t * self.path[1]) * self.size[0], self.size[1] / 2

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from cac.errors import NoObjectError as NoObjectError
     from cac.io.images import read_image as read_image
     from cac.io.images import read_mask as read_mask
-    from cac.io.shape_models import ShapeModels as ShapeModels
     from cac.morphing.averaging import average as average
     from cac.morphing.bending import warp as warp
     from cac.morphing.morph import Morph as Morph
     from cac.outputs.comparison import write_comparison as write_comparison
+    from cac.priors.models import ShapeModels as ShapeModels
     from cac.project.project import Project as Project
     from cac.segmentation.editing import with_cage as with_cage
     from cac.segmentation.energies import Energy as Energy
@@ -37,7 +37,7 @@ _HOMES = {
     "NoObjectError": "cac.errors",
     "Project": "cac.project.project",
     "Segmentation": "cac.segmentation.result",
-    "ShapeModels": "cac.io.shape_models",
+    "ShapeModels": "cac.priors.models",
     "average": "cac.morphing.averaging",
     "correspond": "cac.correspondence.match",
     "equalise_set": "cac.stimuli.equalise",

@@ -28,7 +28,7 @@ from cac.stimuli.equalise import Stimulus, equalise
 from cac.stimuli.measures import measure, set_targets
 
 if TYPE_CHECKING:
-    from cac.io.shape_models import ShapeModels
+    from cac.priors.models import ShapeModels
 
 # Two pairs' worth: enough to step along a chain, and still small with large photos.
 _KEPT_IN_MEMORY = 4
@@ -59,7 +59,7 @@ class Project(Folder):
 
     @cached_property
     def _models(self) -> "ShapeModels":
-        from cac.io.shape_models import ShapeModels
+        from cac.priors.models import ShapeModels
 
         return ShapeModels.load(str(self.config.models))
 

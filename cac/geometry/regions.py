@@ -1,4 +1,8 @@
-"""Between regions on a grid and their outlines."""
+"""Between regions on a grid and their outlines.
+
+The tracing, filling and distance transform of scikit-image and SciPy would each slow a morph by
+more than 5% (`benchmarks/libraries.py`).
+"""
 
 import math
 
@@ -8,6 +12,8 @@ from cac.arrays import Array, Box, Floats, Indices, Mask, Points
 from cac.errors import NoObjectError
 from cac.geometry.contours import signed_area
 from cac.kernels import kernel
+
+SPECK = 0.04  # a part with less than this share of the largest's area is not part of the outline
 
 
 def bounding_box(mask: Array, margin: int = 0) -> Box:

@@ -10,6 +10,7 @@ import numpy as np
 
 from cac.arrays import Floats, Points
 from cac.geometry.cages import contour_matrix, contour_of, fitting_matrix
+from cac.imaging.bilinear import bilinear
 from cac.kernels import kernel
 from cac.segmentation.stepping import find_tangles, multiply, untangle, workspace
 from cac.settings.segment import CAGE_RATIO
@@ -74,12 +75,9 @@ def _contour_gradient(contour: Points, likelihood: Floats, gradient: Points) -> 
             part = (sample + 0.5) / samples
             x, y = contour[m - 1, 0] + part * dx, contour[m - 1, 1] + part * dy
             column, row = math.floor(x), math.floor(y)
-            right, down = x - column, y - row
-            upper = (1 - right) * _cell(likelihood, column, row)
-            upper += right * _cell(likelihood, column + 1, row)
-            lower = (1 - right) * _cell(likelihood, column, row + 1)
-            lower += right * _cell(likelihood, column + 1, row + 1)
-            value = ((1 - down) * upper + down * lower) / samples
+            a, b = _cell(likelihood, column, row), _cell(likelihood, column + 1, row)
+            c, d = _cell(likelihood, column, row + 1), _cell(likelihood, column + 1, row + 1)
+            value = bilinear(a, b, c, d, x - column, y - row) / samples
             gradient[m - 1, 0] -= (1 - part) * value * dy
             gradient[m - 1, 1] += (1 - part) * value * dx
             gradient[m, 0] -= part * value * dy

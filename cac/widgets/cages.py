@@ -8,15 +8,13 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from cac.arrays import Floats, Points
-from cac.correspondence.match import correspond
-from cac.correspondence.result import Correspondence
 from cac.geometry.cages import shifted
 from cac.geometry.contours import as_points, centroid, resample
 from cac.geometry.coordinates import mean_value_coordinates
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.lazy import once
-from cac.morphing.morph import Morph
+from cac.morphing.bending import warp
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation
 from cac.settings.segment import SegmentSettings
@@ -49,10 +47,6 @@ class _Caged:
         cage = centre + _ROOM * (resample(hull, self._vertices) - centre)
         return replace(found, cage=cage)
 
-    @once
-    def _identity(self) -> Correspondence:
-        return correspond(self.rest, self.rest, shift=0)
-
     def moved(self, cage: Cage | None) -> Points:
         rest = self.rest.cage
         return rest if cage is None else as_points(cage, "The cage", exactly=len(rest))
@@ -66,9 +60,7 @@ class _Caged:
         return {"values": values, "width": width}
 
     def bent(self, cage: Points) -> Picture:
-        target = replace(self.rest, cage=cage)
-        morph = Morph(self.rest, target, correspondence=self._identity, method="cage")
-        return Picture(morph.frame(1, appearance=0))
+        return Picture(warp(self.rest, cage))
 
 
 class CageTool(FolderTool):

@@ -69,8 +69,10 @@ def _anchors(morph: Morph, edit: PairEdit, to_photo: ToPhoto) -> list[Reply]:
         x, y = _pixel_that_reads(maps[0], ends[0])
         left, right = np.clip([x - step, x + step], 0, morph.size[0] - 1)
         up, down = np.clip([y - step, y + step], 0, morph.size[1] - 1)
-        slopes = [np.column_stack([m[y, right] - m[y, left], m[down, x] - m[up, x]]) for m in maps]
-        matrices = np.linalg.pinv(np.array(slopes) / (2 * step))
+        jacobians = [
+            np.column_stack([m[y, right] - m[y, left], m[down, x] - m[up, x]]) for m in maps
+        ]
+        matrices = np.linalg.pinv(np.array(jacobians) / (2 * step))
         anchors.append({"ends": ends, "at": (x, y), "matrices": matrices.tolist()})
     return anchors
 

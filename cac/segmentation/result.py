@@ -29,6 +29,8 @@ class Segmentation:
     """0..1: how far the outline can be trusted."""
     cage_ratio: float = CAGE_RATIO
     """The ratio of the regular cage and circle, which with the cage determines the contour."""
+    close_window: Box | None = None
+    """Where the finder looked close up, if it used the backbone. `close_up` looks there again."""
 
     @property
     def doubtful(self) -> bool:
@@ -54,6 +56,8 @@ class Region:
     """The map that the region came from, if any, as in `Step`."""
     window: Box | None = None
     """The part of the image that the map covers, if not all of it."""
+    close_window: Box | None = None
+    """As in `Segmentation`."""
 
 
 @dataclass(frozen=True, eq=False)

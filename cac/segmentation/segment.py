@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -88,8 +89,9 @@ def segment(
     if fitted is None:
         fitted = _fit(region, chosen, watcher)
     contour = contour_of(fitted, ratio)
+    confidence = float(region.confidence)
     result = Segmentation(
-        pixels, region.mask, region.matte, fitted, contour, float(region.confidence), ratio
+        pixels, region.mask, region.matte, fitted, contour, confidence, ratio, region.close_window
     )
     if edited is not None:
         result = with_cage(result, edited)
@@ -129,23 +131,25 @@ def _search(
     watcher: Watcher | None,
 ) -> tuple[Region, Points | None]:
     if settings.energy == "sam":
-        return learned_region(colour, seeds, _default_region(colour, seeds).mask), None
+        guess = _default_region(colour, seeds, settings.backbone).mask
+        return learned_region(colour, seeds, guess), None
     if energy is None:
-        return _default_region(colour, seeds), None
+        return _default_region(colour, seeds, settings.backbone), None
     if not (seeds.box or seeds.circle or (seeds.scribbles and seeds.scribbles[0].any())):
         # The paper's energies need to be told where to start.
-        found = bounding_box(_default_region(colour, seeds).mask)
+        found = bounding_box(_default_region(colour, seeds, "none").mask)
         seeds = replace(seeds, box=grown(found, 0.05, size_of(colour)))
     return drive_contour(colour, seeds, energy, settings, watcher)
 
 
-def _default_region(colour: Pixels, seeds: Seeds) -> Region:
+def _default_region(colour: Pixels, seeds: Seeds, backbone: str | Path) -> Region:
     if not seeds and colour.shape[2] in (1, 3):
         with suppress(NoObjectError):  # the finder says what to do about a blank image
             if (drawn := silhouette_mask(colour)) is not None:
                 return Region(drawn, soft_edge(drawn))
-    found = find_object(colour, box=seeds.box, circle=seeds.circle, scribbles=seeds.scribbles)
-    return Region(found.mask, found.matte, found.confidence, found.likelihood)
+    return find_object(
+        colour, box=seeds.box, circle=seeds.circle, scribbles=seeds.scribbles, backbone=backbone
+    )
 
 
 def _fit(region: Region, settings: SegmentSettings, watcher: Watcher | None) -> Points:

@@ -50,9 +50,13 @@ def _title(group: type[Settings]) -> str:
 
 def reference() -> str:
     """`docs/settings.md`."""
-    sections = [_section(_title(group), group.model_fields) for group in GROUPS]
-    learning = {n: f for n, f in FitSettings.model_fields.items() if n not in Config.model_fields}
-    sections.append(_section("Learning shape models (`cac models fit` only)", learning))
+    titles = {group: _title(group) for group in GROUPS}
+    titles[FitSettings] = "Learning shape models (`cac models fit` only)"
+    sections, listed = [], set[str]()
+    for group, title in titles.items():
+        fields = {name: field for name, field in group.model_fields.items() if name not in listed}
+        sections.append(_section(title, fields))
+        listed.update(fields)
     return _INTRODUCTION + "".join(sections)
 
 

@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from cac.settings.base import Settings
+from cac.settings.backbone import BackboneSettings
 
 CAGE_RATIO = 1.05
 MAX_VERTICES = 256
 
 
-class SegmentSettings(Settings):
+class SegmentSettings(BackboneSettings):
     """Outlines"""
 
     energy: Literal["auto", "mean", "gaussian", "histogram", "gm", "mgm", "sam"] = Field(

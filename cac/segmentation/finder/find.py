@@ -1,11 +1,11 @@
 """Finding the object in an image, from any seeds or none."""
 
-from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from cac.arrays import Box, Floats, Mask, Pixels
+from cac.arrays import Box, Mask, Pixels
 from cac.errors import NoObjectError
 from cac.imaging.resize import fit_within
 from cac.segmentation.finder.blankness import is_blank
@@ -14,26 +14,13 @@ from cac.segmentation.finder.refine import to_full_resolution
 from cac.segmentation.finder.search import Estimate, search
 from cac.segmentation.finder.views import Hints, resample
 from cac.segmentation.finder.weighing import Cues, Judge, fitted_judge, log_odds, probability
+from cac.segmentation.result import Region
 
 _LIKELIHOOD_SIDE = 256
 
 # Once glibc has freed a block this large it keeps freed memory for reuse. Else each of the many
 # small arrays of a search gets fresh pages, which takes a third of the time.
 np.empty(24 << 20, np.uint8)
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    """An object's region."""
-
-    mask: Mask
-    """(H, W): the object, with its holes and thin parts."""
-    matte: Pixels
-    """(H, W): the share of each pixel that the object covers, 0..255; 128 or more in the mask."""
-    confidence: float
-    """0..1: how far the outline can be trusted. Below 0.5 it is doubtful."""
-    likelihood: Floats
-    """A small float32 map of the whole image: the log odds of object, with every piece in it."""
 
 
 def _outline_cues(
@@ -71,7 +58,7 @@ def _outline_cues(
     return {name: values[:, None] for name, values in cues.items()}
 
 
-def find_in_rgb(rgb: Pixels, seeds: Hints, judge: Judge) -> Found:
+def find_in_rgb(rgb: Pixels, seeds: Hints, judge: Judge) -> Region:
     """`find_object` for an RGB image, with `judge` weighing the cues."""
     picture = Image.fromarray(rgb)
     scene, close, fine = search(picture, seeds, judge)
@@ -84,7 +71,7 @@ def find_in_rgb(rgb: Pixels, seeds: Hints, judge: Judge) -> Found:
     whole, size = (0, 0, *picture.size), fit_within(picture.size, _LIKELIHOOD_SIDE)
     wide, near = (resample(each.belief, each.view.window, whole, size) for each in (scene, fine))
     seen = resample(np.ones((1, 1), np.float32), fine.view.window, whole, size) > 0
-    return Found(mask, matte, float(confidence[0]), log_odds(np.where(seen, near, wide)))
+    return Region(mask, matte, float(confidence[0]), log_odds(np.where(seen, near, wide)))
 
 
 def find_object(
@@ -93,7 +80,8 @@ def find_object(
     box: Box | None = None,
     circle: tuple[float, float, float] | None = None,
     scribbles: tuple[Mask, Mask] | None = None,
-) -> Found:
+    backbone: str | Path = "none",
+) -> Region:
     """The object that the seeds point at, or with no seed the most prominent one.
 
     `image` is uint8 with any number of channels, none of them alpha. The object lies within `box`,

@@ -1,0 +1,148 @@
+"""The patch features of a window of an image."""
+
+import hashlib
+import math
+import threading
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from platformdirs import user_cache_path
+
+from cac.arrays import Box, Floats, Pixels, Points, Size
+from cac.backbone import graph
+from cac.backbone.graph import HEADS, PATCH, WIDTH
+from cac.backbone.weights import Weights, locate_weights
+from cac.threads import core_count
+
+LAYERS = (3, 6, 8, 9, 12)
+CLOSE_UP_PATCHES = 784
+_KEPT_LOOKS = 64  # about 3 MB each
+_MOST_THREADS = 8
+_GREY = 128
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class PatchFeatures:
+    """What the backbone sees in a window of an image, on a grid of patches that covers it."""
+
+    window: Box
+    tokens: Floats
+    """(len(LAYERS), 1 + patches, 384), float16 and read-only. The first is the class token."""
+    attention: Floats
+    """(rows, columns, 6): the class token's attention in the last layer, as log shares, by head."""
+
+    @property
+    def size(self) -> Size:
+        """The grid's (columns, rows)."""
+        return self.attention.shape[1], self.attention.shape[0]
+
+    def layer(self, number: int) -> Floats:
+        """(rows, columns, 384): the features of one of `LAYERS`, after the model's last norm."""
+        patches = self.tokens[LAYERS.index(number), 1:]
+        return patches.astype(np.float32).reshape(*self.size[::-1], WIDTH)
+
+    def unit(self, *layers: int) -> Floats:
+        """(rows, columns, 384 a layer): unit vectors, whose products are mean cosines."""
+        parts = [self.layer(number) for number in layers]
+        lengths = [np.sqrt(len(parts) * np.einsum("yxf,yxf->yx", part, part)) for part in parts]
+        return np.dstack([part / n[..., None] for part, n in zip(parts, lengths, strict=True)])
+
+    @property
+    def centres(self) -> Points:
+        """(rows, columns, 2): the (x, y) of each patch's centre in the image."""
+        step = np.subtract(self.window[2:], self.window[:2]) / self.size
+        cells = np.indices(self.size).T
+        return (cells + 0.5) * step + self.window[:2] - 0.5
+
+
+class Backbone:
+    """The model, ready to run. It is safe under threads; `load_backbone` gives it."""
+
+    def __init__(self, weights: Weights) -> None:
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(core_count(), _MOST_THREADS)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_mem_pattern = False  # it would keep a plan for each shape of grid
+        self._session: Any = onnxruntime.InferenceSession(
+            _stored_graph(weights), options, providers=["CPUExecutionProvider"]
+        )
+        self._run_once = lru_cache(_KEPT_LOOKS)(self._run)
+
+    def features(
+        self, image: Pixels, window: Box | None = None, patches: int = CLOSE_UP_PATCHES
+    ) -> PatchFeatures:
+        """The features of about `patches` patches over `window`, by default the whole image.
+
+        The image is grey, RGB or RGBA, which is seen on grey. The window may reach beyond it,
+        where it is grey too. The same pixels are not run through the model twice in a row.
+        """
+        window = window or (0, 0, image.shape[1], image.shape[0])
+        width, height = window[2] - window[0], window[3] - window[1]
+        columns = min(max(round(math.sqrt(patches * width / height)), 2), patches // 2)
+        size = columns * PATCH, round(patches / columns) * PATCH
+        return PatchFeatures(window, *self._run_once(_seen(image, window, size).tobytes(), size))
+
+    def _run(self, rgb: bytes, size: Size) -> tuple[Floats, Floats]:
+        pixels = np.frombuffer(rgb, np.uint8).reshape(*size[::-1], 3)
+        *layers, queries, keys = self._session.run(None, graph.graph_inputs(pixels))
+        by_head = HEADS, WIDTH // HEADS
+        logits = np.einsum(
+            "hf,nhf->nh", queries[0, 0].reshape(by_head), keys[0, 1:].reshape(-1, *by_head)
+        ) / math.sqrt(by_head[1])
+        logits -= logits.max(axis=0)
+        attention = logits - np.log(np.exp(logits).sum(axis=0))
+        tokens = np.concatenate(layers, dtype=np.float16)
+        tokens.flags.writeable = attention.flags.writeable = False
+        return tokens, attention.reshape(size[1] // PATCH, size[0] // PATCH, HEADS)
+
+
+def load_backbone(backbone: str | Path) -> Backbone | None:
+    """The model that the `backbone` setting stands for, or None to do without."""
+    weights = locate_weights(backbone)
+    with _loading:
+        return _loaded(weights) if weights else None
+
+
+_loaded = cache(Backbone)
+
+
+def _seen(image: Pixels, window: Box, size: Size) -> Image.Image:
+    """The window at `size`, in RGB."""
+    (x0, y0), (x1, y1) = np.maximum(window[:2], 0), window[2:]
+    part = image[y0:y1, x0:x1]
+    picture = Image.fromarray(part[..., 0] if part.shape[2:] == (1,) else part)
+    if picture.size != (x1 - window[0], y1 - window[1]):
+        picture = picture.convert("RGBA").crop((window[0] - x0, window[1] - y0, x1 - x0, y1 - y0))
+    picture = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=3.0)
+    seen = Image.new("RGB", size, (_GREY,) * 3)
+    seen.paste(picture, mask=picture if picture.has_transparency_data else None)
+    return seen
+
+
+def _stored_graph(weights: Weights) -> bytes:
+    """The graph, built once for these weights and this code and kept in the user's cache."""
+    recipe = Path(graph.__file__).read_bytes() + repr((weights.sha256, LAYERS)).encode()
+    path = user_cache_path("cac") / f"backbone-{hashlib.sha256(recipe).hexdigest()[:16]}.onnx"
+    with suppress(OSError):
+        return path.read_bytes()
+    built = graph.build_graph(weights.path, LAYERS)
+    with suppress(OSError):  # no writable cache only costs building it again
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f"{uuid.uuid4().hex}.partial")
+        try:
+            partial.write_bytes(built)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    return built

@@ -8,6 +8,7 @@ pixels, turned clockwise by ANGLE, after its x is multiplied by FLIP (1 or -1).
 import math
 
 from cac.arrays import Floats
+from cac.imaging.bilinear import locate, read_cell
 from cac.kernels import kernel
 
 GRID = 96
@@ -22,21 +23,11 @@ def pose_terms(state: Floats) -> tuple[float, float, float]:
 
 
 @kernel(inline=True)
-def locate(position: float, count: int) -> tuple[int, float, float]:
-    """The cell before `position` on an axis, the share of the next, and how far outside it is."""
-    inside = min(max(position, 0.0), count - 1.0001) if position == position else 0.0
-    return int(inside), inside - int(inside), position - inside
-
-
-@kernel(inline=True)
 def distance_at(distances: Floats, x: float, y: float) -> float:
     """A signed distance function between its cells, continued outside its grid."""
     column, right, beyond_x = locate(x, distances.shape[1])
     row, down, beyond_y = locate(y, distances.shape[0])
-    upper = distances[row, column] + right * (distances[row, column + 1] - distances[row, column])
-    lower = distances[row + 1, column]
-    lower += right * (distances[row + 1, column + 1] - lower)
-    value = upper + down * (lower - upper)
+    value = read_cell(distances, column, row, right, down)
     if beyond_x != 0.0 or beyond_y != 0.0:
         value -= math.sqrt(beyond_x * beyond_x + beyond_y * beyond_y)
     return value

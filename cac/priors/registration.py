@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from cac.arrays import Floats
+from cac.imaging.bilinear import bilinear, locate
 from cac.kernels import kernel
 from cac.priors.fields import (
     ANGLE,
@@ -16,7 +17,6 @@ from cac.priors.fields import (
     X,
     Y,
     distance_at,
-    locate,
     pose_terms,
 )
 
@@ -40,13 +40,11 @@ def _read(
         ma, mb = field[row, column, mode + 1], field[row, column + 1, mode + 1]
         mc, md = field[row + 1, column, mode + 1], field[row + 1, column + 1, mode + 1]
         a, b, c, d = a + weight * ma, b + weight * mb, c + weight * mc, d + weight * md
-        between = ma + across * (mb - ma)
-        values[mode] = between + along * (mc + across * (md - mc) - between)
-    upper, lower = a + right * (b - a), c + right * (d - c)
-    value = upper + down * (lower - upper)
+        values[mode] = bilinear(ma, mb, mc, md, across, along)
+    value = bilinear(a, b, c, d, right, down)
     if beyond_u != 0.0 or beyond_v != 0.0:
         value -= math.sqrt(beyond_u * beyond_u + beyond_v * beyond_v)
-    return value, b - a + down * (d - c - b + a), lower - upper
+    return value, b - a + down * (d - c - b + a), c - a + right * (d - c - b + a)
 
 
 @kernel(reorder=True)

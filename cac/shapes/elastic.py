@@ -1,12 +1,11 @@
 """The elastic distance: the cheapest order-preserving match of points, over all starts."""
 
-import math
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from cac.arrays import Floats, Indices
+from cac.arrays import Floats, Indices, aligned_empty
 from cac.correspondence.ordering import accumulate, band_spans
 from cac.geometry.contours import arc_lengths
 from cac.kernels import kernel
@@ -57,12 +56,6 @@ def _fill_distances(
         found[pair] = _VIEW_OFFSET * ((powers / views) ** (1 / _VIEW_POWER) - 1)
 
 
-def _aligned(*shape: int) -> Floats:
-    """An empty float32 array on a cache line's border, so that no vector straddles two."""
-    spare = np.empty(math.prod(shape) + 16, np.float32)
-    return spare[-spare.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
-
-
 def _describe(outline: Outline, mirror: bool) -> tuple[Floats, float]:
     """The views and the standard perimeter. They are kept while the outline lives."""
     known = _described.setdefault(outline, {})
@@ -81,13 +74,13 @@ class Elastic:
         described = parallel_map(lambda outline: _describe(outline, mirror), outlines)
         views = np.stack([views for views, _ in described])
         sides = np.stack([views, views[..., ::-1, ::-1]][: 1 + mirror], axis=1)
-        self._described = _aligned(*sides.shape)
+        self._described = aligned_empty(sides.shape)
         self._described[:] = sides
         # A match is not quite the same both ways round, so the shapes themselves pick the way.
         self.rank = [perimeter for _, perimeter in described]
 
     def __call__(self, pairs: Indices) -> Floats:
         found, spans = np.empty(len(pairs)), band_spans(_POINTS, _POINTS, _BAND)
-        scratch = _aligned(_POINTS, 2 * _POINTS), _aligned(2, _POINTS + 1, _POINTS)
+        scratch = aligned_empty((_POINTS, 2 * _POINTS)), aligned_empty((2, _POINTS + 1, _POINTS))
         _fill_distances(self._described, pairs, spans, *scratch, found)
         return found

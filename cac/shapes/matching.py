@@ -7,6 +7,7 @@ import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Points
 from cac.correspondence.ordering import cheapest_path, start_totals
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import points_along, resample
 from cac.shapes.elastic import STRETCH_PENALTY
 from cac.shapes.heights import SAMPLES, outline_views, sampled
@@ -18,16 +19,6 @@ _PLACE_WEIGHT = 1.0
 _BLUR = 2.0
 # How much cheaper the match must become before a shape is flipped, by the `mirror` setting.
 _FLIP_GAIN = {True: 1e-4, None: 0.06}
-
-
-def as_complex(points: Points) -> Array:
-    """x + iy."""
-    return points[..., 0] + 1j * points[..., 1]
-
-
-def as_pairs(plane: Array) -> Points:
-    """The (..., 2) x and y of complex numbers."""
-    return np.stack([plane.real, plane.imag], axis=-1)
 
 
 def fitted(moving: Array, fixed: Array) -> complex:
@@ -111,4 +102,4 @@ def match_outlines(
     fixed, (points, flipped) = resample(a.polygon, count), matched_points(a, b, count, mirror)
     moving = as_complex((points - points.mean(axis=0)) * (1, -1 if flipped else 1))
     centre = fixed.mean(axis=0)
-    return fixed, as_pairs(moving * fitted(moving, as_complex(fixed - centre))) + centre
+    return fixed, as_real(moving * fitted(moving, as_complex(fixed - centre))) + centre

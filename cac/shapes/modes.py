@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from cac.arrays import Array, Floats, Mask, Points
 from cac.errors import CacError
-from cac.shapes.matching import Described, as_complex, as_pairs, fitted, matched_points
+from cac.geometry.complex_plane import as_complex, as_real
+from cac.shapes.matching import Described, fitted, matched_points
 from cac.shapes.outlines import Shape, as_outlines, from_farthest
 from cac.shapes.procrustes import unit_points
 from cac.threads import parallel_map
@@ -96,7 +97,7 @@ def shape_modes(
         match = partial(matched_points, reference, count=count, mirror=mirror)
         image_points, flipped = map(np.array, zip(*parallel_map(match, described), strict=True))
         plane = as_complex(np.array([unit_points(points) for points in image_points]))
-        points = as_pairs(_aligned(np.where(flipped[:, None], plane.conj(), plane), ~flipped))
+        points = as_real(_aligned(np.where(flipped[:, None], plane.conj(), plane), ~flipped))
         mean = points.mean(axis=0)
         reference = Described.of(mean)
     directions, scores = _principal_directions((points - mean).reshape(len(points), -1))

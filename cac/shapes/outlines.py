@@ -21,13 +21,11 @@ from cac.geometry.contours import (
     resample,
     signed_area,
 )
-from cac.geometry.regions import trace_outlines
+from cac.geometry.regions import SPECK, trace_outlines
 from cac.limits import MAX_IMAGES
 from cac.segmentation.result import Segmentation
 from cac.segmentation.silhouette import silhouette
 
-# Parts smaller than this share of the largest are specks.
-_SPECK = 0.04
 # A traced outline is blurred by this many pixel sides, or this share of them, to undo the stairs.
 _STAIR_SIDES, _STAIR_SHARE = 1.5, 1 / 500
 _MOST_TRACED_POINTS = 2048
@@ -63,7 +61,7 @@ def mirrored(polygon: Points) -> Points:
 
 def _traced(mask: Mask) -> Outline:
     largest, *others = trace_outlines(mask)
-    if any(signed_area(part) >= _SPECK * signed_area(largest) for part in others):
+    if any(signed_area(part) >= SPECK * signed_area(largest) for part in others):
         largest = silhouette(mask)
     deviation = max(_STAIR_SIDES, _STAIR_SHARE * len(largest))
     points = smoothed(largest, min(deviation, len(largest) / 16))

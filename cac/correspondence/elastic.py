@@ -11,7 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cac.arrays import Array, Floats
 from cac.correspondence.features import Costs, Features
 from cac.correspondence.ordering import cheapest_path, start_totals
-from cac.correspondence.rings import as_real, winding
+from cac.correspondence.rings import winding
+from cac.geometry.complex_plane import as_real
 from cac.geometry.contours import signed_area
 
 _COARSE_POINTS = 96
@@ -46,13 +47,13 @@ def _smoothed(path: Floats, width: float) -> Floats:
     """A path from (0, 0) to (1, 1), evenly sampled, blurred and nowhere steeper than allowed."""
     along, lead = path.mean(axis=1), (path[:, 0] - path[:, 1]) / 2
     even = np.linspace(0, 1, 2 * len(path))
-    slopes = np.diff(np.interp(even, along, lead))
-    deviation = min(width, 0.15) * len(slopes)
+    rises = np.diff(np.interp(even, along, lead))
+    deviation = min(width, 0.15) * len(rises)
     reach = int(3 * deviation) + 1
     bell = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
-    slopes = np.convolve(np.pad(slopes, reach, "symmetric"), bell / bell.sum(), "valid")
+    rises = np.convolve(np.pad(rises, reach, "symmetric"), bell / bell.sum(), "valid")
     limit = even[1] * (_STEEPEST - 1) / (_STEEPEST + 1)
-    lead = np.concatenate([[0], np.cumsum(slopes)])
+    lead = np.concatenate([[0], np.cumsum(rises)])
     # The mean of the highest and the lowest gentle curves that stay on their side of this one.
     ramp = limit * np.arange(len(lead))
     bound = np.minimum(ramp, ramp[::-1])

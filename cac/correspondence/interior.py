@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Floats, Mask
-from cac.correspondence.interior_kernels import choose, products, read_at, relax
+from cac.correspondence.interior_kernels import choose, products, relax
 from cac.geometry.regions import distance_to
+from cac.imaging.bilinear import read_at
 from cac.segmentation.finder.filters import blur, gradients
 
 CELL = 4

@@ -9,30 +9,6 @@ _OVER_RELAXATION = 1.75
 
 
 @kernel
-def _read(planes: Floats, xs: Floats, ys: Floats, values: Floats) -> None:
-    count, height, width = planes.shape
-    for i in range(len(xs)):
-        x = min(max(xs[i], np.float32(0)), np.float32(width - 1.001))
-        y = min(max(ys[i], np.float32(0)), np.float32(height - 1.001))
-        left, top = np.uint32(x), np.uint32(y)
-        right, bottom = np.uint32(left + 1), np.uint32(top + 1)
-        across, down = x - np.float32(left), y - np.float32(top)
-        for c in range(count):
-            upper, lower = planes[c, top, left], planes[c, bottom, left]
-            upper += across * (planes[c, top, right] - upper)
-            lower += across * (planes[c, bottom, right] - lower)
-            values[c, i] = upper + down * (lower - upper)
-
-
-def read_at(planes: Floats, places: Floats) -> Floats:
-    """The planes at (2, ...) x and y, interpolated linearly and held at the edges."""
-    xs, ys = np.array(places, np.float32, order="C").reshape(2, -1)
-    values = np.empty((len(planes), len(xs)), np.float32)
-    _read(np.ascontiguousarray(planes, np.float32), xs, ys, values)
-    return values.reshape(-1, *places.shape[1:])
-
-
-@kernel
 def _relax(pulls: Floats, free: Mask, sweeps: int, flow: Floats) -> None:
     height, width = free.shape
     for sweep in range(2 * sweeps):  # red cells, then black, so that no step waits for the last

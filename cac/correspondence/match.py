@@ -10,10 +10,11 @@ from cac.arrays import Floats, Points
 from cac.correspondence.outlines import RingMatcher, features_of
 from cac.correspondence.pins import as_pins
 from cac.correspondence.result import Correspondence, OutlineMatch
-from cac.correspondence.rings import Ring, as_complex, nested_rings, pose_of
+from cac.correspondence.rings import Ring, nested_rings, pose_of
 from cac.correspondence.rotation import choose_rotation, fitted_angle
 from cac.correspondence.turning import shift_scores
 from cac.geometry.cages import shifted
+from cac.geometry.complex_plane import as_complex
 from cac.imaging.resize import size_of
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings

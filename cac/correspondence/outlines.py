@@ -10,8 +10,9 @@ from cac.correspondence.elastic import match_outlines
 from cac.correspondence.features import Features, describe
 from cac.correspondence.pins import anchors_of, drawn_by_pins
 from cac.correspondence.result import OutlineMatch
-from cac.correspondence.rings import Pose, Ring, as_complex, pose_of, winding
+from cac.correspondence.rings import Pose, Ring, pose_of, winding
 from cac.correspondence.simplify import simplify
+from cac.geometry.complex_plane import as_complex
 from cac.geometry.contours import centroid, points_along, resample
 from cac.geometry.coordinates import deform
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Points
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import centroid, edges, signed_area
 from cac.geometry.regions import bounding_box, trace_outlines
 from cac.imaging.resize import fit_within, resize, size_of
@@ -25,16 +26,6 @@ class Ring:
     points: Points
     area: float
     inner: list["Ring"]
-
-
-def as_complex(points: Floats) -> Array:
-    """Points as x + iy, which multiplication turns and scales."""
-    return points[..., 0] + 1j * points[..., 1]
-
-
-def as_real(numbers: Array) -> Points:
-    """The inverse of `as_complex`."""
-    return np.stack([numbers.real, numbers.imag], axis=-1)
 
 
 class Pose(NamedTuple):

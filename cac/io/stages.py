@@ -176,6 +176,7 @@ def save_warp(warp: Warp | None, path: PathLike) -> None:
             "outline_stages": warp.outline_shape.mesh.stages,
             "poses": np.array(warp.poses),
             "rotation": warp.rotation,
+            "likeness": warp.likeness,
         }
     content = io.BytesIO()
     np.savez(content, **arrays)
@@ -193,9 +194,6 @@ def load_warp(path: PathLike) -> Warp | None:
         mesh = mesh._replace(rings=np.split(stored["rings"], stored["ring_ends"][:-1]))
         outlined = mesh._replace(stages=stored["outline_stages"])
         first, second = (Pose(*pose) for pose in stored["poses"].tolist())
-        rotation = float(stored["rotation"])
-    dot = place(
-        (1, 1),
-        (1, 1),
-    )
-    return Warp(ShapePath(mesh), ShapePath(outlined), (first, second), rotation, (dot, dot), (1, 1))
+        rotation, likeness = float(stored["rotation"]), float(stored["likeness"])
+    shapes, dot = (ShapePath(mesh), ShapePath(outlined)), place((1, 1), (1, 1))
+    return Warp(*shapes, (first, second), rotation, (dot, dot), (1, 1), likeness)

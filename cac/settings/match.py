@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from cac.settings.base import Settings
+from cac.settings.backbone import BackboneSettings
 
 
-class MatchSettings(Settings):
+class MatchSettings(BackboneSettings):
     """Matching"""
 
     rotation: Literal["auto", "upright", "free"] = Field(

@@ -3,9 +3,10 @@ import pytest
 
 import cac
 from cac.correspondence.match import correspond
-from cac.correspondence.rings import as_complex, as_real, pose_of, winding
+from cac.correspondence.rings import pose_of, winding
 from cac.correspondence.simplify import simplify
 from cac.errors import CacError
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import crosses_itself, resample, signed_area
 from cac.geometry.regions import fill_outlines
 from cac.project.drawings import apple, pear

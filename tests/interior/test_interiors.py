@@ -4,7 +4,8 @@ from scipy import ndimage
 
 import cac
 from benchmarks.faces import face_pairs, miss, morph_map
-from cac.correspondence.interior_kernels import products, read_at, relax
+from cac.correspondence.interior_kernels import products, relax
+from cac.imaging.bilinear import read_at
 
 Y, X = np.mgrid[:256, :256]
 DISC = np.hypot(X - 128, Y - 128) < 100

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial import Delaunay
 
-from cac.correspondence.rings import as_complex, as_real
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.morphing.mesh.cholesky import BlockPattern
 from cac.morphing.mesh.delaunay import Triangulation
 from cac.morphing.mesh.energy import add_derivatives, strain_energy

@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 import cac
 from benchmarks.morph_quality import halfway
 from cac.correspondence.match import correspond
-from cac.correspondence.rings import as_complex
+from cac.geometry.complex_plane import as_complex
 from cac.geometry.contours import centroid, crosses_itself, signed_area
 from cac.morphing.canvas import place
 from cac.morphing.mesh.halfway import halfway_outlines

@@ -4,8 +4,8 @@ import numpy as np
 
 from cac.arrays import Floats, Mask, Points
 from cac.correspondence.interior import CELL, interior_flow
-from cac.correspondence.interior_kernels import read_at
 from cac.geometry.regions import distance_to, fill_outlines
+from cac.imaging.bilinear import read_at
 from cac.imaging.resize import resize, size_of
 from cac.morphing.canvas import place
 from cac.morphing.layers.image_layers import in_colour

@@ -10,7 +10,8 @@ import numpy as np
 
 from cac.arrays import Array, Floats, Indices
 from cac.correspondence.result import Correspondence
-from cac.correspondence.rings import Pose, as_real, winding
+from cac.correspondence.rings import Pose, winding
+from cac.geometry.complex_plane import as_real
 from cac.geometry.contours import signed_area
 from cac.morphing.mesh.curves import Curve, choose_stops, perimeter
 from cac.morphing.mesh.halfway import halfway_alone, halfway_outlines, halfway_pins

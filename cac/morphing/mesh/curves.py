@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Array, Floats
-from cac.correspondence.rings import as_real
 from cac.correspondence.simplify import simplify
+from cac.geometry.complex_plane import as_real
 
 _MOST_CORNERS, _FEWEST_CORNERS = 400, 10
 

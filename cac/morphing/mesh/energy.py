@@ -17,21 +17,21 @@ def _length(z: complex) -> float:
 
 @kernel(inline=True)
 def _linear_map(
-    points: Array, triangles: Indices, slopes: Array, k: int
+    points: Array, triangles: Indices, gradients: Array, k: int
 ) -> tuple[complex, complex]:
     similar, skew = 0j, 0j
     for i in range(3):
-        similar += points[triangles[k, i]] * slopes[k, i].conjugate()
-        skew += points[triangles[k, i]] * slopes[k, i]
+        similar += points[triangles[k, i]] * gradients[k, i].conjugate()
+        skew += points[triangles[k, i]] * gradients[k, i]
     return similar, skew
 
 
 @kernel
-def strain_energy(points: Array, triangles: Indices, slopes: Array, weights: Floats) -> float:
-    """The total. `slopes` (T, 3) is half the gradient of each corner's barycentric coordinate."""
+def strain_energy(points: Array, triangles: Indices, gradients: Array, weights: Floats) -> float:
+    """The total. `gradients` (T, 3) is half that of each corner's barycentric coordinate."""
     total = 0.0
     for k in range(len(triangles)):
-        similar, skew = _linear_map(points, triangles, slopes, k)
+        similar, skew = _linear_map(points, triangles, gradients, k)
         most, least = _length(similar) + _length(skew), _length(similar) - _length(skew)
         if not least > 0:
             return math.inf
@@ -44,7 +44,7 @@ def strain_energy(points: Array, triangles: Indices, slopes: Array, weights: Flo
 def add_derivatives(
     points: Array,
     triangles: Indices,
-    slopes: Array,
+    gradients: Array,
     weights: Floats,
     slots: Indices,
     gradient: Array,
@@ -53,7 +53,7 @@ def add_derivatives(
 ) -> None:
     """Add the gradient and the Hessian, whose negative eigenvalue is dropped. `modes` is (4, 3)."""
     for k in range(len(triangles)):
-        similar, skew = _linear_map(points, triangles, slopes, k)
+        similar, skew = _linear_map(points, triangles, gradients, k)
         size, shear = _length(similar), _length(skew)
         most, least = size + shear, size - shear
         turn, axis = similar * (1 / size), skew * (1 / shear) if shear > 1e-12 else 1 + 0j
@@ -65,7 +65,7 @@ def add_derivatives(
         twist = 1j * math.sqrt(max((pull_most + pull_least) / size, 0.0))
         flip = 1j * math.sqrt(2 * stretch + 4 * squash * size / (most * most * least * least))
         for i in range(3):
-            grow, lean = turn * slopes[k, i], axis * slopes[k, i].conjugate()
+            grow, lean = turn * gradients[k, i], axis * gradients[k, i].conjugate()
             gradient[triangles[k, i]] += pull_most * (grow + lean) + pull_least * (grow - lean)
             modes[0, i], modes[1, i] = along * (grow + lean), across * (grow - lean)
             modes[2, i], modes[3, i] = twist * grow, flip * lean

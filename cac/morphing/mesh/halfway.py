@@ -6,7 +6,8 @@ Points are complex, in each object's own units, so that only the change of shape
 import numpy as np
 
 from cac.arrays import Array
-from cac.correspondence.rings import as_complex, as_real, winding
+from cac.correspondence.rings import winding
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import centroid, signed_area
 from cac.geometry.coordinates import deform
 from cac.morphing.mesh.layout import lay_out

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Array, Floats, Indices
-from cac.correspondence.rings import as_real
+from cac.geometry.complex_plane import as_real
 from cac.geometry.regions import distance_to, fill_outlines
 from cac.morphing.mesh.delaunay import Triangulation
 

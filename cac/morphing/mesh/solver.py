@@ -59,7 +59,7 @@ class ElasticMesh:
         self.areas = doubled_areas(points, triangles) / 2
         corners = points[triangles]
         facing = np.roll(corners, 1, axis=1) - np.roll(corners, -1, axis=1)
-        self._slopes = np.ascontiguousarray(1j * facing / (4 * self.areas[:, None]))
+        self._gradients = np.ascontiguousarray(1j * facing / (4 * self.areas[:, None]))
         self._pattern = BlockPattern(triangles, len(points))
 
     def pulled(self, targets: Array, springs: Floats, weights: Floats, tolerance: float) -> Array:
@@ -69,7 +69,7 @@ class ElasticMesh:
         once no vertex moves by more than `tolerance`.
         """
         points, pattern = self.points, self._pattern
-        material = self.triangles, self._slopes, np.ascontiguousarray(weights)
+        material = self.triangles, self._gradients, np.ascontiguousarray(weights)
         blocks, modes = np.empty((pattern.size, 4)), np.empty((4, 3), complex)
 
         def energy(points: Array, stiffness: Floats) -> float:

@@ -8,10 +8,12 @@ import numpy as np
 
 from cac.arrays import Array, Indices, Points, Size
 from cac.correspondence.result import Correspondence
-from cac.correspondence.rings import Pose, as_complex, as_real, pose_of
+from cac.correspondence.rings import Pose, pose_of
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.lazy import once
 from cac.morphing.canvas import Placement
 from cac.morphing.mesh.building import build_mesh
+from cac.morphing.mesh.locating import barycentric
 from cac.morphing.mesh.paths import ShapePath, arch, detour, pose_at
 from cac.morphing.mesh.refining import SharedMesh, moved_ends
 from cac.segmentation.result import Segmentation
@@ -46,6 +48,14 @@ class Warp:
     rotation: float
     places: tuple[Placement, Placement]
     size: Size
+    likeness: float = 0.0
+    """0..1: how far the objects were matched by their contents, and not by outline alone."""
+
+    def carry(self, points: Points) -> Points:
+        """Where (..., 2) points of the first image lie in the second. NaN stays NaN."""
+        mesh, flat = self._fixed, as_complex(np.asarray(points, float)).ravel()
+        corners, shares = barycentric(flat, as_complex(mesh.in_a), mesh.triangles)
+        return (mesh.in_b[corners] * shares[..., None]).sum(axis=1).reshape(np.shape(points))
 
     def mesh(self, t: float) -> Mesh:
         """The mesh at time `t`: on the first image at 0, and on the second at 1."""

@@ -5,10 +5,9 @@ from PIL import Image
 
 from cac.arrays import Mask, Pixels, Points
 from cac.geometry.contours import resample, signed_area
-from cac.geometry.regions import bounding_box, fill_outlines, trace_outlines
+from cac.geometry.regions import SPECK, bounding_box, fill_outlines, trace_outlines
 
 _CELLS = 256
-_SMALLEST_PART = 0.04  # of the largest part's area
 _MOST_PARTS = 12
 _BRIDGE = 0.012  # half a bridge's width, as a share of the mask's longer side
 
@@ -19,7 +18,7 @@ def silhouette(mask: Mask) -> Points:
     factor = -(-max(x1 - x0, y1 - y0) // _CELLS)
     levels = _reduced(mask[y0:y1, x0:x1], factor)
     outlines = trace_outlines(levels)
-    least = _SMALLEST_PART * signed_area(outlines[0])
+    least = SPECK * signed_area(outlines[0])
     parts = [part for part in outlines[: 4 * _MOST_PARTS] if signed_area(part) >= least]
     if len(parts) > 1:
         bridges = _bridges(parts[:_MOST_PARTS], max(_BRIDGE * max(levels.shape), 1))

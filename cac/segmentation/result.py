@@ -31,6 +31,8 @@ class Segmentation:
     """The ratio of the regular cage and circle, which with the cage determines the contour."""
     close_window: Box | None = None
     """Where the finder looked close up, if it used the backbone. `close_up` looks there again."""
+    doubt: str = ""
+    """Why the confidence is low and what to do about it, where that is known."""
 
     @property
     def doubtful(self) -> bool:
@@ -58,6 +60,7 @@ class Region:
     """The part of the image that the map covers, if not all of it."""
     close_window: Box | None = None
     """As in `Segmentation`."""
+    doubt: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -35,7 +35,8 @@ class Strained:
         self.points = rest.points * (1.5 + 0.5j) + 0.2 * rest.points.conj() + 0.03 * rest.points**2
         self.rest, self.weights = rest.points, rng.uniform(1, 1.5, (len(self.triangles), 2))
         self.pattern = BlockPattern(self.triangles, len(self.points))
-        self.material = self.triangles, ElasticMesh(self.rest, self.triangles)._slopes, self.weights
+        gradients = ElasticMesh(self.rest, self.triangles)._gradients
+        self.material = self.triangles, gradients, self.weights
 
     def energy(self, points):
         def sides(corners):

@@ -44,22 +44,28 @@ class Row:
     def number(self, column: str) -> float | None:
         """The cell as a number, with a decimal point or comma, or None if it is blank."""
         text = self.cells.get(column, "").removeprefix("'")
-        if text.casefold() in _BLANKS:
-            return None
         marks = "," if self.separator == "," else ",."
         if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}[{marks}]\d{{3}}", text):
             raise CacError(
                 f"{self.place}: {column} is '{text}', which could be thousands or decimals. "
                 "Write whole pixels with no separator."
             )
-        plain = re.sub(r"\s(?=\d{3}\b)|\s*px$", "", text).replace(",", ".").replace("−", "-")
-        try:
-            value = float(plain)
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise CacError(f"{self.place}: {column} is '{text}'. Write a number of pixels.")
-        return value
+        return decimal(text, f"{self.place}: {column}", "a number of pixels")
+
+
+def decimal(text: str, what: str, wanted: str) -> float | None:
+    """A number with a decimal point or comma, or None if it is blank. The rest is for messages."""
+    text = text.removeprefix("'")
+    if text.casefold() in _BLANKS:
+        return None
+    plain = re.sub(r"\s(?=\d{3}\b)|\s*px$", "", text).replace(",", ".").replace("−", "-")
+    try:
+        value = float(plain)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise CacError(f"{what} is '{text}'. Write {wanted}.")
+    return value
 
 
 def _column_name(cell: str) -> str:
@@ -87,11 +93,14 @@ def _check_header(
             )
 
 
-def read_table(path: Path, columns: Sequence[str], required: Sequence[str]) -> list[Row]:
+def read_table(
+    path: Path, columns: Sequence[str], required: Sequence[str], *, open_ended: bool = False
+) -> list[Row]:
     """The rows under the header, which is the line that names the most of `columns`.
 
     Any separator, letter case and column order will do. Lines above the header, empty rows,
-    repeated headers and other columns are passed over.
+    repeated headers and other columns are passed over. In an `open_ended` table the other columns
+    hold data too, under titles of the user's.
     """
     text = read_text(path)
     tables = {separator: _split(text, separator, path) for separator in _SEPARATORS}
@@ -106,7 +115,9 @@ def read_table(path: Path, columns: Sequence[str], required: Sequence[str]) -> l
     (header_line, titles), *lines = tables[separator][index:]
     header = [_column_name(title) for title in titles]
     _check_header(header, columns, required, f"{path}, line {header_line}")
-    if not set(header) & (set(columns) - set(required)) and len(columns) > len(required):
+    if open_ended:
+        _check_header(titles, list(filter(None, titles)), (), f"{path}, line {header_line}")
+    elif not set(header) & (set(columns) - set(required)) and len(columns) > len(required):
         other = next((name for name in header if name not in columns), "")
         raise CacError(
             f"{path}, line {header_line}: the columns must be among {','.join(columns)}. "
@@ -116,7 +127,8 @@ def read_table(path: Path, columns: Sequence[str], required: Sequence[str]) -> l
     for line, cells in lines:
         place = f"{path}, line {line}"
         known = {name: cell for name, cell in zip(header, cells, strict=False) if name in columns}
-        if not any(known.values()) or [_column_name(cell) for cell in cells] == header:
+        filled = any(cells if open_ended else known.values())
+        if not filled or [_column_name(cell) for cell in cells] == header:
             continue
         if cells[0].startswith("# "):
             continue

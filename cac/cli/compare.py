@@ -1,13 +1,21 @@
 """`cac compare`: distances, clusters and statistics of the shapes in a folder."""
 
 import argparse
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cac.cli.options import add_settings, given_settings
+from cac.cli.checks import check_images, default_output, mention_doubt, readable, review
+from cac.cli.options import (
+    add_force,
+    add_settings,
+    given_settings,
+    note,
+    note_idle,
+    note_idle_settings,
+)
 from cac.errors import CacError
+from cac.settings.effects import Work
 from cac.settings.segment import SegmentSettings
 from cac.settings.shapes import CompareSettings, DistanceSettings
 
@@ -16,6 +24,20 @@ if TYPE_CHECKING:
     from cac.shapes.outlines import Outline
 
 _INPUT_FOLDERS = ("", "masks", "scribbles", "edits")
+_NEAREST = 5
+# Every file that a comparison can write: these are checked first, and stale ones removed.
+_RESULTS = (
+    *(
+        "distances.csv",
+        "neighbours.csv",
+        "clusters.csv",
+        "heatmap.png",
+        "dendrogram.png",
+        "map.png",
+    ),
+    *("points.csv", "points.tps", "mean.csv", "mean.png"),
+    *("modes.csv", "modes.png", "scores.csv", "scores.png", "mode-*.gif"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +53,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         type=Path,
-        default=Path("comparison"),
         metavar="OUT",
         help="the folder for the tables and figures [comparison]",
     )
@@ -39,8 +60,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--query", type=Path, metavar="IMAGE", help="only list the shapes most like this image's"
     )
     parser.add_argument(
-        "--nearest", type=int, default=5, metavar="N", help="how many shapes a query lists [5]"
+        "--nearest", type=int, metavar="N", help=f"how many shapes a query lists [{_NEAREST}]"
     )
+    add_force(parser)
     add_settings(parser, CompareSettings, SegmentSettings)
 
 
@@ -54,18 +76,16 @@ def _outlines(project: "Project", names: list[str]) -> dict[str, "Outline"]:
     def outline(name: str) -> "Outline | None":
         try:
             found = project.segmentation(name)
-            if found.doubtful:
-                sys.stderr.write(f"{name}: the outline is doubtful. Check it in `cac lab`.\n")
+            mention_doubt(name, found, "correct it in `cac lab`")
             with naming(project.images[name]):
                 return as_outline(found, project.config.compare_by)
         except CacError as error:
-            sys.stderr.write(f"cac: {error}\n")
+            note(str(error))
             return None
         finally:
             progress.advance()
 
-    for note in project.review():
-        print(note, file=sys.stderr)
+    names = readable({name: project.images[name] for name in names})
     with closing(ProgressBar("outlines", len(names))) as progress:
         found = parallel_map(outline, names)
     return {name: shape for name, shape in zip(names, found, strict=True) if shape}
@@ -77,9 +97,11 @@ def _search(project: "Project", query: Path, count: int) -> bool:
 
     if count < 1:
         raise CacError(f"--nearest cannot be {count}: ask for at least one shape.")
+    check_images(query)
     own = [name for name, path in project.images.items() if path.resolve() == query.resolve()]
     outlining = project.config.given(SegmentSettings)
     wanted = project.segmentation(own[0]) if own else segment_file(query, {}, outlining)
+    mention_doubt(query, wanted, "give a cut-out or a silhouette")
     others = [name for name in project.names if name not in own]
     outlines = _outlines(project, others)
     settings, names = project.config.given(DistanceSettings), list(outlines)
@@ -89,21 +111,27 @@ def _search(project: "Project", query: Path, count: int) -> bool:
     return len(outlines) == len(others)
 
 
-def _compare(project: "Project", output: Path) -> bool:
+def _compare(project: "Project", output: Path, force: bool) -> bool:
+    from cac.io.ownership import Guard
     from cac.outputs.comparison import write_comparison
-    from cac.pipeline.ledger import STATE, writing_into
     from cac.progress import ProgressBar
 
     if output.resolve() in ((project.path / name).resolve() for name in _INPUT_FOLDERS):
         raise CacError(f"{output}: is read as input. Choose another folder for the results.")
     if output.is_file():
         raise CacError(f"{output}: is a file, but the results need a folder. Choose another name.")
+    guard = Guard(project.input_files(), force)
+    earlier = [path for pattern in _RESULTS for path in output.glob(pattern)]
+    guard.check([output / _RESULTS[0], *earlier])
     outlines = _outlines(project, project.names) if len(project.names) > 1 else {}
     if len(outlines) < 2:
         raise CacError(f"{project.path}: holds fewer than two usable images. Add more.")
     settings = project.config.only(CompareSettings)
-    cache = output / STATE / f"{settings.metric}.distances"
-    with closing(ProgressBar("pairs")) as progress, writing_into(output, "/compare") as staged:
+    cache = output / ".cac" / f"{settings.metric}.distances"
+    with (
+        closing(ProgressBar("pairs")) as progress,
+        guard.writing(output, [project.path], earlier) as staged,
+    ):
         comparison = write_comparison(
             list(outlines), outlines.values(), staged, settings, cache=cache, progress=progress
         )
@@ -118,10 +146,20 @@ def run(arguments: argparse.Namespace) -> int:
 
     settings = given_settings(arguments, CompareSettings, SegmentSettings)
     project = Project(arguments.folder, **settings)
+    review(project)
+    by_cage = project.config.compare_by == "cage"
+    work = Work(uses_cages=by_cage, compares=True, summarises=not arguments.query)
+    note_idle_settings(arguments, work, project.config)
     if arguments.query:
-        complete = _search(project, arguments.query, arguments.nearest)
+        if arguments.force:
+            note_idle("force", "a query writes no file")
+        count = _NEAREST if arguments.nearest is None else arguments.nearest
+        complete = _search(project, arguments.query, count)
     else:
-        complete = _compare(project, arguments.output)
+        if arguments.nearest is not None:
+            note_idle("nearest", "it needs --query")
+        output = arguments.output or default_output("comparison", {_RESULTS[0]: [project.path]})
+        complete = _compare(project, output, arguments.force)
     if not complete:
-        print("cac: the images named above were left out.", file=sys.stderr)
+        note("the images named above were left out.")
     return 0 if complete else 1

@@ -1,12 +1,13 @@
 """`cac morph`: one pair, with no workflow."""
 
 import argparse
-import sys
 from contextlib import closing
 from pathlib import Path
 
-from cac.cli.options import add_settings, given_settings
-from cac.cli.seeds import add_seeds, given_seeds, segment_file
+from cac.cli.checks import check_images, default_output
+from cac.cli.options import add_force, add_settings, given_settings, note_idle_settings
+from cac.cli.seeds import add_seeds, given_seeds, seed_files, segment_pair
+from cac.settings.effects import Work
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.output import SaveSettings
@@ -27,40 +28,41 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a .mp4, .webm, .mov, .gif, .webp, .apng or .svg animation, a .png or .jpg still, "
         "or a folder for numbered PNGs [A--B.mp4]",
     )
+    add_force(parser)
     add_settings(parser, *_GROUPS)
     add_seeds(parser, "a")
     add_seeds(parser, "b")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from cac.io.files import protect_inputs
+    from cac.io.ownership import Guard
     from cac.morphing.morph import Morph
-    from cac.outputs.formats import format_of
+    from cac.outputs.saving import checked_format
+    from cac.outputs.steps import earlier_steps, step_files
     from cac.progress import ProgressBar
     from cac.project.listing import file_stem
-    from cac.threads import parallel_map
 
     saving, drawing, stimuli, matching, outlining = (
         given_settings(arguments, group) for group in _GROUPS
     )
-    photos = [(getattr(arguments, side), given_seeds(arguments, side)) for side in "ab"]
-    stem = file_stem(*(path.stem for path, _ in photos))
-    output = arguments.output or f"{stem}.mp4"
-    format_of(output)
-    for path, seeds in photos:
-        protect_inputs(output, [path, seeds.get("mask"), seeds.get("scribbles")])
+    photos, seeds = (arguments.a, arguments.b), [given_seeds(arguments, side) for side in "ab"]
+    stem = file_stem(*(path.stem for path in photos))
+    typed = arguments.output or default_output(f"{stem}.mp4", {"": photos})
+    output, kind = Path(typed), checked_format(typed, SaveSettings.parse(saving))
+    steps = kind == "folder"
+    guard = Guard([*photos, *seed_files(*seeds)], arguments.force)
+    guard.check(step_files(output, stem, SaveSettings.parse(saving)) if steps else [output])
+    check_images(*photos, *seed_files(*seeds))
+    note_idle_settings(arguments, Work([kind], searches=any("mask" not in s for s in seeds)))
 
-    ends = parallel_map(lambda photo: segment_file(*photo, outlining), photos)
-    for side, (path, _), end in zip("ab", photos, ends, strict=True):
-        if end.doubtful:
-            advice = f"If it is wrong, give a box round the object with --box-{side}."
-            print(f"{path}: the outline is doubtful. {advice}", file=sys.stderr)
+    ends = segment_pair(photos, seeds, outlining)
     if StimulusSettings.parse(stimuli).changes_images:
         from cac.stimuli.equalise import equalise_set
 
         ends = list(equalise_set(ends, size=drawing.get("size"), **stimuli))
     morph = Morph(ends[0], ends[1], **matching, **drawing)
-    with closing(ProgressBar("frames")) as progress:
-        morph.save(output, name=stem, progress=progress, **saving)
-    print(f"The morph is in {Path(output).absolute()}")
+    folder, earlier = (output, earlier_steps(output, stem)) if steps else (output.parent, ())
+    with closing(ProgressBar("frames")) as progress, guard.writing(folder, photos, earlier) as new:
+        morph.save(new if steps else new / output.name, name=stem, progress=progress, **saving)
+    print(f"The morph is in {output.absolute()}")
     return 0

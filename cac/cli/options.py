@@ -1,14 +1,19 @@
 """Command-line options, made from the declarations of the settings."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
 from cac.settings.base import Settings, choices, is_list
+from cac.settings.config import Config
+from cac.settings.effects import Work, idle_note, idle_options
 
 
 def add_settings(parser: argparse.ArgumentParser, *groups: type[Settings]) -> None:
     """Give `parser` an option for each setting of these groups."""
+    names = [name for group in groups for name in group.model_fields]
+    parser.set_defaults(settings=[*(parser.get_default("settings") or ()), *names])
     for group in groups:
         section = parser.add_argument_group((group.__doc__ or "").lower())
         for name, field in group.model_fields.items():
@@ -30,6 +35,37 @@ def given_settings(arguments: argparse.Namespace, *groups: type[Settings]) -> di
     for group in groups:
         values |= group.parse({n: typed[n] for n in group.model_fields if n in typed}).given()
     return values
+
+
+def note(text: str) -> None:
+    """Tell the user something that does not stop the job. Safe from any thread."""
+    sys.stderr.write(f"cac: {text}\n")
+
+
+def note_idle(option: str, reason: str) -> None:
+    """Say that an option which is no setting cannot affect the job."""
+    note(idle_note(option, reason))
+
+
+def note_idle_settings(
+    arguments: argparse.Namespace, work: Work, config: Config | None = None
+) -> None:
+    """Name each typed setting that cannot affect this work. `config` is the folder's, if any."""
+    given = vars(arguments)
+    typed = {name: given[name] for name in arguments.settings if name in given}
+    if config is None:
+        config = Config.parse({name: typed[name] for name in typed.keys() & Config.model_fields})
+    for text in idle_options(typed, config, work):
+        note(text)
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    """The option of every command that writes files."""
+    parser.add_argument(
+        "--force",
+        action="store_true",
+        help="also replace files that cac did not write, or that have been changed since",
+    )
 
 
 def positive(text: str) -> int:

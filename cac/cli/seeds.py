@@ -1,10 +1,12 @@
 """Options that say where an object is, for the commands that take single images."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cac.cli.options import numbers
+from cac.cli.checks import mention_doubt
+from cac.cli.options import note_idle, numbers
 from cac.errors import naming
 
 if TYPE_CHECKING:
@@ -37,7 +39,15 @@ def add_seeds(parser: argparse.ArgumentParser, image: str = "") -> None:
 def given_seeds(arguments: argparse.Namespace, image: str = "") -> dict[str, Any]:
     """The seeds that the user gave for one image."""
     seeds = {seed: getattr(arguments, f"{seed}_{image}" if image else seed) for seed in SEEDS}
-    return {seed: value for seed, value in seeds.items() if value is not None}
+    given = {seed: value for seed, value in seeds.items() if value is not None}
+    for seed in sorted(given.keys() & {"box", "circle"}) if "mask" in given else ():
+        note_idle(f"{seed}_{image}" if image else seed, "the mask is the outline")
+    return given
+
+
+def seed_files(*seeds: dict[str, Any]) -> list[Path]:
+    """The files among these seeds."""
+    return [value for given in seeds for value in given.values() if isinstance(value, Path)]
 
 
 def segment_file(path: Path, seeds: dict[str, Any], settings: dict[str, Any]) -> "Segmentation":
@@ -52,3 +62,15 @@ def segment_file(path: Path, seeds: dict[str, Any], settings: dict[str, Any]) ->
     arguments = seed_arguments(SeedFiles(**seeds), size_of(image))
     with naming(path):
         return segment(image, **arguments, **settings)
+
+
+def segment_pair(
+    paths: Sequence[Path], seeds: Sequence[dict[str, Any]], settings: dict[str, Any]
+) -> list["Segmentation"]:
+    """The objects of A and B. A doubtful one is mentioned."""
+    from cac.threads import parallel_map
+
+    ends = parallel_map(lambda end: segment_file(paths[end], seeds[end], settings), (0, 1))
+    for side, path, end in zip("ab", paths, ends, strict=True):
+        mention_doubt(path, end, f"give a box round the object with --box-{side}")
+    return ends

@@ -2,18 +2,23 @@
 
 import argparse
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from cac.cli.options import add_images, add_settings, given_settings
-from cac.cli.seeds import add_seeds, given_seeds, segment_file
+from cac.cli.checks import default_output, readable, review
+from cac.cli.options import (
+    add_force,
+    add_images,
+    add_settings,
+    given_settings,
+    note,
+    note_idle_settings,
+)
+from cac.cli.seeds import add_seeds, given_seeds, seed_files, segment_file
 from cac.errors import CacError
+from cac.settings.effects import Work
 from cac.settings.segment import SegmentSettings
 
-if TYPE_CHECKING:
-    from cac.segmentation.result import Segmentation
+FILES = ("cage.json", "mask.png", "matte.png", "overlay.jpg")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,69 +28,63 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         type=Path,
-        default=Path("segments"),
         metavar="OUT",
         help="a folder that gets NAME/cage.json, mask.png, matte.png and overlay.jpg, or for one "
         "photo a .png file for its mask [segments]",
     )
+    add_force(parser)
     add_settings(parser, SegmentSettings)
     add_seeds(parser)
 
 
-def _outliners(arguments: argparse.Namespace) -> dict[str, Callable[[], "Segmentation"]]:
-    from cac.project.listing import name_images
-    from cac.project.project import Project
-
-    seeds, settings = given_seeds(arguments), given_settings(arguments, SegmentSettings)
-    if len(arguments.images) > 1 or not arguments.images[0].is_dir():
-        named = name_images(arguments.images).items()
-        return {name: partial(segment_file, path, seeds, settings) for name, path in named}
-    project = Project(arguments.images[0], **settings)
-    if seeds:
-        raise CacError(
-            f"{project.path}: the seeds of a folder go in its seeds.csv, not in options."
-        )
-    if not project.names:
-        raise CacError(f"{project.path}: holds no images. Give the folder that holds the photos.")
-    for note in project.review():
-        print(note, file=sys.stderr)
-    return {name: partial(project.segmentation, name) for name in project.names}
-
-
 def run(arguments: argparse.Namespace) -> int:
-    from cac.io.files import protect_inputs
+    from cac.io.ownership import Guard
     from cac.io.stages import save_segmentation
     from cac.io.stills import write_png
     from cac.outputs.figures.previews import overlay
-    from cac.pipeline.ledger import writing_into
-    from cac.project.listing import file_stem
+    from cac.project.listing import file_stem, name_images
+    from cac.project.project import Project
     from cac.threads import parallel_map
 
-    outliners, output = _outliners(arguments), arguments.output
+    seeds, settings = given_seeds(arguments), given_settings(arguments, SegmentSettings)
+    paths = arguments.images
+    project = Project(paths[0], **settings) if len(paths) == 1 and paths[0].is_dir() else None
+    if project:
+        if seeds:
+            raise CacError(
+                f"{paths[0]}: the seeds of a folder go in its seeds.csv, not in options."
+            )
+        review(project)
+    images = project.images if project else name_images(paths)
+    cages = {f"{file_stem(name)}/cage.json": [path] for name, path in images.items()}
+    output = arguments.output or default_output("segments", cages)
     one_mask = output.suffix.lower() == ".png"
-    if one_mask and len(outliners) > 1:
+    if one_mask and len(images) > 1:
         raise CacError(f"{output}: one file cannot hold several masks. Give a folder.")
-    inputs = [*arguments.images, arguments.mask, arguments.scribbles]
+    guard = Guard([*images.values(), *seed_files(seeds)], arguments.force)
+    files = (output / file_stem(name) / file for name in images for file in FILES)
+    guard.check([output] if one_mask else files)
+    work = Work(searches="mask" not in seeds, uses_cages=not one_mask)
+    note_idle_settings(arguments, work, project.config if project else None)
 
     def outline(name: str) -> bool:
-        target = output if one_mask else output / file_stem(name)
+        path, folder = images[name], output / file_stem(name)
         try:
-            for path in [target] if one_mask else target.glob("*"):
-                protect_inputs(path, inputs)
-            found = outliners[name]()
+            found = project.segmentation(name) if project else segment_file(path, seeds, settings)
             if one_mask:
-                write_png(target, found.mask)
+                with guard.writing(output.parent, [path]) as new:
+                    write_png(new / output.name, found.mask)
             else:
-                with writing_into(output, name) as staged:
-                    save_segmentation(found, staged / target.name, overlay=overlay(found))
+                with guard.writing(folder, [path], earlier=[folder / "image.png"]) as new:
+                    save_segmentation(found, new, overlay=overlay(found))
         except CacError as error:
-            sys.stderr.write(f"cac: {error}\n")
+            note(str(error))
             return False
         advice = ": doubtful. If it is wrong, correct it with a box or scribbles" * found.doubtful
         sys.stdout.write(f"{name}: confidence {found.confidence:.2f}{advice}\n")
         return True
 
-    succeeded = parallel_map(outline, outliners)
-    if any(succeeded):
+    succeeded = sum(parallel_map(outline, readable(images)))
+    if succeeded:
         print(f"Results are in {output.absolute()}")
-    return 0 if all(succeeded) else 1
+    return 0 if succeeded == len(images) else 1

@@ -3,9 +3,18 @@
 import argparse
 from pathlib import Path
 
-from cac.cli.options import add_settings, given_settings, picture_path
-from cac.cli.seeds import add_seeds, given_seeds, segment_file
+from cac.cli.checks import check_images, default_output
+from cac.cli.options import (
+    add_force,
+    add_settings,
+    given_settings,
+    note_idle,
+    note_idle_settings,
+    picture_path,
+)
+from cac.cli.seeds import add_seeds, given_seeds, seed_files, segment_pair
 from cac.errors import naming
+from cac.settings.effects import Work
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.segment import SegmentSettings
@@ -24,38 +33,45 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         type=picture_path,
-        default=Path("warped.png"),
         metavar="FILE",
         help="a .png or .jpg [warped.png]",
     )
     parser.add_argument(
         "--amount", type=float, default=1.0, help="how far to bend: 0 not at all, 1 fully [1]"
     )
+    add_force(parser)
     add_settings(parser, MorphSettings, MatchSettings, SegmentSettings)
     add_seeds(parser, "a")
     add_seeds(parser, "b")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from cac.io.files import protect_inputs
     from cac.io.images import read_image
+    from cac.io.ownership import Guard
     from cac.io.stages import load_edited_cage
     from cac.io.stills import write_picture
     from cac.morphing.bending import warp
 
-    seeds = [given_seeds(arguments, side) for side in "ab"]
-    drawn = (given.get(seed) for given in seeds for seed in ("mask", "scribbles"))
-    protect_inputs(arguments.output, [arguments.a, arguments.b, *drawn])
     outlining = given_settings(arguments, SegmentSettings)
     drawing = given_settings(arguments, MorphSettings, MatchSettings)
+    sources, seeds = (arguments.a, arguments.b), [given_seeds(arguments, side) for side in "ab"]
+    output = arguments.output or default_output("warped.png", {"": sources})
+    guard = Guard([*sources, *seed_files(*seeds)], arguments.force)
+    guard.check([output])
     if arguments.b.suffix.lower() == ".json":
+        note_idle_settings(arguments, Work(searches=False, uses_cages=False, matches=False))
+        for side, given in zip("ab", seeds, strict=True):
+            for seed in given:
+                note_idle(f"{seed}_{side}", "the cage is the outline")
         source, cage = load_edited_cage(arguments.b, read_image(arguments.a))
         with naming(arguments.b):
             picture = warp(source, cage, arguments.amount, **drawing)
     else:
-        source = segment_file(arguments.a, seeds[0], outlining)
-        target = segment_file(arguments.b, seeds[1], outlining)
+        check_images(*sources, *seed_files(*seeds))
+        note_idle_settings(arguments, Work(searches=any("mask" not in given for given in seeds)))
+        source, target = segment_pair(sources, seeds, outlining)
         picture = warp(source, target, arguments.amount, **drawing)
-    write_picture(arguments.output, picture)
-    print(f"The warped image is in {arguments.output.absolute()}")
+    with guard.writing(output.parent, sources) as new:
+        write_picture(new / output.name, picture)
+    print(f"The warped image is in {output.absolute()}")
     return 0

@@ -2,9 +2,13 @@
 
 import hashlib
 import os
+import platform
+import re
+import shutil
+import time
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from charset_normalizer import from_path
@@ -13,31 +17,62 @@ from cac.errors import CacError
 
 PathLike = str | os.PathLike[str]
 
+_MACHINE = hashlib.sha256(platform.node().encode()).hexdigest()[:8]
+_PARTIAL = re.compile(r"\.(?:(\w{8})-(\d+)-)?(?:\w{32}|\w{8})\.partial")
+_LONGEST_WRITE = 24 * 3600  # seconds, after which another machine's partial file is given up
+
+
+def _is_abandoned(path: Path, machine: str | None, process: str | None) -> bool:
+    import psutil
+
+    if machine != _MACHINE or not process:
+        return time.time() - path.stat().st_mtime > _LONGEST_WRITE
+    try:
+        return bool(psutil.Process(int(process)).status() == psutil.STATUS_ZOMBIE)
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def clear_partials(folder: Path) -> None:
+    """Remove what killed processes left half written in `folder`."""
+    for path in folder.glob(".*.partial"):
+        with suppress(OSError):
+            if (named := _PARTIAL.fullmatch(path.name)) and _is_abandoned(path, *named.groups()):
+                _remove(path)
+
+
+@contextmanager
+def hidden_in(folder: Path) -> Iterator[Path]:
+    """Yield a free path for a file or folder that lasts only as long as the block."""
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex}.partial"
+    try:
+        yield partial
+    finally:
+        _remove(partial)
+
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a hidden path to write to, which becomes `path` only if the block succeeds."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
+    """Yield a hidden path for a long write, which becomes `path` only if the block succeeds."""
+    clear_partials(Path(path).parent)
+    with hidden_in(Path(path).parent) as partial:
         yield partial
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_file(path: PathLike, content: bytes | str) -> None:
     """Write a whole file or nothing. Text is UTF-8, with its line ends left alone."""
-    with replacing(path) as partial:
+    with hidden_in(Path(path).parent) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def protect_inputs(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
-    """Refuse to write to a file that is also read."""
-    for path in filter(None, inputs):
-        if Path(output).exists() and Path(path).exists() and Path(output).samefile(path):
-            raise CacError(f"{output}: is one of the inputs. Choose another output.")
+        partial.replace(path)
 
 
 def read_text(path: PathLike) -> str:

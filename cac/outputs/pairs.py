@@ -7,11 +7,12 @@ from pathlib import Path
 
 from cac.arrays import Size
 from cac.io.files import PathLike
+from cac.io.ownership import Guard
 from cac.morphing.morph import Morph
 from cac.outputs.formats import playable_size
 from cac.outputs.manifest import Row
 from cac.outputs.spacing import spaced
-from cac.outputs.steps import StepWriter, replacing_steps
+from cac.outputs.steps import StepWriter, earlier_steps, step_files
 from cac.outputs.streaming import Progress, Tally, describe_animation, encoding, on_canvas, play
 from cac.outputs.timeline import Shot, fixed_appearance, frame_levels, legs
 from cac.settings.output import OutputSettings, SaveSettings
@@ -40,7 +41,9 @@ def write_files(
     encoders, writer, step_rows = {}, None, []
     with ExitStack() as files:
         if steps:
-            hidden = files.enter_context(replacing_steps(*steps))
+            guard = Guard()
+            guard.check(step_files(*steps, settings))
+            hidden = files.enter_context(guard.writing(steps[0], earlier=earlier_steps(*steps)))
             writer = StepWriter(morph, hidden, steps[1], settings)
             shared = {shot[:2] for shot in shots} if morph.size in by_size else set()
             tally.total += len(writer.waiting.keys() - shared)

@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from cac.errors import CacError
 from cac.io.encoders import png
 from cac.io.files import write_file
 from cac.io.tables import write_table
@@ -19,11 +17,6 @@ from cac.outputs.streaming import Moment, Tally, batches
 from cac.outputs.timeline import eased_levels, fixed_appearance
 from cac.settings.output import SaveSettings
 from cac.threads import parallel_map
-
-# An empty private chunk tells our steps from a user's files. Its last capital marks it as unsafe
-# to copy, so an editor drops it and a retouched step becomes the user's.
-_OURS = png.chunk(b"caCS")
-_HEADER_LENGTH = len(png.header((1, 1), 3))
 
 
 class NumberedStep(NamedTuple):
@@ -42,11 +35,15 @@ def _decimals(levels: Iterable[float]) -> int:
     return next(enough, 6)
 
 
-def plan_steps(morph: Morph, name: str, settings: SaveSettings) -> list[NumberedStep]:
-    """Every step in order. Its number comes before its levels, so that names sort as steps do."""
+def plan_steps(morph: Morph | None, name: str, settings: SaveSettings) -> list[NumberedStep]:
+    """Every step in order. Its number comes before its levels, so that names sort as steps do.
+
+    With no morph to measure, the levels are those of even spacing.
+    """
     count = settings.steps or settings.frame_count
     levels = settings.levels or eased_levels(count, "linear" if settings.steps else settings.easing)
-    levels = spaced(morph, levels, settings, fixed_appearance(settings))
+    if morph:
+        levels = spaced(morph, levels, settings, fixed_appearance(settings))
     grid = [(level, look) for level in levels for look in settings.appearance_levels or [None]]
     digits = max(len(str(len(grid) - 1)), 2 if settings.names_levels else 4)
     places = _decimals([*levels, *settings.appearance_levels])
@@ -95,10 +92,10 @@ class StepWriter:
     def _write(self, step: NumberedStep, moment: Moment) -> list[Row]:
         picture, mask, outline = _files(self._folder, step.stem)
         written = {"step": picture}
-        write_file(picture, png.encode_png(moment.pixels, _OURS))
+        write_file(picture, png.encode_png(moment.pixels, marked=True))
         if self._settings.save_masks:
             written["mask"] = mask
-            write_file(mask, png.encode_png(self._morph.mask(step.level), _OURS))
+            write_file(mask, png.encode_png(self._morph.mask(step.level), marked=True))
         if self._settings.save_outlines:
             written["outline"] = outline
             rings = enumerate(ring.round(3).tolist() for ring in moment.outlines)
@@ -114,43 +111,15 @@ class StepWriter:
         return [describe_file(path, self._folder, kind, **facts) for kind, path in written.items()]
 
 
-def _is_ours(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(_HEADER_LENGTH + len(_OURS)).endswith(_OURS)
+def step_files(folder: Path, name: str, settings: SaveSettings) -> Iterator[Path]:
+    """The files that saving steps will write, as far as they are known before the work."""
+    wanted = True, settings.save_masks, settings.save_outlines
+    for step in plan_steps(None, name, settings):
+        yield from compress(_files(folder, step.stem), wanted)
 
 
-def _earlier_steps(folder: Path, name: str) -> set[Path]:
-    """The files that an earlier save under this name left in `folder`."""
-    pattern = re.compile(re.escape(name) + r"_\d+(_[tsa]-?\d\.\d+)*\.png")
-    earlier = set()
-    for path in folder.iterdir():
-        if pattern.fullmatch(path.name) and _is_ours(path):
-            picture, mask, outline = _files(folder, path.stem)
-            earlier |= {picture, outline, mask} if _is_ours(mask) else {picture, outline}
-    return earlier
-
-
-@contextmanager
-def replacing_steps(folder: Path, name: str) -> Iterator[Path]:
-    """Yield a hidden folder whose files replace all earlier steps of `name`, and nothing else."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".", suffix=".partial") as hidden:
-        yield Path(hidden)
-        made = sorted(path for path in Path(hidden).rglob("*") if path.is_file())
-        targets = [folder / path.relative_to(hidden) for path in made]
-        earlier = _earlier_steps(folder, name)
-        for target in targets:
-            if target.exists() and target not in earlier:
-                raise CacError(
-                    f"{target}: is in the way, and is not a step that cac saved. Move it, or save "
-                    "into another folder."
-                )
-        # Pictures are removed last and placed first, as they vouch for their masks and outlines.
-        for path in sorted(earlier, key=lambda path: path.parent == folder):
-            path.unlink(missing_ok=True)
-        moves = sorted(zip(made, targets, strict=True), key=lambda move: move[1].parent != folder)
-        for path, target in moves:
-            target.parent.mkdir(exist_ok=True)
-            path.replace(target)
+def earlier_steps(folder: Path, name: str) -> Iterator[Path]:
+    """The files in `folder` that are named as a step of `name` is."""
+    pattern = re.compile(re.escape(name) + r"_\d+(_[tsa]-?\d\.\d+)*")
+    for kind in _files(folder, "*"):
+        yield from (path for path in kind.parent.glob(kind.name) if pattern.fullmatch(path.stem))

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 from imagecodecs import deflate_encode, zlibng_encode
@@ -40,8 +41,20 @@ def compress(pixels: Array) -> bytes:
     return bytes(deflate_encode(filtered, level=1))  # type: ignore[arg-type]
 
 
-def encode_png(image: Array, extra: bytes = b"") -> bytes:
-    """The file for uint8 grey, RGB or RGBA pixels, or a bool mask. `extra` follows the header."""
+# An empty private chunk. Its last capital tells editors that it is unsafe to copy.
+_MARK = chunk(b"caCS")
+
+
+def encode_png(image: Array, marked: bool = False) -> bytes:
+    """The file for uint8 grey, RGB or RGBA pixels, or a bool mask."""
     pixels = np.atleast_3d(image * np.uint8(255) if image.dtype == np.bool_ else image)
-    start = header(size_of(pixels), pixels.shape[2])
-    return b"".join([start, extra, chunk(b"IDAT", compress(pixels)), chunk(b"IEND")])
+    start = header(size_of(pixels), pixels.shape[2]) + _MARK * marked
+    return b"".join([start, chunk(b"IDAT", compress(pixels)), chunk(b"IEND")])
+
+
+def is_marked(path: Path) -> bool:
+    """Whether a file was encoded with `marked`, and has gained nothing since, such as a caption."""
+    with path.open("rb") as file:
+        start = file.read(len(header((1, 1), 3) + _MARK))
+        data = int.from_bytes(file.read(4))
+    return start.endswith(_MARK) and path.stat().st_size == len(start) + data + 2 * len(_MARK)

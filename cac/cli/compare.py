@@ -148,7 +148,7 @@ def run(arguments: argparse.Namespace) -> int:
     project = Project(arguments.folder, **settings)
     review(project)
     by_cage = project.config.compare_by == "cage"
-    work = Work(uses_cages=by_cage, compares=True, summarises=not arguments.query)
+    work = Work(uses_cages=by_cage, matches=False, compares=True, summarises=not arguments.query)
     note_idle_settings(arguments, work, project.config)
     if arguments.query:
         if arguments.force:

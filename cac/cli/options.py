@@ -12,11 +12,14 @@ from cac.settings.effects import Work, idle_note, idle_options
 
 def add_settings(parser: argparse.ArgumentParser, *groups: type[Settings]) -> None:
     """Give `parser` an option for each setting of these groups."""
-    names = [name for group in groups for name in group.model_fields]
-    parser.set_defaults(settings=[*(parser.get_default("settings") or ()), *names])
+    added: list[str] = parser.get_default("settings") or []
+    parser.set_defaults(settings=added)
     for group in groups:
         section = parser.add_argument_group((group.__doc__ or "").lower())
         for name, field in group.model_fields.items():
+            if name in added:  # two groups may share one
+                continue
+            added.append(name)
             default = field.default
             shown = ",".join(map(str, default)) if isinstance(default, tuple) else default
             text = (field.description or "") + ("" if shown in (None, "") else f" [{shown}]")

@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
     guard = Guard([*images.values(), *seed_files(seeds)], arguments.force)
     files = (output / file_stem(name) / file for name in images for file in FILES)
     guard.check([output] if one_mask else files)
-    work = Work(searches="mask" not in seeds, uses_cages=not one_mask)
+    work = Work(searches="mask" not in seeds, uses_cages=not one_mask, matches=False)
     note_idle_settings(arguments, work, project.config if project else None)
 
     def outline(name: str) -> bool:

@@ -51,7 +51,7 @@ def encoder_for(name: str) -> "type[Encoder]":
     if name not in _ENCODERS:
         raise CacError(f"'{name}' is not an animation format. Use one of {', '.join(_ENCODERS)}.")
     module, encoder = _ENCODERS[name]
-    return getattr(import_module(f"cac.io.{module}"), encoder)
+    return getattr(import_module(f"cac.io.encoders.{module}"), encoder)
 
 
 def playable_size(name: str, size: tuple[int, int]) -> tuple[int, int]:

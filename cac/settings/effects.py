@@ -52,11 +52,13 @@ def _rules(config: Config, work: Work) -> Iterator[tuple[Iterable[str], object, 
     flat = config.look == "silhouette"
     cage_method = config.method == "cage"
 
-    searching = SegmentSettings.model_fields.keys() - {*_CAGE, "last_channel"}
+    searching = SegmentSettings.model_fields.keys() - {*_CAGE, "last_channel", "backbone"}
     yield searching, not work.searches, "no object has to be sought"
     yield _CAGE, not work.uses_cages and config.energy in _CAGELESS_ENERGIES, "no cage is used"
     yield RecogniseSettings.model_fields, not work.recognises, "it needs --models"
-    yield (*MatchSettings.model_fields, "method"), not work.matches, "nothing is matched"
+    matching = MatchSettings.model_fields.keys() - {"backbone"}
+    yield (*matching, "method"), not work.matches, "nothing is matched"
+    yield ["backbone"], not (work.searches or work.matches), "nothing is sought or matched"
     yield ["align_interiors"], cage_method or not work.matches, "the cage moves every pixel"
     yield ["keep_contrast"], cage_method or flat or not saves, "only the mesh's mixes restore it"
     yield ["weights"], not work.averages, "it needs --average"

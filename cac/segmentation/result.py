@@ -33,6 +33,8 @@ class Segmentation:
     """Where the finder looked close up, if it used the backbone. `close_up` looks there again."""
     doubt: str = ""
     """Why the confidence is low and what to do about it, where that is known."""
+    landmarks: Points | None = None
+    """(K, 2): points that mean the same on every object of a set. A missing one is NaN."""
 
     @property
     def doubtful(self) -> bool:

@@ -1,7 +1,9 @@
 """`cac average`: the mean shape and appearance of several objects."""
 
 import argparse
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from cac.cli.checks import check_images, default_output, mention_doubt, review
 from cac.cli.options import (
@@ -19,11 +21,13 @@ from cac.settings.effects import Work
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.segment import SegmentSettings
+from cac.settings.stimuli import StimulusSettings
 
 if TYPE_CHECKING:
+    from cac.project.project import Project
     from cac.segmentation.result import Segmentation
 
-_GROUPS = (MorphSettings, MatchSettings, SegmentSettings)
+_BLENDING = (StimulusSettings, MorphSettings, MatchSettings)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,53 +41,81 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a .png or .jpg [average.png]",
     )
     parser.add_argument(
-        "--weights", type=numbers, metavar="W1,W2,...", help="one for each image, in their order"
+        "--weights",
+        type=numbers,
+        metavar="W1,W2,...",
+        help="one for each image, in their order; among several, a folder counts as its average. "
+        "Write --weights=-1,2 if the first is negative",
+    )
+    parser.add_argument(
+        "--appearance",
+        type=numbers,
+        metavar="W1,W2,...",
+        help="weights for the colours, if they differ from those for the shape",
     )
     add_force(parser)
-    add_settings(parser, *_GROUPS)
+    add_settings(parser, *_BLENDING, SegmentSettings)
+
+
+def _objects_of(project: "Project") -> Callable[[int], "Segmentation"]:
+    from cac.segmentation.remembering import remembering
+
+    def find(name: str) -> "Segmentation":
+        found = project.segmentation(name)
+        mention_doubt(project.images[name], found, "correct it in `cac lab`")
+        return found
+
+    load = remembering(find, project.image)
+    return lambda index: load(project.names[index])
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from cac.io.images import read_image
     from cac.io.ownership import Guard
     from cac.io.stills import write_picture
-    from cac.morphing.averaging import average, average_of
     from cac.project.project import Project
-    from cac.threads import parallel_map
+    from cac.segmentation.remembering import remembering
+    from cac.stimuli.blends import average_of
 
-    paths, weights = arguments.images, arguments.weights
+    paths: list[Path] = arguments.images
     output = arguments.output or default_output("average.png", {"": sorted(paths)})
-    if len(paths) == 1 and paths[0].is_dir():
-        project = Project(paths[0], **given_settings(arguments, *_GROUPS))
+    settings: dict[str, Any] = given_settings(arguments, *_BLENDING)
+    outlining = given_settings(arguments, SegmentSettings)
+    projects = {path: Project(path, **settings | outlining) for path in paths if path.is_dir()}
+    for project in projects.values():
         review(project)
         if output.resolve().parent == project.path.resolve():
             raise CacError(
                 f"{output}: would be read as one of the folder's photos from now on. "
                 "Choose a place outside the folder with -o."
             )
-        guard = Guard(project.input_files(), arguments.force)
-        guard.check([output])
         check_images(*project.images.values())
-        note_idle_settings(arguments, Work(), project.config)
-        unseen = dict(project.images)
+    check_images(*(path for path in paths if path not in projects))
+    inputs = [file for project in projects.values() for file in project.input_files()]
+    guard = Guard([*paths, *inputs], arguments.force)
+    guard.check([output])
 
-        def load(index: int) -> "Segmentation":
-            found = project.segmentation(project.names[index])
-            if path := unseen.pop(project.names[index], None):
-                mention_doubt(path, found, "correct it in `cac lab`")
-            return found
+    def find(path: Path) -> "Segmentation":
+        if inner := projects.get(path):
+            matching = inner.config.given(MatchSettings)
+            shares = inner.config.weights or None
+            return average_of(_objects_of(inner), len(inner.names), shares, **matching)
+        found = segment_file(path, {}, outlining)
+        mention_doubt(path, found, "average a folder, and correct it in `cac lab`")
+        return found
 
-        shares = weights or project.config.weights or None
-        mean = average_of(load, len(project.names), shares, **project.morph_settings())
+    weights = arguments.weights
+    if len(paths) == len(projects) == 1:
+        config = project.config
+        note_idle_settings(arguments, Work(), config)
+        settings = {name: v for group in _BLENDING for name, v in config.given(group).items()}
+        load, count = _objects_of(project), len(project.names)
+        weights = weights or config.weights or None
     else:
-        guard = Guard(paths, arguments.force)
-        guard.check([output])
-        check_images(*paths)
         note_idle_settings(arguments, Work())
-        outlining = given_settings(arguments, SegmentSettings)
-        objects = parallel_map(lambda path: segment_file(path, {}, outlining), paths)
-        for path, found in zip(paths, objects, strict=True):
-            mention_doubt(path, found, "average a folder, and correct it in `cac lab`")
-        mean = average(objects, weights, **given_settings(arguments, MorphSettings, MatchSettings))
+        each = remembering(find, lambda path: None if path in projects else read_image(path))
+        load, count = lambda index: each(paths[index]), len(paths)
+    mean = average_of(load, count, weights, arguments.appearance, **settings)
     with guard.writing(output.parent, sorted(paths)) as new:
         write_picture(new / output.name, mean.image)
     print(f"The average is in {output.absolute()}")

@@ -28,4 +28,14 @@ def warp(
         to = replace(source, cage=cage, contour=contour_of(cage, source.cage_ratio))
         settings |= {"method": "cage", "shift": 0}
     settings["size"] = settings.get("size") or size_of(source.image)
-    return without_opaque_alpha(Morph(source, to, **settings).frame(amount, appearance=0))
+    return bent(Morph(source, to, **settings), amount)
+
+
+def bent(morph: Morph, amount: float) -> Pixels:
+    """A morph's first image, `amount` of the way into the shape of its second."""
+    return without_opaque_alpha(morph.frame(amount, appearance=0))
+
+
+def shown(source: Segmentation, **settings: Any) -> Pixels:
+    """An object as the end of a morph with these settings shows it."""
+    return Morph(source, source, **settings).frame(0)

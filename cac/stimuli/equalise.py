@@ -1,34 +1,26 @@
-"""Bringing the objects of a set to one position, size, orientation, luminance and contrast."""
+"""Bringing the objects of a set to the targets that they agree on."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
 from cac.arrays import Floats, Pixels, Points, Size
+from cac.errors import CacError
 from cac.geometry.affine import moved
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.morphing.canvas import Placement
 from cac.morphing.layers.fill import fill_smoothly
 from cac.morphing.layers.image_layers import in_colour
-from cac.segmentation.result import Segmentation, check_segmentation
-from cac.settings.morph import MorphSettings
+from cac.morphing.morph_space import fingerprint, outlined
+from cac.segmentation.mirroring import mirrored
+from cac.segmentation.result import Segmentation
 from cac.settings.stimuli import StimulusSettings
 from cac.stimuli.equalising_morphs import FrameEqualiser
-from cac.stimuli.looks import in_grey, silhouette, with_tone
-from cac.stimuli.measures import (
-    ROUND,
-    Targets,
-    measure,
-    placement,
-    set_targets,
-    similarity,
-)
-from cac.threads import parallel_map
+from cac.stimuli.looks import in_grey, silhouette, through_oval, with_tone
+from cac.stimuli.measures import ROUND, Targets, measure, placement, similarity
 
 _SURROUNDINGS_SIDE = 128
 
@@ -44,13 +36,22 @@ class Stimulus(Segmentation):
     aligned: bool
     """Whether its long axis was laid along the set's. A round object has none."""
 
+    @property
+    def mirrored(self) -> bool:
+        """Whether the photo was mirrored, to face as the rest of its set does."""
+        return bool(np.linalg.det(self.placement[:, :2]) < 0)
+
+    def is_of_set(self, other: Segmentation) -> bool:
+        """Whether both were equalised together."""
+        if not isinstance(other, Stimulus):
+            return False
+        return other.targets == self.targets and other.settings.look == self.settings.look
+
     def equaliser(
         self, other: Segmentation, size: Size, placement: Placement, background: str
     ) -> FrameEqualiser | None:
         """What keeps a morph into `other` equalised, if that is of the same set."""
-        if not isinstance(other, Stimulus) or other.targets != self.targets:
-            return None
-        if other.settings.look != self.settings.look:
+        if not (isinstance(other, Stimulus) and self.is_of_set(other)):
             return None
         aligned = self.aligned and other.aligned
         return FrameEqualiser(self.targets, self.settings, aligned, size, placement, background)
@@ -65,8 +66,8 @@ class Stimulus(Segmentation):
 
 
 def _inverse(matrix: Floats) -> Floats:
-    scale, turn = math.hypot(*matrix[:, 0]), math.atan2(matrix[1, 0], matrix[0, 0])
-    return similarity(1 / scale, -turn, matrix[:, 2].tolist(), (0, 0))
+    (xx, xy, x), (yx, yy, y) = matrix
+    return np.array([[yy, -xy, xy * y - yy * x], [-yx, xx, yx * x - xx * y]]) / (xx * yy - xy * yx)
 
 
 def _surroundings(photo: Pixels, margins: list[tuple[int, int]]) -> Pixels:
@@ -114,36 +115,48 @@ def _placed(image: Pixels, matrix: Floats, size: Size) -> Pixels:
     return np.array(turned)
 
 
+def is_mirrored(segmentation: Segmentation, targets: Targets) -> bool:
+    """Whether this object faces the other way from its set."""
+    return bool(targets.get("mirrored")) and fingerprint(segmentation) in targets["mirrored"]
+
+
 def equalise(segmentation: Segmentation, targets: Targets, settings: StimulusSettings) -> Stimulus:
     """One object, brought to the targets that `set_targets` found for its set."""
-    image, matte = in_colour(segmentation.image), segmentation.matte
+    turned_round = is_mirrored(segmentation, targets)
+    source = mirrored(segmentation) if turned_round else segmentation
+    image, matte = in_colour(source.image), source.matte
     matrix: Floats = np.eye(2, 3)
     aligned = False
-    if settings.moves_objects:
-        measures, (width, height) = measure(segmentation), targets["canvas"]
+    if "canvas" in targets:
+        measures, (width, height) = measure(source), targets["canvas"]
         matrix = placement(measures, targets)
         aligned = "angle" in targets and measures["elongation"] >= ROUND
         image, matte = (_placed(layer, matrix, (width, height)) for layer in (image, matte))
+        source = replace(source, close_window=None)
+    kept = {field.name: getattr(source, field.name) for field in fields(Segmentation)}
+    for name in "cage", "contour", "landmarks":
+        kept[name] = None if kept[name] is None else moved(kept[name], matrix)
+    if "oval" in targets:
+        image = through_oval(image, matte, targets["oval"])
+        matte = image[..., 3].copy()
+    if matte.max() < 128:
+        raise CacError("No part of an object is left in view. Check 'align_to', 'oval' and 'size'.")
+    if "oval" in targets:
+        cut = outlined(image, matte, None, len(source.cage), source.cage_ratio)
+        kept |= {"cage": cut.cage, "contour": cut.contour}
     if settings.look == "silhouette":
         image = silhouette(matte, settings.silhouette_colour)
         matte = image[..., 3].copy()
     else:
         image = with_tone(in_grey(image) if settings.look == "grey" else image, matte, targets)
-    kept = {field.name: getattr(segmentation, field.name) for field in fields(Segmentation)}
-    kept |= {name: moved(kept[name], matrix) for name in ("cage", "contour")}
+    if turned_round:
+        last = moved(np.array([source.matte.shape[1] - 1.0, 0]), matrix)
+        matrix = np.column_stack([-matrix[:, 0], matrix[:, 1], last])
     kept |= {"image": image, "matte": matte, "mask": matte >= 128}
     return Stimulus(**kept, targets=targets, settings=settings, placement=matrix, aligned=aligned)
 
 
-def equalise_set(
-    segmentations: Iterable[Segmentation], *, size: Size | int | str | None = None, **settings: Any
-) -> list[Stimulus]:
-    """Make a set of objects alike, as in `equalise_set(objects, equalise=["size"], look="grey")`.
+def equalise_set(*objects, **settings):  # moving to targets.py
+    from cac.stimuli import targets
 
-    `size` is the canvas that they share if they are moved. The rest are `StimulusSettings`.
-    """
-    objects = [check_segmentation(item, "each object") for item in segmentations]
-    parsed = StimulusSettings.parse(settings)
-    canvas = MorphSettings.parse({"size": size}).size
-    targets = set_targets(parallel_map(measure, objects), parsed, size=canvas)
-    return parallel_map(lambda item: equalise(item, targets, parsed), objects)
+    return targets.equalise_set(*objects, **settings)

@@ -14,7 +14,7 @@ from cac.imaging.colour import flatten
 from cac.morphing.canvas import Placement
 from cac.morphing.renderer import Shape
 from cac.settings.stimuli import StimulusSettings
-from cac.stimuli.looks import silhouette, with_tone
+from cac.stimuli.looks import TONES, silhouette, with_tone
 from cac.stimuli.measures import Moments, Targets, moments, similarity, turn_towards
 
 _LEVELS_KEPT = 256
@@ -39,13 +39,16 @@ class FrameEqualiser:
             flat = silhouette(matte(), self.settings.silhouette_colour)
             clear = self.background in ("transparent", "blend", "first")
             return flat if clear else flatten(flat, self.background)
-        if self.targets.keys() & {"luminance", "contrast"}:
-            return with_tone(frame(), matte(), self.targets)
+        if self.targets.keys() & TONES:
+            return with_tone(frame(), matte(), self.targets, self.placement.scale)
         return frame()
 
     def pose(self, t: float, matte: Callable[[Shape], Pixels]) -> Floats | None:
         """The move that brings the object at level `t` back to its set's size, place and axis."""
-        if not self.settings.moves_objects or t in (0, 1):
+        if not (self.aligned or "area" in self.targets or self.targets.get("centred")) or t in (
+            0,
+            1,
+        ):
             return None
         if len(self._measured) > _LEVELS_KEPT:
             self._measured.clear()

@@ -1,13 +1,17 @@
-"""Changing how an object looks: its luminance and contrast, in grey, or as a silhouette."""
+"""Changing how an object looks: its grey levels, in grey, through an oval, or as a silhouette."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from cac.arrays import Floats, Pixels
+from cac.arrays import Floats, Mask, Pixels
 from cac.geometry.regions import bounding_box
 from cac.imaging.colour import to_grey
 from cac.settings.colours import to_rgb
-from cac.stimuli.measures import Targets, tone
+from cac.stimuli.grey_levels import with_statistics
+from cac.stimuli.measures import Targets
 
+TONES = frozenset({"luminance", "contrast", "histogram", "spectrum"})
 _CLOSE_ENOUGH = 0.2  # grey levels
 _MOST_GAIN = 8.0  # a flat object has only noise to raise
 _SAMPLES = 60_000
@@ -35,15 +39,40 @@ def silhouette(matte: Pixels, colour: str) -> Pixels:
     return flat
 
 
+def through_oval(image: Pixels, matte: Pixels, oval: Sequence[float]) -> Pixels:
+    """RGBA: the part of the object within an oval of this centre, width and height."""
+    x, y, width, height = oval
+    rows, columns = np.ogrid[: matte.shape[0], : matte.shape[1]]
+    across, down = (columns - x) / (width / 2), (rows - y) / (height / 2)
+    radius = np.hypot(across, down)
+    slope = np.hypot(across / (width / 2), down / (height / 2)) + 1e-12
+    cover = np.where(radius < 0.5, 1, np.clip(0.5 - (radius - 1) * radius / slope, 0, 1))
+    alpha = np.rint(matte * cover).astype(np.uint8)
+    return np.dstack([image[..., :3] * (alpha > 0)[..., None], alpha])
+
+
+def tone(image: Pixels, mask: Mask) -> tuple[float, float]:
+    """The mean and the standard deviation of the grey levels under `mask`."""
+    grey = to_grey(image[mask])
+    return float(grey.mean(dtype=np.float64)), float(grey.std(dtype=np.float64))
+
+
 def _toned(colours: Pixels, cover: Floats, gain: float, offset: float) -> Floats:
     """Grey levels become `gain * grey + offset`. All channels move alike, which keeps the hue."""
     shift = (to_grey(colours) * np.float32(gain - 1) + np.float32(offset)) * cover
     return np.clip(colours + shift[..., None], 0, 255)
 
 
-def with_tone(image: Pixels, matte: Pixels, targets: Targets) -> Pixels:
-    """The image, with the object at the luminance and contrast that `targets` hold, if any."""
-    if not targets.keys() & {"luminance", "contrast"} or not (mask := matte >= 128).any():
+def with_tone(image: Pixels, matte: Pixels, targets: Targets, scale: float = 1.0) -> Pixels:
+    """The image, with the object's grey levels brought to whatever `targets` hold of them.
+
+    `scale` is the image's size over that of the set's canvas.
+    """
+    if not targets.keys() & TONES or not (mask := matte >= 128).any():
+        return image
+    if targets.keys() & {"histogram", "spectrum"}:
+        image = with_statistics(image, matte, targets, scale)
+    if "histogram" in targets or not targets.keys() & {"luminance", "contrast"}:
         return image
     mean, deviation = tone(image, mask)
     luminance, contrast = targets.get("luminance", mean), targets.get("contrast", deviation)

@@ -1,6 +1,6 @@
-"""What equalising measures in each object, and the targets that a set of them agrees on.
+"""Where each object lies, and the place, size and orientation that a set of them agrees on.
 
-Both are small dicts of plain numbers, so that a workflow can store them between its stages.
+Targets are a small dict of plain numbers, so that a workflow can store them between its stages.
 """
 
 import math
@@ -10,15 +10,14 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cac.arrays import Floats, Mask, Pixels, Points, Size
+from cac.arrays import Floats, Mask, Points, Size
 from cac.errors import CacError, NoObjectError
 from cac.geometry.affine import moved
-from cac.imaging.colour import to_grey
 from cac.imaging.resize import size_of
 from cac.morphing.canvas import canvas_size
-from cac.morphing.layers.image_layers import in_colour
 from cac.segmentation.result import Segmentation
 from cac.settings.stimuli import StimulusSettings
+from cac.stimuli.aligning import aligning, anchors
 
 Measures: TypeAlias = dict[str, Any]
 Targets: TypeAlias = dict[str, Any]
@@ -57,12 +56,6 @@ def moments(mask: Mask) -> Moments:
     return Moments(area, x, y, math.atan2(2 * xy, xx - yy) / 2, elongation)
 
 
-def tone(image: Pixels, mask: Mask) -> tuple[float, float]:
-    """The mean and the standard deviation of the grey levels under `mask`."""
-    grey = to_grey(image[mask])
-    return float(grey.mean(dtype=np.float64)), float(grey.std(dtype=np.float64))
-
-
 def _hull(mask: Mask) -> Points:
     """The mask's furthest pixel in each of many directions."""
     rows = np.flatnonzero(mask.any(axis=1))
@@ -74,12 +67,10 @@ def _hull(mask: Mask) -> Points:
 
 
 def measure(segmentation: Segmentation) -> Measures:
-    """The size, place, orientation, extent and tone of an object."""
+    """The size, place, orientation, extent and landmarks of an object."""
     mask = segmentation.matte >= 128
-    placed = moments(mask)._asdict()
-    luminance, contrast = tone(in_colour(segmentation.image), mask)
-    extent = {"size": list(size_of(mask)), "hull": _hull(mask).tolist()}
-    return placed | extent | {"luminance": luminance, "contrast": contrast}
+    extent = {"size": size_of(mask), "hull": _hull(mask), "landmarks": segmentation.landmarks}
+    return moments(mask)._asdict() | extent
 
 
 def turn_towards(target: float, angle: float, elongation: float) -> float:
@@ -133,20 +124,15 @@ def _common_area(measures: Sequence[Measures], targets: Targets, share: float | 
     return share * math.prod(canvas)
 
 
-def set_targets(
-    measures: Sequence[Measures], settings: StimulusSettings, *, size: Size | int | None = None
+def placement_targets(
+    measures: Sequence[Measures], settings: StimulusSettings, size: Size | int | None
 ) -> Targets:
-    """What every object of a set is brought to, whatever their order.
-
-    `size` is the setting of that name: objects that move need one canvas, so that their areas
-    and places can be compared in pixels.
-    """
-    wanted, targets = settings.equalised, dict[str, Any]()
-    if not measures:
-        raise CacError("There are no objects to equalise.")
-    if settings.moves_objects:
-        targets["canvas"] = list(canvas_size([tuple(item["size"]) for item in measures], size))
-        targets["centred"] = "position" in wanted
+    """One canvas for the objects, on which areas and places can be compared, and what they get."""
+    wanted, canvas = settings.equalised, canvas_size([item["size"] for item in measures], size)
+    targets: Targets = {"canvas": list(canvas), "centred": "position" in wanted}
+    if settings.align:
+        marked = [(item["landmarks"], item["size"]) for item in measures]
+        return targets | anchors(marked, canvas, settings)
     if "orientation" in wanted:
         # Axes repeat after half a turn, so their angles are doubled to be averaged.
         doubled = [2 * item["angle"] for item in measures if item["elongation"] >= ROUND]
@@ -154,18 +140,16 @@ def set_targets(
         targets["angle"] = math.atan2(sin, cos) / 2
     if "size" in wanted:
         targets["area"] = _common_area(measures, targets, settings.object_area)
-    elif "canvas" in targets:
+    else:
         room = (_largest_scale(m, targets) / _contained(m, targets["canvas"]) for m in measures)
         targets["zoom"] = min(1.0, *room)
-    given = {"luminance": settings.object_luminance, "contrast": settings.object_contrast}
-    for name, value in given.items():
-        if name in wanted:
-            targets[name] = statistics.fmean(m[name] for m in measures) if value is None else value
     return targets
 
 
 def placement(measures: Measures, targets: Targets) -> Floats:
     """The (2, 3) similarity that takes a photo's points to the set's canvas."""
+    if "anchors" in targets:
+        return aligning(measures["landmarks"], targets)
     canvas, centre = np.array(targets["canvas"]), np.array([measures["x"], measures["y"]])
     contained = _contained(measures, targets["canvas"])
     if "area" in targets:
@@ -179,3 +163,7 @@ def placement(measures: Measures, targets: Targets) -> Floats:
         before, after = _reach(measures, targets)
         to = np.clip(to, scale * before - 0.5, canvas - 0.5 - scale * after)
     return similarity(scale, _turn(measures, targets), centre.tolist(), to.tolist())
+
+
+def set_targets(measures, settings, *, size=None):  # moving to targets.py
+    return placement_targets(measures, settings, size) if settings.moves_objects else {}

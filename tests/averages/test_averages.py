@@ -53,7 +53,7 @@ def test_an_average_is_an_end_of_a_morph(discs):
     assert np.array_equal(cac.Morph(mean, discs[0]).frame(0), mean.image)
 
 
-@pytest.mark.parametrize("weights", [[1, 2], [1, -1, 1], [0, 0, 0], [1, np.nan, 1]])
+@pytest.mark.parametrize("weights", [[1, 2], [1, -2, 1], [0, 0, 0], [1, np.nan, 1]])
 def test_bad_weights_are_refused(discs, weights):
     with pytest.raises(cac.CacError, match="eights"):
         cac.average(discs, weights)

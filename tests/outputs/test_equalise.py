@@ -9,9 +9,10 @@ import cac
 from cac.errors import CacError
 from cac.geometry.contours import signed_area
 from cac.settings.stimuli import StimulusSettings
-from cac.stimuli.equalise import equalise, equalise_set
+from cac.stimuli.equalise import equalise
 from cac.stimuli.looks import with_tone
-from cac.stimuli.measures import measure, moments, set_targets
+from cac.stimuli.measures import moments
+from cac.stimuli.targets import equalise_set, set_targets
 from tests.outputs.samples import BACKDROP, difference, drawn_object
 
 EVERYTHING = ["position", "size", "orientation", "luminance", "contrast"]
@@ -122,8 +123,7 @@ def test_a_step_that_reaches_past_the_canvas_is_measured_whole():
 
 def test_targets_survive_json_and_ignore_order(objects):
     settings = StimulusSettings.parse({"equalise": EVERYTHING})
-    measures = json.loads(json.dumps([measure(item) for item in objects]))
-    targets = json.loads(json.dumps(set_targets(measures[::-1], settings)))
+    targets = json.loads(json.dumps(set_targets(objects[::-1].__getitem__, 3, settings)))
     direct = equalise_set(objects, equalise=EVERYTHING)[0]
     assert targets == direct.targets
     assert np.array_equal(equalise(objects[0], targets, settings).image, direct.image)

@@ -1,0 +1,341 @@
+"""Every blend of a set of objects, from one match of each to their mean.
+
+A grid over the mean is carried into each object. A blend's shape is a weighted sum of those
+grids, and every image is bent once into it. Points are complex, on the canvas.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cac.arrays import Array, Floats, Indices, Pixels, Points, Size
+from cac.errors import CacError
+from cac.geometry.complex_plane import as_complex, as_real
+from cac.geometry.contours import resample, signed_area
+from cac.geometry.coordinates import deform
+from cac.geometry.regions import bounding_box, trace_outlines
+from cac.imaging.bilinear import read_at
+from cac.imaging.colour import flatten, without_opaque_alpha
+from cac.imaging.resize import fit_within, resize, size_of
+from cac.morphing.canvas import canvas_size, place
+from cac.morphing.layers.image_layers import Layers, in_colour, layers_of
+from cac.morphing.mesh.solver import doubled_areas
+from cac.morphing.mesh_frame import mesh_frame
+from cac.morphing.mixing import PictureSum, positive_shares
+from cac.morphing.morph import Morph, PairSettings
+from cac.morphing.recipes import total_weight
+from cac.segmentation.finder.filters import blur
+from cac.segmentation.result import Segmentation, check_segmentation
+from cac.segmentation.segment import segment
+from cac.settings.match import MatchSettings
+from cac.threads import parallel_map
+
+Load: TypeAlias = Callable[[int], Segmentation]
+"""Gives each object of a set when it is needed, so that few are ever in memory."""
+
+_FOUNDERS = 6  # the objects whose mean all are then matched to
+_LARGEST_MEAN = 1600  # pixels along the canvas of that mean
+_THUMBNAIL = (16, 16)
+_CELLS_ALONG = 128
+_OUTER_CELLS = 1.4 ** np.arange(12)  # which take the grid past the object by its own length
+_OUTLINE_POINTS = 96
+_PIXELS_KEPT = 30_000_000  # of images that stay ready to draw, at about 20 bytes each
+_PIXELS_AT_ONCE = 16_000_000
+_LEAST_AREA, _LEAST_SIZE = 0.2, 0.1  # that exaggerating leaves a triangle, and the whole object
+_EASING_REACHES = 1.25 ** np.arange(14)  # in cells
+
+
+class Likeness(NamedTuple):
+    """Enough of an object to choose by, without keeping it."""
+
+    fingerprint: str
+    size: Size
+    thumbnail: Floats
+    marked: int
+    """How many of its landmarks are there."""
+
+
+def fingerprint(source: Segmentation) -> str:
+    """A name for an object's pixels."""
+    digest = hashlib.sha256(np.ascontiguousarray(source.image).data)
+    digest.update(np.ascontiguousarray(source.matte).data)
+    return digest.hexdigest()[:16]
+
+
+def likeness(source: Segmentation) -> Likeness:
+    """What `most_typical` compares."""
+    x0, y0, x1, y1 = bounding_box(check_segmentation(source, "each object").mask)
+    colours, cover = (
+        resize(layer[y0:y1, x0:x1], _THUMBNAIL) / 255 for layer in (source.image, source.matte)
+    )
+    thumbnail = np.dstack([in_colour(colours)[..., :3] * cover[..., None], 2 * cover])
+    marked = 0 if source.landmarks is None else int(np.isfinite(source.landmarks[:, 0]).sum())
+    return Likeness(fingerprint(source), size_of(source.image), thumbnail, marked)
+
+
+def most_typical(objects: Sequence[Likeness]) -> list[int]:
+    """Their indices: the best marked first, then the nearest to the mean, whatever their order."""
+    ordered = sorted(objects, key=lambda item: item.fingerprint)
+    mean = np.mean([item.thumbnail for item in ordered], axis=0)
+    keys = [
+        (-item.marked, round(float(np.square(item.thumbnail - mean).sum()), 6), item.fingerprint)
+        for item in objects
+    ]
+    return sorted(range(len(objects)), key=keys.__getitem__)
+
+
+def checked_weights(weights: ArrayLike | None, count: int) -> Floats:
+    """One weight for each object, summing to one. By default they are equal."""
+    if not count:
+        raise CacError("There is nothing to average. Give at least one object.")
+    try:
+        values = np.ones(count) if weights is None else np.asarray(weights, float)
+    except (TypeError, ValueError):
+        raise CacError(f"Weights must be numbers, not {weights!r}.") from None
+    if values.shape != (count,):
+        raise CacError(f"There are {count} objects but {values.size} weights. Give one for each.")
+    return values / total_weight(values.tolist())
+
+
+def carried(morph: Morph, points: Points) -> Points:
+    """Where points of a morph's first image lie in its second."""
+    if morph.warp is not None:
+        return morph.warp.carry(points)
+    first, second = morph.placements
+    return second.to_image(deform(first.to_canvas(points), morph.cage(0), morph.cage(1)))
+
+
+def outlined(
+    image: Pixels, matte: Pixels, landmarks: Points | None, vertices: int, cage_ratio: float
+) -> Segmentation:
+    """An object that was drawn, with a cage fitted to its matte."""
+    if not (mask := matte > matte.max() // 2).any():
+        raise CacError("The object has left the canvas. Use smaller weights, or another 'fit'.")
+    found = segment(image, mask=mask, vertices=vertices, cage_ratio=cage_ratio)
+    return replace(found, matte=matte, landmarks=landmarks)
+
+
+class _Grid:
+    """A mesh over one object. Its vertices are a lattice, and then points round the outline."""
+
+    def __init__(self, source: Segmentation) -> None:
+        x0, y0, x1, y1 = bounding_box(source.mask)
+        cell = max(x1 - x0, y1 - y0) / _CELLS_ALONG
+        outer = cell * np.cumsum(_OUTER_CELLS)
+        inner = np.arange(x0 - cell, x1 + cell, cell), np.arange(y0 - cell, y1 + cell, cell)
+        axes = [np.concatenate([axis[0] - outer[::-1], axis, axis[-1] + outer]) for axis in inner]
+        lattice = np.dstack(np.meshgrid(*axes))
+        self.shape = lattice.shape[:2]
+        self.count = lattice.size // 2
+        at = np.arange(self.count, dtype=np.int32).reshape(self.shape)
+        squares = np.dstack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]])
+        self.triangles: Indices = squares[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+        outline = resample(trace_outlines(source.mask)[0], _OUTLINE_POINTS)
+        self.points = np.vstack([lattice.reshape(-1, 2), outline])
+        self.outline = np.arange(self.count, len(self.points))
+        inside = read_at(np.pad(source.mask, 1)[None], self.points.T + 1)[0] > 0.5
+        self.inside = np.union1d(np.flatnonzero(inside), self.outline)
+
+    def unfolded(self, sound: Array, wanted: Array) -> Array:
+        """`wanted`, with its departure from `sound` smoothed wherever it would fold the mesh."""
+        size = _fitted(sound[self.inside], wanted[self.inside]).real
+        if size < _LEAST_SIZE:
+            raise CacError("These weights shrink the object to nothing. Use smaller ones.")
+        areas = doubled_areas(sound, self.triangles)
+        least = np.where(areas > 0, _LEAST_AREA * min(size, 1) ** 2 * areas, -np.inf)
+        points, lattice = wanted.copy(), sound[: self.count].reshape(self.shape)
+        for reach in _EASING_REACHES:
+            trouble = np.zeros(self.count, np.float32)
+            trouble[self.triangles[doubled_areas(points, self.triangles) < least]] = 1
+            if not trouble.any():
+                break
+            moves = points[: self.count].reshape(self.shape) - lattice
+            planes = [moves.real, moves.imag, trouble.reshape(self.shape), np.ones(self.shape)]
+            x, y, near, total = blur(np.array(planes, np.float32), reach)
+            easing = np.minimum(3 * near / total, 1)
+            points[: self.count] += (easing * ((x + 1j * y) / total - moves)).ravel()
+        return points
+
+
+def _fitted(first: Array, second: Array) -> complex:
+    """The turn and scale that best take one set of points onto another."""
+    first, second = first - first.mean(), second - second.mean()
+    return complex((first.conj() * second).sum() / np.square(abs(first)).sum())
+
+
+class _Member(NamedTuple):
+    """An object of the space."""
+
+    points: Array
+    """The grid in it, and then its landmarks."""
+    centre: complex
+    angle: float
+    """By which it is turned from the mean."""
+    mirrored: bool
+
+    def upright(self) -> Array:
+        """Its points about its centre, turned and facing as the mean is."""
+        points = self.points.astype(complex) - self.centre
+        return (-points.conj() if self.mirrored else points) * np.exp(-1j * self.angle)
+
+
+class MorphSpace:
+    """The blends of `count` objects, whatever their order. The keywords are those of `Morph`.
+
+    A blend takes weights for `shape` and for `appearance`, which are divided by their sum. With
+    `reused`, as many images as fit in memory stay ready for the next blend.
+    """
+
+    def __init__(self, load: Load, count: int, *, reused: bool = False, **settings: Any) -> None:
+        self.settings = PairSettings.parse(settings)
+        self._load, self._reused = load, reused
+        objects = parallel_map(lambda index: likeness(load(index)), range(count))
+        self._order = most_typical(objects)
+        sizes = [item.size for item in objects]
+        first = load(self._order[0])
+        self._like = len(first.cage), first.cage_ratio
+        mean = first
+        if count > 1:
+            # One object would be a biased partner for the rest, so it only founds their mean.
+            founders = self._order[:_FOUNDERS]
+            self._lay_out(fit_within(canvas_size(sizes), _LARGEST_MEAN), "contain")
+            self._match(first, founders, itself=founders[0])
+            shares = np.isin(np.arange(count), founders) / len(founders)
+            mean = self._blend(shares, shares, "blend")
+        self._lay_out(canvas_size(sizes, self.settings.size), self.settings.fit)
+        self._match(mean, self._order, itself=None if count > 1 else 0)
+
+    def _lay_out(self, size: Size, fit: str) -> None:
+        self.size, self._fit = size, fit
+        self._ready: dict[int, Layers] = {}
+
+    def _match(self, mean: Segmentation, chosen: list[int], itself: int | None) -> None:
+        self._grid = grid = _Grid(mean)
+        marks = np.empty((0, 2)) if mean.landmarks is None else mean.landmarks
+        points, flat = np.vstack([grid.points, marks]), as_complex(grid.points)
+        matching = self.settings.given(MatchSettings) | self.settings.model_dump(
+            include={"method", "align_interiors"}
+        )
+
+        def member(index: int) -> _Member:
+            source = self._load(index)
+            own = source.landmarks
+            if own is not None and len(own) != len(marks):
+                raise CacError(
+                    f"One object has {len(own)} landmarks and another {len(marks)}. Give each as "
+                    "many, with NaN for those that it lacks."
+                )
+            found = points.copy()
+            if index != itself:
+                found = carried(Morph(mean, source, **matching), points)
+            if own is not None:
+                found[len(flat) :] = np.where(np.isnan(own), found[len(flat) :], own)
+            mirrored = signed_area(found[grid.outline]) < 0
+            placed = as_complex(place(size_of(source.image), self.size, self._fit).to_canvas(found))
+            inside = placed[grid.inside]
+            turn = _fitted(flat[grid.inside], -inside.conj() if mirrored else inside)
+            return _Member(
+                placed.astype(np.complex64), inside.mean(), float(np.angle(turn)), mirrored
+            )
+
+        members = parallel_map(member, chosen)
+        if 2 * sum(item.mirrored for item in members) > len(members):  # blends face as most do
+            members = [m._replace(angle=-m.angle, mirrored=not m.mirrored) for m in members]
+            grid.triangles, grid.outline = grid.triangles[:, ::-1].copy(), grid.outline[::-1]
+        # A landmark that neither an object nor the mean has is put where the others have it.
+        uprights = np.ma.masked_invalid([item.upright()[len(flat) :] for item in members])
+        self._usual = np.append(0 * flat, uprights.mean(axis=0).filled(complex(np.nan, np.nan)))
+        self._members = dict(zip(chosen, members, strict=True))
+
+    def _shape(self, weights: Floats) -> Points:
+        """The grid and the landmarks of a blend."""
+        used = [(weights[index], item) for index, item in self._members.items() if weights[index]]
+        points = self._summed(weights)
+        if weights.min() < 0:
+            points = self._grid.unfolded(self._summed(positive_shares(weights)), points)
+        centre = sum(weight * item.centre for weight, item in used)
+        angle = sum(weight * item.angle for weight, item in used)
+        return as_real(centre + np.exp(1j * angle) * points)
+
+    def _summed(self, weights: Floats) -> Array:
+        total = np.zeros_like(self._usual)
+        for index, item in self._members.items():
+            if weights[index]:
+                points = item.upright()
+                total += weights[index] * np.where(np.isnan(points), self._usual, points)
+        return total
+
+    def _layers(self, index: int) -> Layers:
+        if (layers := self._ready.get(index)) is None:
+            source = self._load(index)
+            layers = layers_of(
+                source, place(size_of(source.image), self.size, self._fit), self.size
+            )
+            pixels = max(source.matte.size, self.size[0] * self.size[1])
+            if self._reused and pixels * len(self._ready) < _PIXELS_KEPT:
+                layers = self._ready.setdefault(index, layers)
+        return layers
+
+    def _bent(
+        self, points: Points, weights: Floats, backgrounds: Sequence[str]
+    ) -> Iterator[tuple[int, list[Pixels]]]:
+        """Each image that has a weight, in this shape, on each of these backgrounds."""
+        grid, count = self._grid, len(self._grid.points)
+
+        def frames(index: int) -> list[Pixels]:
+            before = as_real(self._members[index].points[:count].astype(complex))
+            mesh = self._layers(index), grid.triangles, grid.outline, (before, points[:count])
+            return [mesh_frame(*mesh, self.size, background) for background in backgrounds]
+
+        used = [index for index in self._members if weights[index]]
+        step = max(1, _PIXELS_AT_ONCE // (self.size[0] * self.size[1] * 4))
+        for start in range(0, len(used), step):
+            batch = used[start : start + step]
+            yield from zip(batch, parallel_map(frames, batch), strict=True)
+
+    def _drawn(
+        self, points: Points, weights: Floats, background: str, outlined: bool
+    ) -> tuple[Pixels, Pixels]:
+        """A blend's picture, and its matte if it is to be `outlined`."""
+        shares, exaggerated = positive_shares(weights), bool(weights.min() < 0)
+        own = background in ("blend", "first")
+        backgrounds = [background] * own + ["transparent"] * (outlined or exaggerated or not own)
+        total, cover = PictureSum(self.size), np.full(self.size[::-1], 0.5, np.float32)
+        for index, frames in self._bent(points, weights, backgrounds):
+            total.add(frames[0], shares[index], weights[index])
+            cover += np.float32(shares[index]) * frames[-1][..., 3]
+        matte = cover.astype(np.uint8)
+        picture = total.pixels(matte if exaggerated else None)
+        if background == "transparent" or np.array_equal(picture[..., 3], matte):
+            matte = picture[..., 3].copy()
+        if own:
+            return without_opaque_alpha(picture), matte
+        return picture if background == "transparent" else flatten(picture, background), matte
+
+    def _checked(self, shape: ArrayLike | None, appearance: ArrayLike | None) -> list[Floats]:
+        both = shape, shape if appearance is None else appearance
+        return [checked_weights(weights, len(self._order)) for weights in both]
+
+    def _blend(self, shape: Floats, appearance: Floats, background: str) -> Segmentation:
+        points = self._shape(shape)
+        image, matte = self._drawn(points, appearance, background, outlined=True)
+        marks = points[len(self._grid.points) :]
+        return outlined(image, matte, marks if len(marks) else None, *self._like)
+
+    def blend(
+        self, shape: ArrayLike | None = None, appearance: ArrayLike | None = None
+    ) -> Segmentation:
+        """A blend as an object, with its outline and landmarks."""
+        shape, appearance = self._checked(shape, appearance)
+        return self._blend(shape, appearance, self.settings.background)
+
+    def picture(
+        self, shape: ArrayLike | None = None, appearance: ArrayLike | None = None
+    ) -> Pixels:
+        """A blend's image alone, which is quicker."""
+        shape, appearance = self._checked(shape, appearance)
+        return self._drawn(self._shape(shape), appearance, self.settings.background, False)[0]

@@ -1,0 +1,32 @@
+"""An object as a mirror shows it."""
+
+import numpy as np
+
+from cac.arrays import Points
+from cac.geometry.cages import contour_of
+from cac.segmentation.result import Segmentation
+
+
+def mirrored(source: Segmentation) -> Segmentation:
+    """The object with left and right exchanged. Each landmark stays on its own part."""
+    width = source.mask.shape[1]
+
+    def across(points: Points) -> Points:
+        return points * (-1, 1) + (width - 1, 0)
+
+    cage = np.roll(across(source.cage)[::-1], 1, axis=0)  # still clockwise
+    image, mask, matte = (
+        layer[:, ::-1].copy() for layer in (source.image, source.mask, source.matte)
+    )
+    window = source.close_window
+    return Segmentation(
+        image,
+        mask,
+        matte,
+        cage,
+        contour_of(cage, source.cage_ratio),
+        source.confidence,
+        source.cage_ratio,
+        close_window=window and (width - window[2], window[1], width - window[0], window[3]),
+        landmarks=None if source.landmarks is None else across(source.landmarks),
+    )

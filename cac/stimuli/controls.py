@@ -1,0 +1,123 @@
+"""Control stimuli: an object made symmetrical, or scrambled past recognition."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cac.arrays import Floats, Pixels
+from cac.errors import CacError
+from cac.geometry.regions import bounding_box
+from cac.imaging.bilinear import read_at
+from cac.imaging.colour import without_opaque_alpha
+from cac.imaging.resize import fit_within, resize, size_of
+from cac.morphing.mixing import PictureSum
+from cac.morphing.morph import Morph
+from cac.morphing.morph_space import carried, outlined
+from cac.segmentation.channels import as_pixels
+from cac.segmentation.mirroring import mirrored
+from cac.segmentation.result import Segmentation, check_segmentation
+from cac.settings.stimuli import ControlSettings
+
+_CLIPPING_ROUNDS = 20
+# Stojanoski and Cusack (2014): 6 × 6 waves move a picture by 80 of its 1000 pixels in 20 steps.
+_WAVES, _DISTANCE, _STEPS = 6, 0.08, 20
+_LONGEST_FLOW = 768
+
+
+def symmetrised(source: Segmentation, **settings: Any) -> Segmentation:
+    """The mean of an object and its mirror image, on the middle of its picture.
+
+    The keywords are those of `Morph`.
+    """
+    twin = replace(mirrored(check_segmentation(source, "source")), landmarks=None)
+    morph = Morph(source, twin, **settings | {"rotation": "upright"})
+    half, total = morph.frame(0.5, appearance=0), PictureSum(morph.size)
+    if half.shape[2] == 3:
+        half = np.pad(half, [(0, 0), (0, 0), (0, 1)], constant_values=255)
+    for side in half, half[:, ::-1].copy():
+        total.add(side, 0.5, 0.5)
+    image, matte = total.pixels(), morph.matte(0.5).astype(int)
+    matte = image[..., 3] if np.array_equal(half[..., 3], matte) else (matte + matte[:, ::-1]) // 2
+    marks = source.landmarks
+    if marks is not None:
+        marks = morph.placements[0].to_canvas((marks + carried(morph, marks)) / 2)
+    like = len(source.cage), source.cage_ratio
+    return outlined(without_opaque_alpha(image), matte.astype(np.uint8), marks, *like)
+
+
+def _random(seed: int, level: float) -> np.random.Generator:
+    ControlSettings.parse({"scramble_seed": seed, "scramble_levels": level})
+    return np.random.default_rng(seed)
+
+
+def phase_scrambled(image: ArrayLike, level: float = 1.0, seed: int = 0) -> Pixels:
+    """An opaque picture with its own amplitude spectrum, and phases `level` of the way to random.
+
+    All channels are shifted alike, which keeps the colours.
+    """
+    from scipy import fft
+
+    pixels, random = without_opaque_alpha(as_pixels(image)), _random(seed, level)
+    planes = np.moveaxis(np.atleast_3d(pixels), 2, 0).astype(np.float32)
+    if len(planes) in (2, 4):
+        raise CacError("A transparent picture has no phases to scramble. Put it on a background.")
+    shape, transform = planes.shape[1:], fft.rfft2(planes)
+    # The phases of real noise have the symmetry that keeps the result real.
+    noise = fft.rfft2(random.standard_normal(shape, np.float32))
+    shifts = np.where(abs(noise.imag) > 1e-6 * abs(noise), np.angle(noise), 0)
+    amplitudes, transform = abs(transform), transform * np.exp(1j * level * shifts)
+    # Clipping at black and white changes the amplitudes, so they are restored until it hardly does.
+    for _ in range(_CLIPPING_ROUNDS):
+        free = fft.irfft2(transform, shape)
+        planes = free.clip(0, 255)
+        if abs(planes - free).mean() < 0.05:
+            break
+        transform = fft.rfft2(planes)
+        transform *= amplitudes / np.maximum(abs(transform), 1e-9)
+    return np.rint(np.moveaxis(planes, 0, 2)).astype(np.uint8).reshape(pixels.shape)
+
+
+def diffeomorphic_map(
+    size: tuple[int, int], extent: float, level: float, random: np.random.Generator
+) -> Floats:
+    """(2, H, W): where each pixel is read, after a flow whose longest wave spans `extent`."""
+    small = fit_within(size, _LONGEST_FLOW)
+    zoom = small[0] / size[0]
+    turns = [
+        np.outer(np.arange(1, _WAVES + 1), np.arange(side)) * (2 * np.pi / (extent * zoom))
+        for side in small
+    ]
+    phases = random.uniform(0, 2 * np.pi, (2, 2, _WAVES, _WAVES, 1))
+    heights = random.uniform(0, 1, (_WAVES, _WAVES))
+    across, down = np.cos(turns[0][:, None] + phases[0]), np.cos(turns[1] + phases[1])
+    flow = np.einsum("pijy,pijx->pyx", down * heights[..., None], across)
+    flow *= level * _DISTANCE * extent * zoom / _STEPS / np.sqrt(np.square(heights).sum() / 4)
+    start = places = np.indices(small[::-1], np.float32)[::-1]
+    for _ in range(_STEPS):
+        places = places + read_at(flow, places)
+    moves = np.array([resize(plane, size) for plane in places - start]) / zoom
+    return np.indices(size[::-1], np.float32)[::-1] + moves
+
+
+def diffeomorphic(source: Segmentation | ArrayLike, level: float = 1.0, seed: int = 0) -> Pixels:
+    """A picture, smoothly warped `level` of the way to being past recognition.
+
+    For a segmentation the warp is scaled to its object. One seed's levels lie along one path.
+    """
+    if isinstance(source, Segmentation):
+        x0, y0, x1, y1 = bounding_box(source.mask)
+        pixels, extent = source.image, max(x1 - x0, y1 - y0)
+    else:
+        pixels = as_pixels(source)
+        extent = max(size_of(pixels))
+    places = diffeomorphic_map(size_of(pixels), extent, level, _random(seed, level))
+    planes = np.pad(np.moveaxis(np.atleast_3d(pixels), 2, 0), [(0, 0), (0, 1), (0, 1)], "edge")
+    if len(planes) in (2, 4):
+        alpha = read_at(planes[-1:], places)
+        colours = read_at(planes[:-1] * planes[-1].astype(np.float32), places)
+        warped = np.concatenate([colours / np.maximum(alpha, 1e-3), alpha])
+    else:
+        warped = read_at(planes, places)
+    return np.rint(np.moveaxis(warped, 0, 2)).clip(0, 255).astype(np.uint8).reshape(pixels.shape)

@@ -1,0 +1,138 @@
+"""What all the objects of a set are brought to."""
+
+import statistics
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from cac.arrays import Size
+from cac.errors import CacError
+from cac.imaging.colour import to_grey
+from cac.morphing.morph_space import Load, likeness, most_typical
+from cac.segmentation.mirroring import mirrored
+from cac.segmentation.result import Segmentation
+from cac.settings.backbone import BackboneSettings
+from cac.settings.morph import MorphSettings
+from cac.settings.stimuli import StimulusSettings
+from cac.stimuli.equalise import Stimulus, equalise
+from cac.stimuli.grey_levels import histogram, rescaled, spectrum
+from cac.stimuli.looks import TONES, tone
+from cac.stimuli.measures import Targets, measure, placement_targets
+from cac.threads import parallel_map
+
+_WITNESSES = 3  # the objects that each other one's facing is judged by
+_OVAL_OF_OBJECT = 0.8
+
+
+def _facing_apart(load: Load, order: list[int], backbone: Any) -> list[int]:
+    """The objects that face the other way from most. In a tie, the most typical one stays."""
+    from cac.correspondence.facing import faces_opposite
+
+    witnesses: list[tuple[Segmentation, int]] = []
+
+    def side(index: int) -> int:
+        source = load(index)
+        votes = (way * faces_opposite(other, source, backbone) for other, way in witnesses)
+        return -1 if sum(votes) > 0 else 1
+
+    for index in order[:_WITNESSES]:
+        witnesses.append((load(index), side(index)))
+    sides = [way for _, way in witnesses] + parallel_map(side, order[_WITNESSES:])
+    usual = 1 if sum(sides) >= 0 else -1
+    return [index for index, way in zip(order, sides, strict=True) if way != usual]
+
+
+def _fitted_oval(item: Segmentation) -> list[float]:
+    """The oval that is spread as the landmarks are, or else a little less than the object."""
+    marks = np.empty((0, 2)) if item.landmarks is None else item.landmarks
+    points, share = marks[np.isfinite(marks).all(axis=1)], 1.0
+    if len(points) < 20:  # too few to show an extent
+        points, share = np.argwhere(item.mask)[:, ::-1], _OVAL_OF_OBJECT
+    return [*points.mean(axis=0), *(4 * share * points.std(axis=0))]
+
+
+def _tone_targets(objects: Load, order: list[int], settings: StimulusSettings) -> Targets:
+    wanted = settings.equalised
+
+    def measured(index: int) -> list[Any]:
+        item = objects(index)
+        grey = to_grey(item.image[item.mask])
+        amplitudes = spectrum(grey, item.mask) if "spectrum" in wanted else None
+        return [*tone(item.image, item.mask), histogram(grey), amplitudes]
+
+    means, deviations, histograms, spectra = zip(*parallel_map(measured, order), strict=True)
+    targets: Targets = {}
+    given = settings.object_luminance, settings.object_contrast
+    for name, value, each in zip(
+        ("luminance", "contrast"), given, (means, deviations), strict=True
+    ):
+        if name in wanted:
+            targets[name] = statistics.fmean(each) if value is None else value
+    if "histogram" in wanted:
+        shares = np.mean(histograms, axis=0)
+        targets["histogram"] = rescaled(
+            shares, *map(targets.get, ("luminance", "contrast"))
+        ).tolist()
+    if "spectrum" in wanted:
+        targets["spectrum"] = np.ma.masked_invalid(spectra).mean(axis=0).tolist()
+    return targets
+
+
+def set_targets(
+    load: Load,
+    count: int,
+    settings: StimulusSettings,
+    *,
+    size: Size | int | None = None,
+    **match: Any,
+) -> Targets:
+    """What every object of a set is brought to, whatever their order.
+
+    `size` is the setting of that name. Of the other keywords, those of a match, `backbone` counts.
+    Each step measures the objects as the steps before it leave them.
+    """
+    if not count:
+        raise CacError("There are no objects to equalise.")
+    objects = parallel_map(lambda index: likeness(load(index)), range(count))
+    order, apart = most_typical(objects), []
+    targets: Targets = {}
+    if "facing" in settings.equalised:
+        apart = _facing_apart(load, order, match.get("backbone", "auto"))
+        targets["mirrored"] = sorted(objects[index].fingerprint for index in apart)
+    if settings.moves_objects:
+        measures = parallel_map(
+            lambda index: measure(mirrored(load(index)) if index in apart else load(index)), order
+        )
+        targets |= placement_targets(measures, settings, size)
+
+    def so_far(index: int) -> Stimulus:
+        return equalise(load(index), targets, StimulusSettings())
+
+    if settings.oval == ("auto",):
+        ovals = parallel_map(lambda index: _fitted_oval(so_far(index)), order)
+        targets["oval"] = np.mean(ovals, axis=0).tolist()
+    elif settings.oval:
+        targets["oval"] = list(settings.oval)
+    if settings.equalised & TONES:
+        targets |= _tone_targets(so_far, order, settings)
+    return targets
+
+
+def equalise_set(
+    segmentations: Iterable[Segmentation],
+    *,
+    size: Size | int | str | None = None,
+    backbone: Any = "auto",
+    **settings: Any,
+) -> list[Stimulus]:
+    """Make a set of objects alike, as in `equalise_set(objects, equalise=["size"], look="grey")`.
+
+    `size` is the canvas that they share if they are moved, and `backbone` tells which way they
+    face. The rest are `StimulusSettings`.
+    """
+    objects, parsed = list(segmentations), StimulusSettings.parse(settings)
+    canvas = MorphSettings.parse({"size": size}).size
+    match = BackboneSettings.parse({"backbone": backbone}).given()
+    targets = set_targets(objects.__getitem__, len(objects), parsed, size=canvas, **match)
+    return parallel_map(lambda item: equalise(item, targets, parsed), objects)

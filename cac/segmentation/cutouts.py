@@ -1,9 +1,13 @@
 """Images with transparency: alpha is the object, and seeds choose among its parts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cac.arrays import Indices, Mask, Pixels
 from cac.errors import NoObjectError
+from cac.imaging.morphology import dilate, label
+from cac.segmentation.plain.parts import Part
 from cac.segmentation.result import Region
 from cac.segmentation.seeds import Seeds
 
@@ -22,10 +26,25 @@ def cutout_region(alpha: Pixels, seeds: Seeds) -> Region | None:
         return None
     if np.array_equal(chosen, solid):
         return Region(solid, alpha.copy())
-    from scipy import ndimage
+    return part_region(Part.of(chosen, chosen.shape), solid, alpha)
 
-    fringe = ndimage.maximum_filter(chosen, 2 * _FRINGE + 1) & ~solid
-    return Region(chosen, alpha * (chosen | fringe))
+
+def part_region(part: Part, solid: Mask, alpha: Pixels) -> Region:
+    """One part of the `solid` pixels, with its share of their soft edge."""
+    mask, matte = np.zeros(solid.shape, bool), np.zeros(solid.shape, np.uint8)
+    mask[part.cells] = part.mask
+    x0, y0, x1, y1 = part.box
+    near = np.s_[max(y0 - _FRINGE, 0) : y1 + _FRINGE, max(x0 - _FRINGE, 0) : x1 + _FRINGE]
+    matte[near] = alpha[near] * (mask[near] | (dilate(mask[near], _FRINGE) & ~solid[near]))
+    return Region(mask, matte)
+
+
+def within_alpha(region: Region, alpha: Pixels | None) -> Region:
+    """The region, less what is transparent."""
+    if alpha is None:
+        return region
+    matte = np.minimum(region.matte, alpha)
+    return replace(region, mask=region.mask & solid_pixels(alpha), matte=matte)
 
 
 def solid_pixels(alpha: Pixels) -> Mask:
@@ -36,9 +55,8 @@ def solid_pixels(alpha: Pixels) -> Mask:
 
 
 def _chosen_parts(solid: Mask, seeds: Seeds) -> Mask | None:
-    from scipy import ndimage
-
-    labels, count = ndimage.label(solid, np.ones((3, 3)))
+    """The parts that the seeds choose. None if they mean something within a part."""
+    labels, count = label(solid)
 
     def areas(where: Mask | tuple[slice, slice]) -> Indices:
         counts = np.bincount(labels[where].ravel(), minlength=count + 1)

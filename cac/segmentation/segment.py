@@ -1,9 +1,7 @@
 """From an image and optional seeds to a mask and a cage."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,18 +12,18 @@ from cac.errors import CacError, NoObjectError
 from cac.geometry.cages import contour_of
 from cac.geometry.regions import bounding_box, fill_outlines
 from cac.imaging.resize import resize, size_of
-from cac.imaging.silhouettes import silhouette_mask
 from cac.segmentation.active_contour import drive_contour
 from cac.segmentation.channels import as_pixels, split_alpha
-from cac.segmentation.cutouts import cutout_region, flattened, solid_pixels
+from cac.segmentation.cutouts import cutout_region, flattened, within_alpha
 from cac.segmentation.editing import check_cage, paint_strokes, soft_edge, with_cage
 from cac.segmentation.energies import ENERGIES, Energy
-from cac.segmentation.finder.find import find_object
 from cac.segmentation.fitting import fit_cage
 from cac.segmentation.grid import Grid, grown
 from cac.segmentation.learned import learned_region
+from cac.segmentation.regions import every_region, one_region
 from cac.segmentation.result import Callback, Region, Segmentation
 from cac.segmentation.seeds import Seeds, check_mask, check_seeds
+from cac.segmentation.several import in_reading_order
 from cac.segmentation.watching import Watcher
 from cac.settings.segment import SegmentSettings
 
@@ -88,15 +86,46 @@ def segment(
         raise NoObjectError("The seeds leave no pixel of the object. Put them on it.")
     if fitted is None:
         fitted = _fit(region, chosen, watcher)
-    contour = contour_of(fitted, ratio)
-    confidence = float(region.confidence)
-    result = Segmentation(
-        pixels, region.mask, region.matte, fitted, contour, confidence, ratio, region.close_window
-    )
+    result = _outlined(pixels, region, fitted, chosen)
     if edited is not None:
         result = with_cage(result, edited)
         paint_strokes(result.mask, result.matte, seeds.scribbles)
     return result
+
+
+def segment_all(image: ArrayLike, **settings: Any) -> list[Segmentation]:
+    """Outline every object in an image, in reading order: by rows, and from the left in each.
+
+    On a plain or clear backdrop these are all the separate things but dust, rulers, scale bars,
+    labels and fixtures. In a cluttered photo they are the ones that stand out. `settings` are
+    those of `segment`.
+    """
+    own_energy = settings.pop("energy") if isinstance(settings.get("energy"), Energy) else None
+    chosen = SegmentSettings.parse(settings)
+    pixels = as_pixels(image)
+    colour, alpha = split_alpha(pixels, chosen.last_channel)
+    regions = in_reading_order(every_region(colour, alpha, chosen.backbone))
+    if own_energy or chosen.energy != "auto":
+        boxes = [grown(bounding_box(region.mask), 0.05, size_of(pixels)) for region in regions]
+        energy = {"energy": own_energy} if own_energy else {}
+        return [segment(pixels, box=box, **settings, **energy) for box in boxes]
+    return [_outlined(pixels, region, _fit(region, chosen, None), chosen) for region in regions]
+
+
+def _outlined(
+    pixels: Pixels, region: Region, cage: Points, settings: SegmentSettings
+) -> Segmentation:
+    return Segmentation(
+        pixels,
+        region.mask,
+        region.matte,
+        cage,
+        contour_of(cage, settings.cage_ratio),
+        float(region.confidence),
+        settings.cage_ratio,
+        region.close_window,
+        region.doubt,
+    )
 
 
 def _find(
@@ -108,48 +137,20 @@ def _find(
     watcher: Watcher | None,
 ) -> tuple[Region, Points | None]:
     """The object's region, and its cage if an energy drove one there."""
-    if alpha is None:
-        return _search(np.ascontiguousarray(colour), seeds, energy, settings, watcher)
-    if region := cutout_region(alpha, seeds):
+    if energy is None and settings.energy != "sam":
+        return one_region(colour, alpha, seeds, settings.backbone), None
+    if alpha is not None and (region := cutout_region(alpha, seeds)):
         return region, None
-    solid = solid_pixels(alpha)
-    try:
-        region, cage = _search(flattened(colour, alpha), seeds, energy, settings, watcher)
-    except NoObjectError:
-        if seeds:
-            raise
-        return Region(solid, alpha.copy()), None
-    matte = np.minimum(region.matte, alpha)
-    return replace(region, mask=region.mask & solid, matte=matte), cage
-
-
-def _search(
-    colour: Pixels,
-    seeds: Seeds,
-    energy: Energy | None,
-    settings: SegmentSettings,
-    watcher: Watcher | None,
-) -> tuple[Region, Points | None]:
-    if settings.energy == "sam":
-        guess = _default_region(colour, seeds, settings.backbone).mask
-        return learned_region(colour, seeds, guess), None
+    flat = np.ascontiguousarray(colour) if alpha is None else flattened(colour, alpha)
     if energy is None:
-        return _default_region(colour, seeds, settings.backbone), None
+        guess = one_region(colour, alpha, seeds, settings.backbone).mask
+        return within_alpha(learned_region(flat, seeds, guess), alpha), None
     if not (seeds.box or seeds.circle or (seeds.scribbles and seeds.scribbles[0].any())):
         # The paper's energies need to be told where to start.
-        found = bounding_box(_default_region(colour, seeds, "none").mask)
+        found = bounding_box(one_region(colour, alpha, seeds, "none").mask)
         seeds = replace(seeds, box=grown(found, 0.05, size_of(colour)))
-    return drive_contour(colour, seeds, energy, settings, watcher)
-
-
-def _default_region(colour: Pixels, seeds: Seeds, backbone: str | Path) -> Region:
-    if not seeds and colour.shape[2] in (1, 3):
-        with suppress(NoObjectError):  # the finder says what to do about a blank image
-            if (drawn := silhouette_mask(colour)) is not None:
-                return Region(drawn, soft_edge(drawn))
-    return find_object(
-        colour, box=seeds.box, circle=seeds.circle, scribbles=seeds.scribbles, backbone=backbone
-    )
+    region, cage = drive_contour(flat, seeds, energy, settings, watcher)
+    return within_alpha(region, alpha), cage
 
 
 def _fit(region: Region, settings: SegmentSettings, watcher: Watcher | None) -> Points:

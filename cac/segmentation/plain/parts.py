@@ -15,13 +15,19 @@ _EDGE_POINTS = 160
 _TURNS = np.radians(np.arange(0, 90, 0.5))
 
 
-def tightest_rectangle(points: Points) -> tuple[Floats, Floats, Floats]:
-    """Its two axes as rows, and the points' least and greatest places along each."""
+def tightest_rectangle(points: Points, by_support: bool = False) -> tuple[Floats, Floats, Floats]:
+    """Its two axes as rows, and the points' least and greatest places along each.
+
+    `by_support` takes the one with the most points on its sides, for when corners are cut off.
+    """
     cosine, sine = np.cos(_TURNS), np.sin(_TURNS)
     axes = np.array([[cosine, sine], [-sine, cosine]]).transpose(2, 0, 1)
     places = axes[..., :1] * points[:, 0] + axes[..., 1:] * points[:, 1]
     low, high = places.min(axis=2), places.max(axis=2)
     best = (high - low + 1).prod(axis=1).argmin()
+    if by_support:
+        depths = np.minimum(places - low[..., None], high[..., None] - places).min(axis=1)
+        best = np.minimum(depths, 6).sum(axis=1).argmin()
     return axes[best], low[best], high[best]
 
 

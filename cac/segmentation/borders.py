@@ -1,0 +1,209 @@
+"""Finding the picture inside a flat or clear border, upright or turned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cac.arrays import Array, Box, Floats, Mask, Pixels
+from cac.imaging.morphology import dilate, rim_of
+from cac.imaging.resize import resize, size_of
+from cac.segmentation.plain.parts import tightest_rectangle
+
+_PROBES = 160  # along a side
+_LEAST_SIDE = 24  # pixels of picture
+_RINGING = 17  # pixels: how far before an edge JPEG may disturb a border
+_STRAIGHT = 0.6  # of a side must show the step from border to picture
+_LEAST_TURN = np.radians(0.7)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A rectangle of an image that may be a picture in a border, or else an object."""
+
+    box: Box
+    inside: Mask | None
+    """Within the box, if the rectangle is turned."""
+    pixels: Pixels
+    """The box's RGB. Where the picture is turned, its edges are drawn out into the corners."""
+    certain: bool
+    """Whether it can only be a picture. Otherwise it is one if it plainly shows an object."""
+
+
+def _probes(start: int, stop: int) -> Array:
+    return np.unique(np.linspace(start, stop - 1, _PROBES).astype(int))
+
+
+def _apart(pixels: Pixels, colour: Array) -> Array:
+    """The mean difference of the channels from a colour."""
+    return np.abs(pixels - colour.astype(np.int16)).sum(axis=-1, dtype=np.int16) // pixels.shape[-1]
+
+
+class _Side:
+    """One side of an image, turned to be its top."""
+
+    def __init__(self, image: Pixels) -> None:
+        self.image, self.start = image, 0
+        columns = _probes(0, image.shape[1])
+        self.colour = np.median(image[0, columns], axis=0)
+        first = _apart(image[0, columns], self.colour)
+        self.flat = bool(np.median(first) <= 6 and np.quantile(first, 0.9) <= 20)
+        self.tolerance = 3 + 4 * float(np.median(first))
+        if self.flat:
+            busy = (_apart(image[:, columns], self.colour) > self.tolerance).mean(axis=1) > 0.03
+            self.start = int(busy.argmax())
+
+    def edge(self, left: int, right: int, reach: int = _RINGING) -> tuple[int, float]:
+        """The row where the picture starts, and the share of these columns that step there."""
+        first = max(self.start - 2, 0)
+        rows = self.image[first : min(self.start + reach, len(self.image) - _LEAST_SIDE)]
+        if not self.flat or len(rows) < 3 or right - left < _LEAST_SIDE:
+            return 0, 0.0
+        apart = _apart(rows[:, _probes(left, right)], self.colour)
+        before = apart[np.maximum(np.arange(len(apart) - 1) - 1, 0)]
+        after = np.maximum(apart[1:], np.roll(apart, -2, axis=0)[:-1] * 3 // 4)
+        steps = ((after > 3 * before + 4) & (before < 30)).mean(axis=1)
+        steps[np.median(before, axis=1) > 10] = 0
+        if steps.max() < _STRAIGHT:
+            return 0, float(steps.max())
+        near = int((steps >= _STRAIGHT).argmax())
+        levels = np.median(apart[near : near + 5], axis=1)
+        # A row that is part border would pass for the picture's background.
+        row = near + max(int((levels >= 0.8 * levels.max()).argmax()), 1)
+        row = min(row, near + int(np.diff(levels).argmax()) + 2)
+        return first + row, float(steps.max())
+
+
+def _upright(image: Pixels) -> Box | None:
+    height, width = image.shape[:2]
+    across = image.transpose(1, 0, 2)
+    sides = [_Side(view) for view in (across, image, across[::-1], image[::-1])]
+    left, top, right, bottom = (side.start for side in sides)
+    spans = [(top, height - bottom), (left, width - right)] * 2
+    edges = [side.edge(*span) for side, span in zip(sides, spans, strict=True)]
+    margins = [margin for margin, _ in edges]
+    if not any(margins):
+        return None
+    found = np.count_nonzero(margins)
+    for i, side in enumerate(sides):
+        if margins[i] or not side.flat:
+            continue
+        opposite = margins[i - 2]
+        if found == 3 and side.start < opposite - _RINGING:  # a caption in the border
+            margins[i] = side.edge(*spans[i], len(side.image) // 3)[0]
+        elif found == 3 or (opposite and abs(side.start - opposite) < _RINGING):
+            margins[i] = min(side.start + _RINGING, opposite)  # the picture is as pale there
+        elif side.start > _RINGING and found < 3 and _apart(side.colour, _first(sides, margins)) < 8:
+            if not opposite or found == 1:
+                return None  # the backdrop goes on round an object with a straight side
+            margins[i] = min(side.start, opposite)
+    return margins[0], margins[1], width - margins[2], height - margins[3]
+
+
+def _first(sides: list[_Side], margins: list[int]) -> Array:
+    return next(side.colour for side, margin in zip(sides, margins, strict=True) if margin)
+
+
+def _turned(image: Pixels) -> tuple[Floats, Floats, Floats] | None:
+    """The axes and the bounds of a turned rectangle with flat corners round it."""
+    corners = image[[0, 0, -1, -1], [0, -1, 0, -1]]
+    colour = np.median(corners, axis=0)
+    if _apart(corners, colour).max() > 10:
+        return None
+    step = -(-max(image.shape[:2]) // (3 * _PROBES))
+    apart = _apart(image[::step, ::step], colour)
+    busy = apart > 10
+    inner = busy & np.roll(busy, 1, 0) & np.roll(busy, 1, 1) & np.roll(busy, -1, 0)
+    if inner.mean() < 0.3 or not all(dilate(inner, 4)[side].any() for side in _SIDES):
+        return None
+    rows, columns = np.flatnonzero(inner.any(axis=1)), np.flatnonzero(inner.any(axis=0))
+    x = np.r_[inner.argmax(1)[rows], inner.shape[1] - 1 - inner[:, ::-1].argmax(1)[rows]]
+    y = np.r_[inner.argmax(0)[columns], len(inner) - 1 - inner[::-1].argmax(0)[columns]]
+    points = np.column_stack([np.r_[x, columns, columns], np.r_[rows, rows, y]])
+    points = points[((points > 1) & (points < np.subtract(size_of(inner), 2))).all(axis=1)]
+    if len(points) < _LEAST_SIDE:
+        return None
+    axes, low, high = tightest_rectangle(points, by_support=True)
+    if min(abs(axes[0])) < np.sin(_LEAST_TURN):
+        return None
+    y, x = np.indices(inner.shape)
+    places = axes[:, :1, None] * x + axes[:, 1:, None] * y
+    depths = np.concatenate([places - low[:, None, None], high[:, None, None] - places])
+    depth = depths.min(axis=0)
+    shown = [busy[(depth == each) & (depth > 2) & (depth < 4)] for each in depths]
+    straight = [side.mean() > _STRAIGHT for side in shown if side.size > 8]
+    if sum(straight) < 3 or np.concatenate(shown).mean() < 0.75:
+        return None
+    return axes, (low + 1) * step, (high - 1) * step
+
+
+_SIDES = np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]
+
+
+def _drawn_out(rgb: Pixels, axes: Floats, low: Floats, high: Floats) -> tuple[Pixels, Mask]:
+    """The image with each pixel beyond the rectangle taken from its edge, and the rectangle."""
+    y, x = (np.arange(side, dtype=np.float32) for side in rgb.shape[:2])
+    inside = np.ones(rgb.shape[:2], bool)
+    for (dx, dy), least, most in zip(axes.tolist(), low.tolist(), high.tolist(), strict=True):
+        places = dx * x + dy * y[:, None]
+        inside &= (places >= least) & (places <= most)
+    rows, columns = np.nonzero(~inside)
+    places = axes[:, :1] * columns + axes[:, 1:] * rows
+    places = places.clip(low[:, None] + 1, high[:, None] - 1)
+    sources = np.rint(np.einsum("ac,an->cn", axes, places)).astype(int)
+    sources = sources.clip(0, np.subtract(size_of(rgb), 1)[:, None])
+    pixels = rgb.copy()
+    pixels[rows, columns] = rgb[sources[1], sources[0]]
+    return pixels, inside
+
+
+def _is_photo(rgb: Pixels) -> bool:
+    """Whether the tones are too many for a drawing, and vary too broadly for a texture."""
+    sample = rgb[_probes(0, len(rgb))[:, None], _probes(0, rgb.shape[1])]
+    codes = (sample // 12).astype(np.int32) @ np.array([1, 22, 484])
+    common = np.sort(np.bincount(codes.ravel()))[-5:].sum() / codes.size
+    flat = (_apart(sample[:, 1:], sample[:, :-1]) <= 1).mean()
+    broad = resize(sample, (8, 8)).std(axis=(0, 1)).max()
+    return bool((common < 0.8 or flat < 0.7) and broad > 6)
+
+
+def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
+    """The rectangle inside the image's border, if it has a border and that is no backdrop.
+
+    With `alpha`, the border is what is clear.
+    """
+    (width, height), inside = size_of(rgb), None
+    if min(width, height) < _LEAST_SIDE + 2:
+        return None
+    image = rgb if alpha is None else alpha[..., None]
+    if turned := _turned(image):
+        box, (pixels, inside) = (0, 0, width, height), _drawn_out(rgb, *turned)
+    elif (upright := _upright(image)) is not None:
+        x0, y0, x1, y1 = box = upright
+        if min(x1 - x0, y1 - y0) < _LEAST_SIDE:
+            return None
+        pixels = np.ascontiguousarray(rgb[y0:y1, x0:x1])
+    else:
+        return None
+    x0, y0, x1, y1 = box
+    margins = np.array([x0, y0, width - x1, height - y1])
+    corner = (0 if y0 or x0 or turned else -1,) * 2
+    probes = _probes(y0, y1)[:, None], _probes(x0, x1)
+    same = _apart(image[probes], image[corner]) <= 6
+    if inside is not None:
+        same &= inside[probes]
+    # Seen through, it is a frame, a letter or a cut-out. Round at the corners, it is a thing.
+    photo = _is_photo(pixels)
+    if same.mean() > (0.02 if alpha is not None or not photo else 0.5):
+        return None
+    if not photo and inside is None and rim_of(same[1:-1, 1:-1]).mean() > 0.03:
+        return None
+    spans = inside is None and (not margins[::2].any() or not margins[1::2].any())
+    share = (x1 - x0) * (y1 - y0) / (width * height)
+    even = np.abs(margins[:2] - margins[2:]).max() <= 2 + 0.01 * max(width, height)
+    if spans or inside is not None:
+        return Picture(box, inside, pixels, spans or photo)
+    if photo:
+        return Picture(box, None, pixels, share > 0.6 or (even and np.ptp(margins) <= 3))
+    if share > 0.5 and (np.ptp(margins) <= 3 or not margins.all()):
+        return Picture(box, None, pixels, False)
+    return None

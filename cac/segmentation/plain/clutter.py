@@ -1,0 +1,168 @@
+"""Telling specimens from what else lies on a backdrop: rulers, scale bars, labels and dust."""
+
+import numpy as np
+
+from cac.arrays import Pixels
+from cac.segmentation.plain.parts import Part, joined
+
+_LONG = 3.5  # a bar's length over its width
+_TICKS = 8
+_SPECK = 0.002  # of the main part's area
+_SMALL = 0.015  # of that area: too small to be a specimen beside it
+_SAME_PEN = 1.6  # strokes within this ratio of thickness belong to one drawing
+_SHORT_LABEL = 6  # characters, as in "10 mm"
+
+
+def _is_bar(part: Part) -> bool:
+    """Long, with a straight spine, and blunt at both ends or flat along one side."""
+    (axes, low, high), (width, length) = part.rectangle, part.sides
+    if length < _LONG * width:
+        return False
+    y, x = np.nonzero(part.solid)
+    places = np.einsum("ac,cn->an", axes, [x + part.box[0], y + part.box[1]]) - low[:, None]
+    across, along = places[np.argsort(high - low)].clip(0)
+    spine = np.flatnonzero(np.bincount(np.rint(across).astype(int)) >= 0.85 * length)
+    if not spine.size:
+        return False
+    ends = along <= 0.04 * length + 1, along >= 0.96 * length - 2
+    blunt = all(end.any() and np.ptp(across[end]) + 1 >= 0.75 * width for end in ends)
+    return blunt or min(spine[0], width - 1 - spine[-1]) <= 0.1 * width
+
+
+def _is_marked(part: Part, contrast: Pixels | None) -> bool:
+    """Whether ticks or print alternate along it."""
+    axes, low, high = part.rectangle
+    y, x = np.nonzero(part.solid)
+    axis = axes[(high - low).argmax()]
+    along = x * axis[0] + y * axis[1]
+    along = (along - along.min() + 0.5).astype(int)
+    ink = part.mask[y, x] * (1 if contrast is None else contrast[part.cells][y, x])
+    # An open comb varies in width, and a solid ruler in tone.
+    counts = np.bincount(along)
+    profile = np.bincount(along, ink) / (np.maximum(counts, 1) if part.squareness > 0.8 else 1)
+    swing = profile - np.convolve(np.pad(profile, 4, "edge"), np.ones(9) / 9, "valid")
+    signs = np.sign(swing[np.abs(swing) > 0.04 * profile.mean()])
+    return np.count_nonzero(np.diff(signs)) >= 2 * _TICKS
+
+
+def is_stroke(part: Part) -> bool:
+    """Whether it is made of lines, as a letter is."""
+    return part.area > 2.5 * part.thickness**2 and part.area < 0.7 * part.sides.prod()
+
+
+def rows_of(parts: list[Part]) -> list[list[Part]]:
+    """The parts in clusters whose members lie as close together as the letters of a line."""
+    from scipy.sparse.csgraph import connected_components
+
+    if len(parts) < 2:
+        return [parts] * len(parts)
+    boxes, sizes = np.array([part.box for part in parts]), np.array([part.size for part in parts])
+    gaps = np.maximum(boxes[:, None, :2] - boxes[:, 2:], boxes[:, :2] - boxes[:, None, 2:])
+    larger, smaller = np.maximum.outer(sizes, sizes), np.minimum.outer(sizes, sizes)
+    close = (gaps.max(axis=2) < np.minimum(0.8 * larger, 2 * smaller)) & (gaps.min(axis=2) < 0)
+    count, labels = connected_components(close, directed=False)
+    return [[parts[i] for i in np.flatnonzero(labels == row)] for row in range(count)]
+
+
+def is_text(row: list[Part], least: int = 2) -> bool:
+    """Whether a cluster of parts reads as writing."""
+    return len(row) >= least and 2 * sum(map(is_stroke, row)) >= len(row)
+
+
+def nested(parts: list[Part]) -> list[Part]:
+    """Each part with those in its holes. A thin dish or keyline round specimens is left out."""
+    outer: list[Part] = []
+    inner: list[list[Part]] = []
+    for part in sorted(parts, key=lambda part: -part.mask.size):
+        home = next((i for i, each in enumerate(outer[:64]) if each.encloses(part)), None)
+        if home is None:
+            outer.append(part)
+            inner.append([])
+        else:
+            inner[home].append(part)
+    wholes = []
+    for part, held in zip(outer, inner, strict=True):
+        wide = min(np.divide(part.mask.shape, part.shape)) > 0.85
+        keyline = wide and part.thickness < 0.025 * part.size and part.squareness > 0.95
+        if keyline and any(each.thickness > 4 * part.thickness for each in held):
+            wholes += nested(held)
+        else:
+            wholes.append(joined([part, *held]))
+    return sorted(wholes, key=lambda part: -part.area)
+
+
+def _is_centred(part: Part, main: Part, reach: float) -> bool:
+    """Whether it stands close by on one of the main part's axes, as in an icon or a logo."""
+    offset = np.abs(part.centre - main.centre).min()
+    return bool(offset < 0.08 * main.size and part.gap(main) < reach * main.size)
+
+
+def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool:
+    """Whether a bar is a stroke of the same drawing as the main part."""
+    if main.thickness < _SAME_PEN * bar.thickness and main.area > 2 * main.thickness**2:
+        return True
+    alike = [each for each in bars if 0.6 < each.sides[1] / bar.sides[1] < 1.7]
+    if len(alike) >= 2 and bar.gap(main) < 0.3 * main.size:  # rays, rain or whiskers
+        return True
+    label = [each for each in parts if each is not bar and _labels(each, bar, main)]
+    if 2 <= len(label) <= _SHORT_LABEL and joined(label).size < 1.2 * bar.size:
+        return False
+    return _is_centred(bar, main, 0.15) or bar.gap(main) < 1.5 * bar.thickness
+
+
+def _labels(part: Part, gauge: Part, main: Part) -> bool:
+    """Whether a part is one of a gauge's ticks or characters."""
+    if part.thickness > 0.4 * main.thickness or part.size > 0.8 * max(gauge.size, main.size / 2):
+        return False
+    return part.gap(gauge) < min(max(3 * part.size, 0.3 * gauge.size), part.gap(main))
+
+
+def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | None) -> list[Part]:
+    """The parts that are not clutter, largest first.
+
+    The parts of `one_drawing` may themselves be bars, letters and dots, so there clutter must
+    also stand apart. `contrast` is each cell's from the backdrop, where the image has tones.
+    """
+    if len(parts) < 2:
+        return parts
+    large = [part for part in parts[:200] if part.area >= _SPECK * parts[0].area]
+    bars = [part for part in large if _is_bar(part)]
+    cards = [part for part in large if part in bars or part.squareness > 0.93]
+    rulers = [part for part in cards if _is_marked(part, contrast)]
+    others = [part for part in large if part not in bars and part not in rulers]
+    main = max(others, key=lambda part: part.area * part.thickness, default=None)
+    if main is None or main.thickness < 5 or (rulers and is_stroke(main) and main.size < 40):
+        main, bars, rulers = parts[0], [], []
+    # A bar far larger than anything else is the specimen, unless it has a ruler's ticks.
+    gauges = [bar for bar in bars if bar in rulers or bar.area < 3 * main.area]
+    gauges += [card for card in rulers if card not in bars]
+    if one_drawing:
+        ruled = [each for each in rulers if each.gap(main) > 0.05 * main.size]
+        gauges = [g for g in gauges if g in ruled or not _belongs(g, main, bars, large)]
+    kept = [part for part in parts if part not in gauges]
+    main = max(kept, key=lambda part: part.area * part.thickness)
+    if not one_drawing:
+        kept = [part for part in kept if part.area >= _SPECK * main.area]
+    kept = [part for part in kept if not any(_labels(part, each, main) for each in gauges[:8])]
+
+    fine = [part for part in kept if part.thickness < 0.3 * main.thickness]
+    for row in rows_of([part for part in fine if part.size < 0.6 * main.size]):
+        whole = joined(row)
+        if not one_drawing:
+            drop = is_text(row) or (is_stroke(whole) and whole.area < 0.05 * main.area)
+        elif is_text(row):
+            drop = not _is_centred(whole, main, 0.4) and whole.gap(main) > 0.12 * main.size
+        else:
+            drop = whole.area < _SPECK * main.area and all(
+                whole.gap(each) > max(3 * whole.size, 0.03 * main.size)
+                for each in large[:20]
+                if each not in row
+            )
+        if drop:
+            kept = [part for part in kept if part not in row]
+    return kept
+
+
+def specimens(parts: list[Part]) -> list[Part]:
+    """The parts that are large enough to be objects in their own right."""
+    return [part for part in parts if part.area >= _SMALL * parts[0].area]

@@ -1,0 +1,99 @@
+"""Whether an enclosed patch of the backdrop's colour is a hole, or paint and glare."""
+
+import numpy as np
+
+from cac.arrays import Mask, Pixels
+from cac.imaging.morphology import connected_to, dilate, opened
+from cac.segmentation.plain.keying import Key, colour_distance
+from cac.segmentation.plain.parts import Part, parts_of
+
+_OUTLINE = 0.04  # of the object's size: a line this thin outlines a shape, and is not one
+_RING = 0.08  # of the object's area: the least hole of a ring or frame
+_GLINT = 0.0015  # of that area
+_MOST_HOLES = 400
+
+
+class _Walls:
+    """One object's cells, and what they say of each patch that they enclose."""
+
+    def __init__(self, part: Part, key: Key, drawn: bool) -> None:
+        self.part, self.key, self.drawn = part, key, drawn
+        self.colours, self.contrast = key.colours[part.cells], key.contrast[part.cells]
+        self.area = np.count_nonzero(part.solid)
+        self.holes = parts_of(part.solid & ~part.mask)[:_MOST_HOLES]
+        self.inks: dict[bytes, tuple[Mask, float]] = {}
+        seams = key.roughness[part.cells][part.depth > key.reach + 1.5] > 12 + 0.15 * key.level
+        self.seamless = np.count_nonzero(seams) < 0.1 * part.size
+
+    def ink(self, colour: Pixels) -> tuple[Mask, float]:
+        """The cells of this colour, and the thickness of the broadest patch of any other."""
+        name = (colour // 16).tobytes()
+        if name not in self.inks:
+            # An edge mixes the ink with the backdrop, which makes no new colour.
+            behind = self.key.behind[self.part.cells][0, 0]
+            full = max(int(colour_distance(colour[None], behind)[0]), 1)
+            same = self.part.mask & (colour_distance(self.colours, colour) < 12 + 0.22 * full)
+            other = parts_of(opened(self.part.mask & ~same, self.key.reach))
+            self.inks[name] = same, max((each.thickness for each in other[:4]), default=0)
+        return self.inks[name]
+
+    def is_open(self, hole: Part) -> bool:
+        """Whether the backdrop shows through."""
+        part, key = self.part, self.key
+        (x0, y0, x1, y1), margin = hole.box, 3 * key.reach + 4
+        near = np.s_[max(y0 - margin, 0) : y1 + margin, max(x0 - margin, 0) : x1 + margin]
+        inside = np.zeros_like(part.mask)
+        inside[hole.cells] = hole.mask
+        contrast, own = self.contrast[near], inside[near]
+        rim = dilate(own) & ~own
+        close, far = (np.median(dilate(contrast, by)[rim]) for by in (key.reach, margin))
+        if np.quantile(contrast[own], 0.2) > key.tolerance + 0.4 * close:
+            return False
+        wall = dilate(own, key.reach + 1) & part.mask[near]
+        wall &= contrast >= dilate(contrast) * 0.9
+        if not wall.any():
+            return False
+        colour = np.median(self.colours[near][wall], axis=0).astype(np.uint8)
+        ink, others = self.ink(colour)
+        if self.drawn and not others:
+            return True
+        if close < 0.6 * far and hole.area < _RING * self.area:  # glare fades in
+            return False
+
+        outside = dilate(np.pad(~part.solid, 1, constant_values=True), round(_OUTLINE * part.size))
+        bare = outside[1:-1, 1:-1][near][rim].mean()  # the share with only a line round it
+        island = np.count_nonzero(hole.solid) > hole.area
+        offset = np.abs(hole.centre + part.box[:2] - part.centre).max() / part.size
+        if offset < 0.08 and hole.area > _RING * self.area and not 0.15 < bare < 0.85:
+            if bare < 0.5 or others < 2.5 * _OUTLINE * part.size * 0.5:
+                return True
+        piece = connected_to(ink, dilate(inside, key.reach + 1))
+        even = ink[near][wall].mean() > 0.8
+        if even and piece.any():
+            line = Part.of(piece, part.shape)
+            width = 4 * float(line.depth[line.mask].mean()) - 2
+            dark = colour.max() < 110 or self.drawn
+            thin = width < min(_OUTLINE * part.size, 0.5 * hole.thickness + 2)
+            if thin and dark and others > 2 * width:
+                return False
+        if not self.drawn:
+            clipped = key.behind[part.cells][0, 0].min() >= 250
+            return not clipped or hole.area > _GLINT * self.area
+        if self.seamless:
+            return True
+        # Among a drawing's colours, only a letter's counter is open: one or two in a stroke.
+        if island or not even or not piece.any():
+            return False
+        counters = parts_of(line.solid & ~line.mask, 0.1)
+        return 1 <= len(counters) <= 2 and hole.thickness > 0.3 * line.thickness
+
+
+def with_paint(part: Part, key: Key, drawn: bool) -> Part:
+    """The part, with the patches that are not holes filled in."""
+    if np.array_equal(part.solid, part.mask):
+        return part
+    walls, mask = _Walls(part, key, drawn), part.solid.copy()
+    for hole in walls.holes:
+        if hole.area > 2 and walls.is_open(hole):
+            mask[hole.cells] &= ~hole.mask
+    return Part(part.box, mask, part.shape)

@@ -1,0 +1,197 @@
+"""The objects on a plain backdrop, and whether colour alone can be trusted to outline them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from cac.arrays import Box, Mask, Pixels
+from cac.errors import NoObjectError
+from cac.imaging.morphology import dilate, erode, label, opened
+from cac.imaging.resize import resize, size_of
+from cac.segmentation.grid import grown
+from cac.segmentation.plain.backdrop import fit_backdrop
+from cac.segmentation.plain.clutter import is_text, nested, rows_of, specimens, without_clutter
+from cac.segmentation.plain.fixtures import without_fixtures
+from cac.segmentation.plain.holes import with_paint
+from cac.segmentation.plain.keying import Key, key_out, matte_of
+from cac.segmentation.plain.parts import Part, joined, parts_of
+from cac.segmentation.plain.shadows import without_shadow
+from cac.segmentation.result import Region
+from cac.segmentation.seeds import Seeds
+
+_LEAST_PART = 0.0002  # of the largest
+_LEAST_OBJECT = 12  # cells
+_CLEAN = 1.2  # levels of noise: no camera leaves less, so the backdrop was drawn or burnt out
+_HELD = 0.93  # a box that holds this much of a part means all of it
+_RIVAL = 0.4  # of the object's area
+_PALE = 0.04  # of that area: less haze than this is not worth asking the finder about
+_SURE, _UNSURE = 0.97, 0.4
+
+
+def _is_drawn(parts: list[Part], key: Key) -> bool:
+    """Whether the parts are as flat as the backdrop, as in artwork."""
+    grain = float(np.median(key.roughness[::4, ::4][~dilate(key.mask, 4)[::4, ::4]].tolist() or 0))
+    flat = 0
+    for part in parts[:12]:
+        deep = part.depth >= min(8, part.thickness / 2.5)
+        rough = np.median(key.roughness[part.cells][deep])
+        # Compression rings all through a thin stroke.
+        ringing = key.level * (1 if part.thickness < 7 else 0.25 if part.thickness < 24 else 0.03)
+        flat += part.area * bool(rough <= 2 + 1.3 * grain + (grain < 3 * _CLEAN) * ringing)
+    return 2 * flat > sum(part.area for part in parts[:12])
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """What lies on a plain backdrop."""
+
+    rgb: Pixels
+    key: Key
+    drawn: bool
+    """Whether it is artwork, whose parts make one object, and not a photo or scan."""
+    parts: list[Part]
+    """All but the fixtures, largest first."""
+
+    @classmethod
+    def of(cls, rgb: Pixels) -> Self | None:
+        """None if the backdrop is not plain, or the objects do not stand out clearly from it."""
+        if (backdrop := fit_backdrop(rgb)) is None:
+            return None
+        key = key_out(rgb, backdrop)
+        parts = parts_of(key.mask, _LEAST_PART)
+        if not parts or parts[0].area < _LEAST_OBJECT:
+            return None
+        drawn = _is_drawn(parts, key)
+        parts = nested(without_fixtures(parts, key, drawn))
+        if not drawn and not _stand_clear(parts, key, backdrop.noise < _CLEAN):
+            return None
+        if drawn and key.level < 3 * key.tolerance:
+            return None
+        return cls(rgb, key, drawn, parts)
+
+    def objects(self) -> list[Part]:
+        """Each specimen by itself, largest first."""
+        return specimens(without_clutter(self.parts, False, self.key.contrast))
+
+    def subject(self) -> tuple[list[Part], str]:
+        """The parts of the one object, and any doubt about that choice."""
+        if not self.drawn:
+            row = next(row for row in rows_of(self.parts[:50]) if self.parts[0] in row)
+            if not is_text(row, 3):
+                main, *others = without_clutter(self.parts, False, self.key.contrast)
+                loose = [p for p in others if p.area < 0.2 * main.area]
+                own = [p for p in loose if p.gap(main) < 0.04 * main.size]
+                rivals = sum(part.area >= _RIVAL * main.area for part in others)
+                return [main, *own], _several(rivals + 1, "the largest was taken") if rivals else ""
+        parts = without_clutter(self.parts, True, self.key.contrast)
+        large = [part for part in parts if part.area >= _RIVAL * parts[0].area]
+        apart = len(large) > 1 and all(p.gap(large[0]) > 0.5 * large[0].size for p in large[1:])
+        blobs = all(part.area < 4 * part.thickness**2 for part in large)
+        return parts, _several(len(large), "they were taken as one") if apart and blobs else ""
+
+    def seeded(self, seeds: Seeds) -> list[Part]:
+        """The parts that the seeds choose. None if they mean something within a part."""
+        factor, parts = self.key.factor, self.parts
+        if seeds.box:
+            x0, y0, x1, y1 = (round(side / factor) for side in seeds.box)
+            boxed = np.zeros(self.key.mask.shape, bool)
+            boxed[y0:y1, x0:x1] = True
+            shares = {part: boxed[part.cells][part.mask].mean() for part in parts}
+            parts = [part for part in parts if shares[part] > _HELD]
+            cut = sum(part.area * share for part, share in shares.items() if share <= _HELD)
+            if cut >= sum(part.area for part in parts):
+                return []
+
+        def under(marks: Mask) -> list[Part]:
+            cells = resize(marks, size_of(self.key.mask)) > 0.2 / factor**2
+            return [part for part in parts if (cells[part.cells] & part.solid).any()]
+
+        if seeds.scribbles:
+            red = resize(seeds.scribbles[1], size_of(self.key.mask)) > 0
+            parts = [p for p in parts if not (red[p.cells] & p.mask & (p.depth > 2)).any()]
+        if (marked := seeds.on_object(self.rgb.shape)).any():
+            touched = under(marked)
+            if not (seeds.box and touched):
+                return touched
+            return list({*touched, *replace(self, parts=parts).subject()[0]})
+        if not parts:
+            return []
+        if seeds.box:
+            return without_clutter(parts, self.drawn, self.key.contrast)
+        return replace(self, parts=parts).subject()[0]
+
+    def region(self, parts: list[Part], find: Callable[[Box], Region], doubt: str = "") -> Region:
+        """The region of one object's parts. `find` seeks the object in a box by other means."""
+        key = self.key
+        whole = joined([with_paint(without_shadow(part, key), key, self.drawn) for part in parts])
+        x0, y0, x1, y1 = window = grown(whole.box, 0.25, size_of(key.mask))
+        chosen = np.zeros(key.mask.shape, bool)
+        chosen[whole.cells] = whole.mask
+        confidence = _SURE
+        haze = opened(key.haze[y0:y1, x0:x1] & ~chosen[y0:y1, x0:x1], 1 + whole.size // 60)
+        if np.count_nonzero(haze) > _PALE * whole.area:
+            confidence = self._add_pale_parts(chosen, find)
+        whole = Part.of(chosen, chosen.shape)
+        x0, y0, x1, y1 = window = grown(whole.box, 0.02, size_of(key.mask))
+        matte = matte_of(self.rgb, key, chosen[y0:y1, x0:x1], window)
+        if not doubt and not self.drawn and whole.contact > 0.05 * whole.size:
+            doubt = "The object runs off the image, so its outline is not whole."
+        mask = np.zeros(matte.shape, bool)
+        rows = slice(y0 * key.factor, y1 * key.factor)  # the other rows then take no memory
+        mask[rows] = matte[rows] >= 128
+        return Region(mask, matte, min(confidence, _UNSURE) if doubt else confidence, doubt=doubt)
+
+    def _add_pale_parts(self, chosen: Mask, find: Callable[[Box], Region]) -> float:
+        """Add the haze that the finder sees as object, and return the confidence.
+
+        Of a shadow it takes only the dark end, if anything.
+        """
+        key, area = self.key, np.count_nonzero(chosen)
+        labels, count = label(key.haze & ~chosen)
+        touching = np.bincount(labels[dilate(chosen, 2 * key.reach + 1)], minlength=count + 1) > 0
+        touching[0] = False
+        extent = Part.of(chosen | touching.take(labels), chosen.shape)
+        x0, y0, x1, y1 = (key.factor * side for side in extent.box)
+        try:
+            found = find(grown((x0, y0, x1, y1), 0.06, size_of(self.rgb)))
+        except NoObjectError:
+            return _UNSURE
+        seen = resize(found.matte, size_of(chosen)) >= 128
+        sizes = np.bincount(labels.ravel(), minlength=count + 1)
+        taken = touching & (np.bincount(labels[seen], minlength=count + 1) > 0.75 * sizes)
+        pale = opened(taken.take(labels), 2)
+        if np.count_nonzero(pale) < _PALE * area:
+            return 0.9
+        extras, count = label(opened(seen & ~chosen, 2))
+        wanted = np.bincount(extras[pale], minlength=count + 1) > 0
+        wanted[0] = False
+        chosen |= seen & dilate(wanted.take(extras), 4)
+        return min(found.confidence, 0.9)
+
+
+def _several(count: int, outcome: str) -> str:
+    return (
+        f"The image shows {count} objects, and {outcome}. Draw a box round the one you mean, "
+        "or set 'objects: all'."
+    )
+
+
+def _stand_clear(parts: list[Part], key: Key, clean: bool) -> bool:
+    """Whether photographed parts are whole objects, each unlike the backdrop all over."""
+    large = [part for part in parts if part.area >= 0.1 * parts[0].area]
+    cut = [part for part in large if part.contact > 0.05 * part.size]
+    if 2 * sum(part.area for part in cut) > sum(part.area for part in large):
+        return False
+    if clean:
+        return True
+    edge = key.mask & ~erode(key.mask)
+    bold = dilate(key.contrast, key.reach + 1) > 3 * key.tolerance
+    whole = joined(large)
+    outline = edge[whole.cells] & whole.mask
+    return bool(
+        bold[whole.cells][outline].mean() > 0.9
+        and (key.contrast[whole.cells][whole.mask] > 2 * key.tolerance).mean() > 0.93
+        and np.count_nonzero(key.haze[whole.cells]) < 0.15 * whole.area
+    )

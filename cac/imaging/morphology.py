@@ -11,7 +11,7 @@ from cac.arrays import Array, Indices, Mask
 def _extreme(plane: Array, reach: int, pick: np.ufunc) -> Array:
     """Doubling steps, several times as fast as SciPy's filters on bytes."""
     result = plane.copy()
-    for view in (result, result.T):
+    for view in (result, result.swapaxes(0, 1)):
         done = 0
         while done < reach:
             step = min(done + 1, reach - done)

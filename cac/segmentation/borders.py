@@ -133,6 +133,9 @@ def _turned(image: Pixels) -> tuple[Floats, Floats, Floats] | None:
     straight = [side.mean() > _STRAIGHT for side in shown if side.size > 8]
     if sum(straight) < 3 or np.concatenate(shown).mean() < 0.75:
         return None
+    beyond = apart[depth < -2]
+    if not beyond.size or np.median(beyond) > 2 or np.median(apart[abs(depth - 3) < 1]) < 16:
+        return None
     return axes, (low + 1) * step, (high - 1) * step
 
 
@@ -156,12 +159,12 @@ def _drawn_out(rgb: Pixels, axes: Floats, low: Floats, high: Floats) -> tuple[Pi
     return pixels, inside
 
 
-def _is_photo(rgb: Pixels) -> bool:
+def _is_photo(rgb: Pixels, noise: float) -> bool:
     """Whether the tones are too many for a drawing, and vary too broadly for a texture."""
     sample = rgb[_probes(0, len(rgb))[:, None], _probes(0, rgb.shape[1])]
     codes = (sample // 12).astype(np.int32) @ np.array([1, 22, 484])
     common = np.sort(np.bincount(codes.ravel()))[-5:].sum() / codes.size
-    flat = (_apart(sample[:, 1:], sample[:, :-1]) <= 1).mean()
+    flat = (_apart(sample[:, 1:], sample[:, :-1]) <= 1 + 2.5 * noise).mean()
     broad = resize(sample, (8, 8)).std(axis=(0, 1)).max()
     return bool((common < 0.8 or flat < 0.7) and broad > 6)
 
@@ -188,12 +191,19 @@ def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
     margins = np.array([x0, y0, width - x1, height - y1])
     corner = (0 if y0 or x0 or turned else -1,) * 2
     probes = _probes(y0, y1)[:, None], _probes(x0, x1)
-    same = _apart(image[probes], image[corner]) <= 6
+    rim = rim_of(image)
+    rim = rim[_apart(rim, image[corner]) < 16]
+    border = np.median(rim, axis=0)
+    noise = float(np.median(_apart(rim, border)))
+    same = _apart(image[probes], border) <= 5 + 2 * noise
     if inside is not None:
         same &= inside[probes]
     # Seen through, it is a frame, a letter or a cut-out. Round at the corners, it is a thing.
-    photo = _is_photo(pixels)
+    photo = _is_photo(pixels, noise)
     if same.mean() > (0.02 if alpha is not None or not photo else 0.5):
+        return None
+    mirrored = same & same[::-1] & same[:, ::-1]
+    if same.mean() > 0.02 and mirrored.sum() > 0.85 * same.sum() and not rim_of(same).mean() > 0.5:
         return None
     if not photo and inside is None and rim_of(same[1:-1, 1:-1]).mean() > 0.03:
         return None

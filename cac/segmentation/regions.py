@@ -117,6 +117,8 @@ class _Search:
     def _on_backdrop(self, rgb: Pixels, seeds: Seeds) -> list[Region]:
         if (spread := Spread.of(rgb)) is None:
             return []
+        if not spread.exact and (seeds or not (len(spread.objects()) > 1 if self.every else spread.cluttered)):
+            return []
 
         def find(box: Box) -> Region:
             return self._find(rgb, replace(seeds, box=seeds.box or box))

@@ -64,7 +64,7 @@ def fit_backdrop(rgb: Pixels) -> Backdrop | None:
         surface = np.einsum("ic,in->cn", terms, basis).clip(0, 255)
         misses = np.abs(probes - surface).mean(axis=0)
         spread = 1.3 * float(np.median(misses[agree]))
-        if spread > _MOST_NOISE:
+        if spread > _MOST_NOISE * (1 if degree > 2 else 1.5):
             return None
         agree = (band | (degree > 2)) & (misses <= 2 + 3 * max(spread, noise))
     share = float(weights[agree[band]].sum())

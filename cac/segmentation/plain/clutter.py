@@ -10,6 +10,7 @@ _TICKS = 8
 _SPECK = 0.002  # of the main part's area
 _SMALL = 0.015  # of that area: too small to be a specimen beside it
 _SAME_PEN = 1.6  # strokes within this ratio of thickness belong to one drawing
+_SMALL_PRINT = 0.27  # of the object's size: taller writing is part of a logo
 _SHORT_LABEL = 6  # characters, as in "10 mm"
 
 
@@ -110,6 +111,12 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
     return _is_centred(bar, main, 0.15) or bar.gap(main) < 1.5 * bar.thickness
 
 
+def _is_letter(bar: Part, word: list[Part]) -> bool:
+    height, width = bar.mask.shape
+    tall = sum(0.6 < part.mask.shape[0] / height < 1.6 for part in word)
+    return bar in word and (height > width and tall > 1 or bar.size < 0.7 * word[0].size)
+
+
 def _labels(part: Part, gauge: Part, main: Part) -> bool:
     """Whether a part is one of a gauge's ticks or characters."""
     if part.thickness > 0.4 * main.thickness or part.size > 0.8 * max(gauge.size, main.size / 2):
@@ -127,6 +134,9 @@ def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | Non
         return parts
     large = [part for part in parts[:200] if part.area >= _SPECK * parts[0].area]
     bars = [part for part in large if _is_bar(part)]
+    if one_drawing:  # an l or an I is no bar
+        words = [row for row in rows_of(large) if is_text(row)]
+        bars = [bar for bar in bars if not any(_is_letter(bar, word) for word in words)]
     cards = [part for part in large if part in bars or part.squareness > 0.93]
     rulers = [part for part in cards if _is_marked(part, contrast)]
     others = [part for part in large if part not in bars and part not in rulers]
@@ -151,7 +161,9 @@ def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | Non
         if not one_drawing:
             drop = is_text(row) or (is_stroke(whole) and whole.area < 0.05 * main.area)
         elif is_text(row):
-            drop = not _is_centred(whole, main, 0.4) and whole.gap(main) > 0.12 * main.size
+            rest = joined([part for part in large if part in kept and part not in row] or [main])
+            small = whole.sides[0] < _SMALL_PRINT * rest.size
+            drop = small and not _is_centred(whole, rest, 0.4) and whole.gap(rest) > 0.12 * rest.size
         else:
             drop = whole.area < _SPECK * main.area and all(
                 whole.gap(each) > max(3 * whole.size, 0.03 * main.size)

@@ -48,8 +48,8 @@ def _released(part: Part, key: Key) -> list[Part]:
     joint = np.count_nonzero(dilate(held, 2) & free) / 2 / np.sqrt(freed[0].area)
     # A shirt or a trunk also comes in from the frame, but is neither square nor barely joined.
     square = all(each.squareness > 0.88 or _is_strip(each) for each in fixtures)
-    hidden = np.count_nonzero(part.solid & ~part.mask) == 0 and joint > 2
-    if hidden or joint > (1.2 if square else 0.2) or not _is_even(fixtures[0], key):
+    blunt = all(each.contact > 0.8 * min(each.thickness, each.sides[0]) for each in fixtures)
+    if not blunt or joint > (1.2 if square else 0.2) or not _is_even(fixtures[0], key):
         return [part]
     return freed
 
@@ -59,7 +59,7 @@ def without_fixtures(parts: list[Part], key: Key, drawn: bool) -> list[Part]:
     inside = [part for part in parts if not (part.contact and _is_strip(part))] or parts
     parts = []
     for part in inside:
-        fixed = part.contact > 0.3 * part.thickness and (dilate(part.on_frame, 2) & part.core).any()
+        fixed = part.contact and (dilate(part.on_frame, 2) & part.core).any()
         parts += _released(part, key) if fixed and part.area > 50 else [part]
     parts.sort(key=lambda part: -part.area)
     free = next((part for part in parts if not part.contact), None)

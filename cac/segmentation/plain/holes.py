@@ -68,7 +68,7 @@ class _Walls:
             if bare < 0.5 or others < 2.5 * _OUTLINE * part.size * 0.5:
                 return True
         piece = connected_to(ink, dilate(inside, key.reach + 1))
-        even = ink[near][wall].mean() > 0.8
+        even = ink[near][wall].mean() > 0.6
         if even and piece.any():
             line = Part.of(piece, part.shape)
             width = 4 * float(line.depth[line.mask].mean()) - 2

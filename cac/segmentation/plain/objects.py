@@ -15,7 +15,7 @@ from cac.segmentation.plain.backdrop import fit_backdrop
 from cac.segmentation.plain.clutter import is_text, nested, rows_of, specimens, without_clutter
 from cac.segmentation.plain.fixtures import without_fixtures
 from cac.segmentation.plain.holes import with_paint
-from cac.segmentation.plain.keying import Key, key_out, matte_of
+from cac.segmentation.plain.keying import Key, colour_distance, key_out, matte_of
 from cac.segmentation.plain.parts import Part, joined, parts_of
 from cac.segmentation.plain.shadows import without_shadow
 from cac.segmentation.result import Region
@@ -23,7 +23,9 @@ from cac.segmentation.seeds import Seeds
 
 _LEAST_PART = 0.0002  # of the largest
 _LEAST_OBJECT = 12  # cells
-_CLEAN = 1.2  # levels of noise: no camera leaves less, so the backdrop was drawn or burnt out
+_EVEN = 4  # levels: no lighting is this even
+_MOST_STRAY = 0.11  # of the image may be dust and haze
+_CLEAN = 0.7  # levels of noise: no camera leaves less, so the backdrop was drawn or burnt out
 _HELD = 0.93  # a box that holds this much of a part means all of it
 _RIVAL = 0.4  # of the object's area
 _PALE = 0.04  # of that area: less haze than this is not worth asking the finder about
@@ -39,7 +41,7 @@ def _is_drawn(parts: list[Part], key: Key) -> bool:
         rough = np.median(key.roughness[part.cells][deep])
         # Compression rings all through a thin stroke.
         ringing = key.level * (1 if part.thickness < 7 else 0.25 if part.thickness < 24 else 0.03)
-        flat += part.area * bool(rough <= 2 + 1.3 * grain + (grain < 3 * _CLEAN) * ringing)
+        flat += part.area * bool(rough <= 3 + 1.5 * grain + ringing)
     return 2 * flat > sum(part.area for part in parts[:12])
 
 
@@ -51,38 +53,54 @@ class Spread:
     key: Key
     drawn: bool
     """Whether it is artwork, whose parts make one object, and not a photo or scan."""
+    exact: bool
+    """Whether colour alone outlines the objects. Otherwise it only says where they are."""
     parts: list[Part]
     """All but the fixtures, largest first."""
 
     @classmethod
     def of(cls, rgb: Pixels) -> Self | None:
-        """None if the backdrop is not plain, or the objects do not stand out clearly from it."""
+        """None if the backdrop is not plain, or what lies on it is scenery."""
         if (backdrop := fit_backdrop(rgb)) is None:
             return None
         key = key_out(rgb, backdrop)
         parts = parts_of(key.mask, _LEAST_PART)
         if not parts or parts[0].area < _LEAST_OBJECT:
             return None
-        drawn = _is_drawn(parts, key)
+        clean = backdrop.noise < _CLEAN
+        even = np.ptp(np.quantile(key.behind[::8, ::8, 1], [0.05, 0.95])) <= _EVEN
+        drawn = (clean or even) and key.level > 3 * key.tolerance and _is_drawn(parts, key)
+        stray = np.count_nonzero(key.mask | key.haze)
+        stray -= sum(part.area for part in parts if part.area >= 0.05 * parts[0].area)
         parts = nested(without_fixtures(parts, key, drawn))
-        if not drawn and not _stand_clear(parts, key, backdrop.noise < _CLEAN):
+        parts = [without_shadow(p, key) if p.area > 0.01 * parts[0].area else p for p in parts]
+        if drawn and clean and even:
+            return cls(rgb, key, drawn, True, parts)
+        large = [part for part in parts if part.area >= 0.1 * parts[0].area]
+        if _is_scenery(large, key) or stray > _MOST_STRAY * key.mask.size:
             return None
-        if drawn and key.level < 3 * key.tolerance:
-            return None
-        return cls(rgb, key, drawn, parts)
+        if (clean and even) or _is_bold(large, key, 4 if even else 8):
+            return cls(rgb, key, drawn, True, parts)
+        return cls(rgb, key, drawn, False, parts) if backdrop.share > 0.85 else None
 
     def objects(self) -> list[Part]:
         """Each specimen by itself, largest first."""
         return specimens(without_clutter(self.parts, False, self.key.contrast))
 
+    @property
+    def cluttered(self) -> bool:
+        """Whether it holds a ruler or the like that could be taken for the object."""
+        kept = self.objects()
+        large = [part for part in self.parts if part.area > 0.15 * kept[0].area]
+        return any(part not in kept and part.squareness > 0.9 for part in large)
+
     def subject(self) -> tuple[list[Part], str]:
         """The parts of the one object, and any doubt about that choice."""
         if not self.drawn:
-            row = next(row for row in rows_of(self.parts[:50]) if self.parts[0] in row)
-            if not is_text(row, 3):
-                main, *others = without_clutter(self.parts, False, self.key.contrast)
-                loose = [p for p in others if p.area < 0.2 * main.area]
-                own = [p for p in loose if p.gap(main) < 0.04 * main.size]
+            main, *others = without_clutter(self.parts, False, self.key.contrast)
+            if not any(main in row and is_text(row, 3) for row in rows_of(self.parts[:50])):
+                loose = [part for part in others if part.area < 0.2 * main.area]
+                own = [part for part in loose if part.gap(main) < 0.04 * main.size]
                 rivals = sum(part.area >= _RIVAL * main.area for part in others)
                 return [main, *own], _several(rivals + 1, "the largest was taken") if rivals else ""
         parts = without_clutter(self.parts, True, self.key.contrast)
@@ -125,8 +143,11 @@ class Spread:
     def region(self, parts: list[Part], find: Callable[[Box], Region], doubt: str = "") -> Region:
         """The region of one object's parts. `find` seeks the object in a box by other means."""
         key = self.key
-        whole = joined([with_paint(without_shadow(part, key), key, self.drawn) for part in parts])
-        x0, y0, x1, y1 = window = grown(whole.box, 0.25, size_of(key.mask))
+        whole = joined([with_paint(part, key, self.drawn) for part in parts])
+        if not self.exact:
+            found = find(self.box_round(whole))
+            return replace(found, confidence=_UNSURE, doubt=doubt) if doubt else found
+        x0, y0, x1, y1 = grown(whole.box, 0.25, size_of(key.mask))
         chosen = np.zeros(key.mask.shape, bool)
         chosen[whole.cells] = whole.mask
         confidence = _SURE
@@ -143,6 +164,11 @@ class Spread:
         mask[rows] = matte[rows] >= 128
         return Region(mask, matte, min(confidence, _UNSURE) if doubt else confidence, doubt=doubt)
 
+    def box_round(self, part: Part) -> Box:
+        """A box in the image that holds a part with room to spare."""
+        x0, y0, x1, y1 = (self.key.factor * side for side in part.box)
+        return grown((x0, y0, x1, y1), 0.06, size_of(self.rgb))
+
     def _add_pale_parts(self, chosen: Mask, find: Callable[[Box], Region]) -> float:
         """Add the haze that the finder sees as object, and return the confidence.
 
@@ -153,9 +179,8 @@ class Spread:
         touching = np.bincount(labels[dilate(chosen, 2 * key.reach + 1)], minlength=count + 1) > 0
         touching[0] = False
         extent = Part.of(chosen | touching.take(labels), chosen.shape)
-        x0, y0, x1, y1 = (key.factor * side for side in extent.box)
         try:
-            found = find(grown((x0, y0, x1, y1), 0.06, size_of(self.rgb)))
+            found = find(self.box_round(extent))
         except NoObjectError:
             return _UNSURE
         seen = resize(found.matte, size_of(chosen)) >= 128
@@ -178,20 +203,27 @@ def _several(count: int, outcome: str) -> str:
     )
 
 
-def _stand_clear(parts: list[Part], key: Key, clean: bool) -> bool:
-    """Whether photographed parts are whole objects, each unlike the backdrop all over."""
-    large = [part for part in parts if part.area >= 0.1 * parts[0].area]
-    cut = [part for part in large if part.contact > 0.05 * part.size]
-    if 2 * sum(part.area for part in cut) > sum(part.area for part in large):
-        return False
-    if clean:
+def _is_scenery(parts: list[Part], key: Key) -> bool:
+    """Whether much runs off the image, other than specimens like those that lie whole in it."""
+    cut = [part for part in parts if part.contact > 0.05 * part.size]
+    free = [part for part in parts if part not in cut]
+    if sum(part.area for part in cut) > sum(part.area for part in free):
         return True
-    edge = key.mask & ~erode(key.mask)
-    bold = dilate(key.contrast, key.reach + 1) > 3 * key.tolerance
-    whole = joined(large)
-    outline = edge[whole.cells] & whole.mask
+    colours = np.array([part.median(key.colours) for part in [free[0], *cut]], np.uint8)
+    return bool(colour_distance(colours, colours[0]).max() > 0.2 * key.level)
+
+
+def _is_bold(parts: list[Part], key: Key, margin: float) -> bool:
+    """Whether the parts are far from the backdrop's colour all over, and all round their edges.
+
+    Their contrast must be `margin` times what noise can reach.
+    """
+    whole = joined(parts)
+    edge = whole.solid & ~erode(np.pad(whole.solid, 1))[1:-1, 1:-1]
+    contrast = key.contrast[whole.cells]
     return bool(
-        bold[whole.cells][outline].mean() > 0.9
-        and (key.contrast[whole.cells][whole.mask] > 2 * key.tolerance).mean() > 0.93
-        and np.count_nonzero(key.haze[whole.cells]) < 0.15 * whole.area
+        key.level > margin * key.tolerance
+        and (dilate(contrast, key.reach + 1)[edge] > 0.4 * key.level).mean() > 0.96
+        and (contrast[whole.mask] > 2 * key.tolerance).mean() > 0.96
+        and (key.level > 2 * margin * key.tolerance or key.haze[whole.cells].sum() < 0.1 * whole.area)
     )

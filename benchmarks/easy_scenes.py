@@ -90,7 +90,9 @@ class Scene:
         noise = self.random.normal(0, self.pick((0, 0, 2, 4)), image.shape)
         image = np.rint(image + noise).clip(0, 255).astype(np.uint8)
         quality = self.pick((0, 92, 75))
-        return as_jpeg(image, quality) if quality else image, np.array(self.truth.reduce(FINE)) > 127
+        return as_jpeg(image, quality) if quality else image, np.array(
+            self.truth.reduce(FINE)
+        ) > 127
 
 
 def ring(scene: Scene) -> None:
@@ -195,7 +197,9 @@ def rectangle(scene: Scene) -> None:
     """A card, a flag or a plank, which is no picture in a border."""
     x, y, kind = scene.number(12, 30), scene.number(12, 30), scene.pick(range(4))
     colour = scene.pick(INKS[:5])
-    scene.draw("rectangle", (x, y, 100 - x, 100 - y), scene.texture(colour) if kind == 0 else colour)
+    scene.draw(
+        "rectangle", (x, y, 100 - x, 100 - y), scene.texture(colour) if kind == 0 else colour
+    )
     if kind == 1:
         scene.draw("ellipse", (40, 40, 60, 60), (250, 220, 60))
     elif kind == 2:

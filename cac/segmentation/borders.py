@@ -92,7 +92,9 @@ def _upright(image: Pixels) -> Box | None:
             margins[i] = side.edge(*spans[i], len(side.image) // 3)[0]
         elif found == 3 or (opposite and abs(side.start - opposite) < _RINGING):
             margins[i] = min(side.start + _RINGING, opposite)  # the picture is as pale there
-        elif side.start > _RINGING and found < 3 and _apart(side.colour, _first(sides, margins)) < 8:
+        elif (
+            side.start > _RINGING and found < 3 and _apart(side.colour, _first(sides, margins)) < 8
+        ):
             if not opposite or found == 1:
                 return None  # the backdrop goes on round an object with a straight side
             margins[i] = min(side.start, opposite)

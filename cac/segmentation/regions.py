@@ -95,7 +95,11 @@ class _Search:
 
     def _find(self, rgb: Pixels, seeds: Seeds) -> Region:
         return find_object(
-            rgb, box=seeds.box, circle=seeds.circle, scribbles=seeds.scribbles, backbone=self.backbone
+            rgb,
+            box=seeds.box,
+            circle=seeds.circle,
+            scribbles=seeds.scribbles,
+            backbone=self.backbone,
         )
 
     def _in_photo(self, rgb: Pixels, seeds: Seeds) -> list[Region]:
@@ -117,7 +121,9 @@ class _Search:
     def _on_backdrop(self, rgb: Pixels, seeds: Seeds) -> list[Region]:
         if (spread := Spread.of(rgb)) is None:
             return []
-        if not spread.exact and (seeds or not (len(spread.objects()) > 1 if self.every else spread.cluttered)):
+        if not spread.exact and (
+            seeds or not (len(spread.objects()) > 1 if self.every else spread.cluttered)
+        ):
             return []
 
         def find(box: Box) -> Region:

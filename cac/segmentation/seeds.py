@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cac.arrays import Array, Box, Mask, Pixels, Size
+from cac.arrays import Array, Box, Mask, Pixels, Points, Size
 from cac.errors import CacError, NoObjectError
 from cac.geometry.regions import bounding_box
 from cac.imaging.resize import size_of
@@ -76,6 +76,27 @@ def check_mask(mask: ArrayLike, size: Size) -> Mask:
     if levels.max() <= 0:
         raise NoObjectError("The mask is empty. Mark the object in white.")
     return np.array(levels if levels.dtype == bool else levels >= levels.max() / 2, order="C")
+
+
+def check_landmarks(landmarks: ArrayLike, size: Size) -> Points | None:
+    """A float copy, with both coordinates of a missing point NaN. None if all are missing."""
+    try:
+        points = np.array(landmarks, np.float64)
+    except (TypeError, ValueError):
+        points = np.empty(0)
+    if points.ndim != 2 or points.shape[1] != 2 or np.isinf(points).any():
+        raise CacError(
+            "The landmarks must be a (K, 2) array of x and y in pixels, with NaN for those "
+            "missing. Read a file with cac.read_landmarks."
+        )
+    missing = np.isnan(points).any(axis=1)
+    points[missing] = np.nan
+    if 2 * np.count_nonzero(((points < -1) | (points > size)).any(axis=1)) > (~missing).sum():
+        raise CacError(
+            f"Most landmarks lie outside the {size[0]}×{size[1]} image, so they were marked on an "
+            "image of another size. Scale them, or mark them again."
+        )
+    return None if missing.all() else points
 
 
 def _check_size(name: str, layer: Array, size: Size) -> None:

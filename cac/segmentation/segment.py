@@ -22,7 +22,7 @@ from cac.segmentation.grid import Grid, grown
 from cac.segmentation.learned import learned_region
 from cac.segmentation.regions import every_region, one_region
 from cac.segmentation.result import Callback, Region, Segmentation
-from cac.segmentation.seeds import Seeds, check_mask, check_seeds
+from cac.segmentation.seeds import Seeds, check_landmarks, check_mask, check_seeds
 from cac.segmentation.several import in_reading_order
 from cac.segmentation.watching import Watcher
 from cac.settings.segment import SegmentSettings
@@ -38,6 +38,7 @@ def segment(
     scribbles: ArrayLike | None = None,
     mask: ArrayLike | None = None,
     cage: ArrayLike | None = None,
+    landmarks: ArrayLike | None = None,
     callback: Callback | None = None,
     **settings: Any,
 ) -> Segmentation:
@@ -52,6 +53,7 @@ def segment(
     - `mask`: the object itself, taken as it is.
     - `cage`: a corrected cage. The result has exactly this one; see `with_cage`.
 
+    `landmarks` are (K, 2) points that the result carries along, with NaN for those missing.
     `callback` is given a `Step` at each iteration. `settings` are those of `SegmentSettings`,
     where `energy` may also be an `Energy`.
     """
@@ -60,6 +62,7 @@ def segment(
     ratio = chosen.cage_ratio
     pixels = as_pixels(image)
     seeds = check_seeds(pixels, box, circle, scribbles)
+    marked = None if landmarks is None else check_landmarks(landmarks, size_of(pixels))
     if callback is not None and not callable(callback):
         raise CacError(f"The callback must be a function of one step, but is {callback!r}.")
     watcher = None if callback is None else Watcher(callback, ratio)
@@ -86,7 +89,7 @@ def segment(
         raise NoObjectError("The seeds leave no pixel of the object. Put them on it.")
     if fitted is None:
         fitted = _fit(region, chosen, watcher)
-    result = _outlined(pixels, region, fitted, chosen)
+    result = replace(_outlined(pixels, region, fitted, chosen), landmarks=marked)
     if edited is not None:
         result = with_cage(result, edited)
         paint_strokes(result.mask, result.matte, seeds.scribbles)

@@ -67,7 +67,8 @@ def rows_of(parts: list[Part]) -> list[list[Part]]:
 
 def is_text(row: list[Part], least: int = 2) -> bool:
     """Whether a cluster of parts reads as writing."""
-    return len(row) >= least and 2 * sum(map(is_stroke, row)) >= len(row)
+    strokes = sum(part.area for part in row if is_stroke(part))
+    return len(row) >= least and strokes >= 0.4 * sum(part.area for part in row)
 
 
 def nested(parts: list[Part]) -> list[Part]:
@@ -114,7 +115,7 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
 def _is_letter(bar: Part, word: list[Part]) -> bool:
     height, width = bar.mask.shape
     tall = sum(0.6 < part.mask.shape[0] / height < 1.6 for part in word)
-    return bar in word and (height > width and tall > 1 or bar.size < 0.7 * word[0].size)
+    return bar in word and ((height > width and tall > 1) or bar.size < 0.7 * word[0].size)
 
 
 def _labels(part: Part, gauge: Part, main: Part) -> bool:
@@ -154,25 +155,31 @@ def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | Non
     if not one_drawing:
         kept = [part for part in kept if part.area >= _SPECK * main.area]
     kept = [part for part in kept if not any(_labels(part, each, main) for each in gauges[:8])]
+    return _without_small_print(kept, main, one_drawing)
 
-    fine = [part for part in kept if part.thickness < 0.3 * main.thickness]
-    for row in rows_of([part for part in fine if part.size < 0.6 * main.size]):
-        whole = joined(row)
-        if not one_drawing:
-            drop = is_text(row) or (is_stroke(whole) and whole.area < 0.05 * main.area)
-        elif is_text(row):
-            rest = joined([part for part in large if part in kept and part not in row] or [main])
-            small = whole.sides[0] < _SMALL_PRINT * rest.size
-            drop = small and not _is_centred(whole, rest, 0.4) and whole.gap(rest) > 0.12 * rest.size
+
+def _without_small_print(parts: list[Part], main: Part, one_drawing: bool) -> list[Part]:
+    """The parts, less labels, fibres and dust."""
+    fine = [p for p in parts if p.thickness < 0.3 * main.thickness and p.size < 0.6 * main.size]
+    kept = [part for part in parts if part not in fine]
+    rows = [(row, joined(row)) for row in rows_of(fine)]
+    if not one_drawing:
+        for row, whole in rows:
+            if not is_text(row) and not (is_stroke(whole) and whole.area < 0.05 * main.area):
+                kept += row
+        return sorted(kept, key=lambda part: -part.area)
+    body = joined(kept)
+    for row, whole in sorted(rows, key=lambda pair: pair[1].gap(main)):
+        gap = whole.gap(body) / body.size
+        if is_text(row):
+            reach = 0.12 if whole.sides[0] < _SMALL_PRINT * body.size else 0.6
+            belongs = gap < reach or _is_centred(whole, body, 0.4)
         else:
-            drop = whole.area < _SPECK * main.area and all(
-                whole.gap(each) > max(3 * whole.size, 0.03 * main.size)
-                for each in large[:20]
-                if each not in row
-            )
-        if drop:
-            kept = [part for part in kept if part not in row]
-    return kept
+            belongs = whole.area >= 2 * _SPECK * main.area or gap < 0.03
+        if belongs:
+            kept += row
+            body = joined([body, whole]) if whole.area >= _SPECK * main.area else body
+    return sorted(kept, key=lambda part: -part.area)
 
 
 def specimens(parts: list[Part]) -> list[Part]:

@@ -44,7 +44,9 @@ def _released(part: Part, key: Key) -> list[Part]:
     freed = [Part.of(each.mask, part.shape, np.add(part.box, each.box).tolist()) for each in pieces]
     if not freed or freed[0].contact or freed[0].area < _LEAST_FREE * np.prod(part.shape):
         return [part]
-    fixtures = [Part.of(e.mask, part.shape, np.add(part.box, e.box).tolist()) for e in parts_of(held)]
+    fixtures = [
+        Part.of(e.mask, part.shape, np.add(part.box, e.box).tolist()) for e in parts_of(held)
+    ]
     joint = np.count_nonzero(dilate(held, 2) & free) / 2 / np.sqrt(freed[0].area)
     # A shirt or a trunk also comes in from the frame, but is neither square nor barely joined.
     square = all(each.squareness > 0.88 or _is_strip(each) for each in fixtures)

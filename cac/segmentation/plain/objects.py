@@ -225,5 +225,7 @@ def _is_bold(parts: list[Part], key: Key, margin: float) -> bool:
         key.level > margin * key.tolerance
         and (dilate(contrast, key.reach + 1)[edge] > 0.4 * key.level).mean() > 0.96
         and (contrast[whole.mask] > 2 * key.tolerance).mean() > 0.96
-        and (key.level > 2 * margin * key.tolerance or key.haze[whole.cells].sum() < 0.1 * whole.area)
+        and (
+            key.level > 2 * margin * key.tolerance or key.haze[whole.cells].sum() < 0.1 * whole.area
+        )
     )

@@ -29,7 +29,9 @@ def without_shadow(part: Part, key: Key) -> Part:
     if np.count_nonzero(faint) < 0.002 * part.area:
         return part
     level = float(part.median(key.contrast))
-    gentle = (key.roughness[cells] < max(key.tolerance, _EDGE * level + 3)) & (contrast < _DARKEST * level)
+    gentle = (key.roughness[cells] < max(key.tolerance, _EDGE * level + 3)) & (
+        contrast < _DARKEST * level
+    )
     # A shadow has nothing of the object beneath it, unlike a pale patch at the object's side.
     solid = opened(mask & (contrast > _DARKEST * level), key.reach + 1)
     foot &= ~np.logical_or.accumulate(solid[::-1])[::-1]

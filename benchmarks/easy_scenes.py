@@ -68,10 +68,10 @@ class Scene:
     def texture(self, colour, grain=True):
         """A colour with broad shading, and with a fine grain."""
         size = self.side
-        shade = sum(
-            depth * np.array(Image.fromarray(self.random.normal(size=(cells, cells))).resize((size, size), 3))
-            for cells, depth in ((5, 0.12), (size // 4, 0.12 * grain))
-        )  # fmt: skip
+        shade = np.zeros((size, size))
+        for cells, depth in ((5, 0.12), (size // 4, 0.12 * grain)):
+            coarse = Image.fromarray(self.random.normal(size=(cells, cells)))
+            shade += depth * np.array(coarse.resize((size, size), Image.Resampling.BICUBIC))
         tones = (np.multiply(colour, 1 + shade[..., None])).clip(0, 255).astype(np.uint8)
         return Image.fromarray(tones).resize(self.picture.size, Image.Resampling.NEAREST)
 

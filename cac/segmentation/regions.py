@@ -172,9 +172,9 @@ def _seeds_within(seeds: Seeds, picture: Picture) -> Seeds | None:
     if scribbles:
         green, red = (np.ascontiguousarray(strokes[y0:y1, x0:x1]) for strokes in scribbles)
         scribbles = (green, red) if green.any() or red.any() else None
-    if not picture.certain and not box and (circle or scribbles):
-        if not (scribbles and scribbles[1].any()):  # all of them lie on the rectangle too
-            return None
+    excluding = box or (scribbles and scribbles[1].any())
+    if (circle or scribbles) and not (picture.certain or excluding):
+        return None
     return Seeds(box, circle, scribbles)
 
 

@@ -69,6 +69,7 @@ def without_fixtures(parts: list[Part], key: Key, drawn: bool) -> list[Part]:
         return parts
     word = next((row for row in rows_of(parts[:50]) if free in row and is_text(row, 3)), [])
     colour = free.median(key.colours).astype(np.uint8)
+    large = [part for part in parts[:12] if part.area >= 0.2 * free.area]
 
     def is_fixture(part: Part) -> bool:
         if not part.contact or part in word:
@@ -77,8 +78,8 @@ def without_fixtures(parts: list[Part], key: Key, drawn: bool) -> list[Part]:
         other = colour_distance(own[None], colour)[0] > _OTHER_COLOUR
         blunt = part.contact > 0.6 * part.thickness
         if drawn:
-            apart = other or part.gap(free) > 0.25 * free.size
-            return blunt and apart and (part.squareness > 0.85 or part.gap(free) > 0.25 * free.size)
+            apart = all(part.gap(each) > 0.25 * each.size for each in large if each is not part)
+            return blunt and (apart or (other and part.squareness > 0.85))
         return part.area < 0.2 * free.area or (other and blunt and _is_even(part, key))
 
     return [part for part in parts if not is_fixture(part)]

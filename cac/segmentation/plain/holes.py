@@ -10,6 +10,7 @@ from cac.segmentation.plain.parts import Part, parts_of
 _OUTLINE = 0.04  # of the object's size: a line this thin outlines a shape, and is not one
 _RING = 0.08  # of the object's area: the least hole of a ring or frame
 _GLINT = 0.0015  # of that area
+_LEAST_PATCH = 6  # cells: JPEG smears the hue of anything thinner
 _MOST_HOLES = 400
 
 
@@ -34,7 +35,8 @@ class _Walls:
             full = max(int(colour_distance(colour[None], behind)[0]), 1)
             same = self.part.mask & (colour_distance(self.colours, colour) < 12 + 0.22 * full)
             other = parts_of(opened(self.part.mask & ~same, self.key.reach))
-            self.inks[name] = same, max((each.thickness for each in other[:4]), default=0)
+            broadest = max((each.thickness for each in other[:4]), default=0)
+            self.inks[name] = same, broadest * (broadest >= _LEAST_PATCH)
         return self.inks[name]
 
     def is_open(self, hole: Part) -> bool:
@@ -64,9 +66,10 @@ class _Walls:
         bare = outside[1:-1, 1:-1][near][rim].mean()  # the share with only a line round it
         island = np.count_nonzero(hole.solid) > hole.area
         offset = np.abs(hole.centre + part.box[:2] - part.centre).max() / part.size
-        if offset < 0.08 and hole.area > _RING * self.area and not 0.15 < bare < 0.85:
-            if bare < 0.5 or others < 2.5 * _OUTLINE * part.size * 0.5:
-                return True
+        large = hole.area > max(_RING * self.area, 0.6 * (self.area - part.area))
+        walled = bare < 0.15 or (bare > 0.85 and others < 1.25 * _OUTLINE * part.size)
+        if offset < 0.08 and large and walled:
+            return True
         piece = connected_to(ink, dilate(inside, key.reach + 1))
         even = ink[near][wall].mean() > 0.6
         if even and piece.any():

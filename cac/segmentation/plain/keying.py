@@ -1,7 +1,7 @@
 """Which pixels are not backdrop, allowing for compression, blur and soft shadows."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -124,6 +124,12 @@ def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
     for _ in range(2 * reach):
         mask &= ~(foot & dilate(~mask))
     return Key(factor, colours, behind, contrast, roughness, tolerance, level, reach, mask, haze)
+
+
+def without_ringing(key: Key) -> Key:
+    """The key of a drawing, where small faint patches beside a strong edge come from JPEG."""
+    faint = key.mask & (key.contrast < dilate(key.contrast, _BLOCK) // 6)
+    return replace(key, mask=key.mask & (~faint | dilate(opened(faint, 2), 2)))
 
 
 @kernel(reorder=True)

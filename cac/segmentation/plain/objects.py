@@ -15,7 +15,7 @@ from cac.segmentation.plain.backdrop import fit_backdrop
 from cac.segmentation.plain.clutter import is_text, nested, rows_of, specimens, without_clutter
 from cac.segmentation.plain.fixtures import without_fixtures
 from cac.segmentation.plain.holes import with_paint
-from cac.segmentation.plain.keying import Key, colour_distance, key_out, matte_of
+from cac.segmentation.plain.keying import Key, colour_distance, key_out, matte_of, without_ringing
 from cac.segmentation.plain.parts import Part, joined, parts_of
 from cac.segmentation.plain.shadows import without_shadow
 from cac.segmentation.result import Region
@@ -70,6 +70,9 @@ class Spread:
         clean = backdrop.noise < _CLEAN
         even = np.ptp(np.quantile(key.behind[::8, ::8, 1], [0.05, 0.95])) <= _EVEN
         drawn = (clean or even) and key.level > 3 * key.tolerance and _is_drawn(parts, key)
+        if drawn:
+            key = without_ringing(key)
+            parts = parts_of(key.mask, _LEAST_PART) or parts
         stray = np.count_nonzero(key.mask | key.haze)
         stray -= sum(part.area for part in parts if part.area >= 0.05 * parts[0].area)
         parts = nested(without_fixtures(parts, key, drawn))

@@ -53,4 +53,4 @@ def review(folder: "Folder") -> None:
 def mention_doubt(image: object, found: "Segmentation", remedy: str) -> None:
     """Say so if the outline of this image is doubtful."""
     if found.doubtful:
-        note(f"{image}: the outline is doubtful. If it is wrong, {remedy}.")
+        note(f"{image}: the outline is doubtful. {found.doubt or f'If it is wrong, {remedy}.'}")

@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_images(*photos, *seed_files(*seeds))
     note_idle_settings(arguments, Work([kind], searches=any("mask" not in s for s in seeds)))
 
-    ends = segment_pair(photos, seeds, outlining)
+    ends = segment_pair(photos, seeds, outlining, drawing.get("size"))
     if StimulusSettings.parse(stimuli).changes_images:
         from cac.stimuli.equalise import equalise_set
 

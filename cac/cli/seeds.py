@@ -10,6 +10,7 @@ from cac.cli.options import note_idle, numbers
 from cac.errors import naming
 
 if TYPE_CHECKING:
+    from cac.arrays import Size
     from cac.segmentation.result import Segmentation
 
 SEEDS = ("box", "circle", "mask", "scribbles")
@@ -50,27 +51,32 @@ def seed_files(*seeds: dict[str, Any]) -> list[Path]:
     return [value for given in seeds for value in given.values() if isinstance(value, Path)]
 
 
-def segment_file(path: Path, seeds: dict[str, Any], settings: dict[str, Any]) -> "Segmentation":
-    """The object in one image file; errors name the file."""
+def segment_file(
+    path: Path, seeds: dict[str, Any], settings: dict[str, Any], size: "Size | int | None" = None
+) -> "Segmentation":
+    """The object in one image file; errors name the file. An SVG is drawn to fit `size`."""
     from cac.imaging.resize import size_of
     from cac.io.images import read_image
     from cac.project.seed_images import seed_arguments
     from cac.project.seeds import SeedFiles
     from cac.segmentation.segment import segment
 
-    image = read_image(path)
+    image = read_image(path, size=None if seeds else size)  # seeds refer to its usual size
     arguments = seed_arguments(SeedFiles(**seeds), size_of(image))
     with naming(path):
         return segment(image, **arguments, **settings)
 
 
 def segment_pair(
-    paths: Sequence[Path], seeds: Sequence[dict[str, Any]], settings: dict[str, Any]
+    paths: Sequence[Path],
+    seeds: Sequence[dict[str, Any]],
+    settings: dict[str, Any],
+    size: "Size | int | None",
 ) -> list["Segmentation"]:
     """The objects of A and B. A doubtful one is mentioned."""
     from cac.threads import parallel_map
 
-    ends = parallel_map(lambda end: segment_file(paths[end], seeds[end], settings), (0, 1))
+    ends = parallel_map(lambda end: segment_file(paths[end], seeds[end], settings, size), (0, 1))
     for side, path, end in zip("ab", paths, ends, strict=True):
         mention_doubt(path, end, f"give a box round the object with --box-{side}")
     return ends

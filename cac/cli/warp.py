@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         check_images(*sources, *seed_files(*seeds))
         note_idle_settings(arguments, Work(searches=any("mask" not in given for given in seeds)))
-        source, target = segment_pair(sources, seeds, outlining)
+        source, target = segment_pair(sources, seeds, outlining, drawing.get("size"))
         picture = warp(source, target, arguments.amount, **drawing)
     with guard.writing(output.parent, sources) as new:
         write_picture(new / output.name, picture)

@@ -28,6 +28,17 @@ def to_grey(image: Array) -> Floats:
     return (red + green + blue).astype(np.float32, copy=False)
 
 
+def without_hidden_colours(image: Array) -> Array:
+    """The image, or if any clear pixel of it has a colour, a copy in which those are all zero."""
+    if image.shape[2:] not in ((2,), (4,)) or image.dtype != np.uint8:
+        return image
+    pixels = np.ascontiguousarray(image).view(f"<u{image.shape[2]}")
+    shown = pixels >= 256 ** (image.shape[2] - 1)
+    if np.count_nonzero(shown) == np.count_nonzero(pixels):
+        return image
+    return (pixels * shown).view(np.uint8)
+
+
 def without_opaque_alpha(image: Array) -> Array:
     """RGB if the image is RGBA that is opaque everywhere, and otherwise the image itself."""
     opaque = image.shape[2:] == (4,) and image[..., 3].min() == 255

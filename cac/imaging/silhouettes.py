@@ -4,44 +4,39 @@ import numpy as np
 
 from cac.arrays import Mask, Pixels
 from cac.errors import NoObjectError
+from cac.imaging.masks import NOISE, flat_share, inside_frame, mask_object, near
 
-# How far JPEG ringing and scanner noise may move a pixel from its tone, as a share of the contrast.
-_NOISE = 0.12
 # The share of the object that may be neither tone nor part of a soft edge.
 _STRAY = 0.01
 _EDGE_PIXELS = 3
 _PROBES = 128  # along each side, in the search for colour
 
-
-def _near(mask: Mask, reach: int) -> Mask:
-    grown = mask.copy()
-    for view in (grown, grown.T):
-        for _ in range(reach):
-            view[1:] |= view[:-1].copy("K")
-            view[:-1] |= view[1:].copy("K")
-    return grown
+_FLAT = 0.75  # the share of a label image's labelled pixels that are like their neighbours
+_MOST_LABELS = 32
 
 
-def _two_tones(channels: Pixels) -> Mask | None:
-    """The lighter part of a grey image that holds two tones, and others only between them."""
-    coarse = channels[:: -(-len(channels) // _PROBES), :: -(-channels.shape[1] // _PROBES)]
-    if np.ptp(np.moveaxis(coarse, 2, 0).copy(), axis=0).max() > 255 * _NOISE:
-        return None
-    grey = np.ascontiguousarray(channels[..., channels.shape[2] // 2])
+def _is_two_tones(grey: Pixels) -> bool:
+    """Whether a grey image holds two tones, and others only between them."""
     darkest, lightest = int(grey.min()), int(grey.max())
-    if darkest == lightest:
-        return None
-    margin = _NOISE * (lightest - darkest)
+    margin = NOISE * (lightest - darkest)
     light = grey > (darkest + lightest) // 2
     between = (grey > int(darkest + margin)) & (grey < int(np.ceil(lightest - margin)))
     if between.any():
-        between &= ~(_near(light, _EDGE_PIXELS) & _near(~light, _EDGE_PIXELS))
+        between &= ~(near(light, _EDGE_PIXELS) & near(~light, _EDGE_PIXELS))
     lit = np.count_nonzero(light)
-    return light if np.count_nonzero(between) <= _STRAY * min(lit, light.size - lit) else None
+    return darkest < lightest and np.count_nonzero(between) <= _STRAY * min(lit, light.size - lit)
+
+
+def _is_labels(grey: Pixels) -> bool:
+    """Whether a grey image holds a few flat areas on a ground of zero."""
+    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    if np.mean(edge == 0) < 0.5 or flat_share(grey, grey > 0) < _FLAT:
+        return False
+    return len(np.unique(grey)) <= _MOST_LABELS
 
 
 def silhouette_mask(image: Pixels) -> Mask | None:
-    """The object of a silhouette, white on black or black on white; None for any other image.
+    """The object of a grey image that is a mask, as `read_mask` finds it; None for any other image.
 
     An image with transparency is a cut-out, not a silhouette. A blank one raises `NoObjectError`.
     """
@@ -51,10 +46,9 @@ def silhouette_mask(image: Pixels) -> Mask | None:
     channels = channels[..., :3]
     if (channels[0] == channels[0, 0]).all() and (channels == channels[0]).all():
         raise NoObjectError("The image is blank, so its mask is empty. Replace or remove it.")
-    light = _two_tones(channels)
-    if light is None:
+    coarse = channels[:: -(-len(channels) // _PROBES), :: -(-channels.shape[1] // _PROBES)]
+    if np.ptp(np.moveaxis(coarse, 2, 0).copy(), axis=0).max() > 255 * NOISE:
         return None
-    # A tightly cropped object can hold most of the area, and much of the frame, but few corners.
-    frame = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
-    corners = light[[0, 0, -1, -1], [0, -1, 0, -1]]
-    return ~light if frame.mean() + corners.mean() > 1 else light
+    grey = np.ascontiguousarray(channels[..., channels.shape[2] // 2])
+    inner = grey[inside_frame(grey[..., None])]
+    return mask_object(grey[..., None]) if _is_two_tones(inner) or _is_labels(inner) else None

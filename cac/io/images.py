@@ -1,36 +1,50 @@
 """Reading photos and masks as a viewer shows them: upright, in sRGB, eight bits a channel."""
 
 import io
+import logging
 import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from cac.arrays import Array, Mask, Pixels, Size
-from cac.errors import CacError, NoObjectError
+from cac.errors import CacError, naming
+from cac.imaging.cicp import Cicp, cicp_to_srgb
+from cac.imaging.depth import to_eight_bits, used_range
+from cac.imaging.masks import mask_object
+from cac.imaging.resize import size_of
 from cac.io.files import PathLike
+from cac.io.samples import SIDEWAYS, TIFF_STARTS, DeepTiff, Samples, deep_samples
+from cac.io.svg import draw_svg, is_svg
+from cac.io.tags import colour_tag, may_be_turned
 from cac.limits import MAX_PIXELS
 
 # Pillow is held to these: some of its other readers start outside programs.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "PPM", "AVIF", "HEIF", "JPEG2000")
-_SIDEWAYS = (5, 6, 7, 8)
 _STRAY = 0.02  # the share of a mask's pixels that says nothing of how it was saved
-_MOST_LABELS = 32
 # Pillow scales the pixels of shallow grey PNGs to 0..255, but not their transparent level.
 _SHALLOW_GREY = {"L;2": 85, "L;4": 17}
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
+for _decoder in ("imagecodecs", "tifffile"):  # they remark on harmless quirks, and raise on damage
+    logging.getLogger(_decoder).setLevel(logging.CRITICAL)
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
 
 
 @contextmanager
-def _opened(source: PathLike | bytes, name: object) -> Iterator[Image.Image]:
-    """Open an image; any failure to decode it inside the block becomes an error that names it."""
+def _opened(
+    source: PathLike | bytes, name: object
+) -> Iterator[tuple[Image.Image | DeepTiff | bytes, BinaryIO]]:
+    """An image, as yet undecoded, or the text of an SVG, and its file.
+
+    Any failure to decode it inside the block becomes an error that names it.
+    """
     if not isinstance(source, str | bytes | os.PathLike):
         raise CacError(f"Give the path of an image, or its bytes, not a {type(source).__name__}.")
     too_large = CacError(
@@ -38,13 +52,17 @@ def _opened(source: PathLike | bytes, name: object) -> Iterator[Image.Image]:
     )
     try:
         # Given a path, Pillow maps raw TIFFs into memory and scrambles those that are turned.
-        stream = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
-        with stream, Image.open(stream, formats=_FORMATS) as picture:
-            if picture.width * picture.height > MAX_PIXELS:
+        with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as stream:
+            start = stream.read(256)
+            stream.seek(0)
+            if is_svg(start):
+                yield stream.read(), stream
+                return
+            deep = DeepTiff.open(stream) if start.startswith(TIFF_STARTS) else None
+            picture = deep or _in_pillow(stream)
+            if picture.size[0] * picture.size[1] > MAX_PIXELS:
                 raise too_large
-            if picture.format == "PNG" and picture.mode == "L" and "transparency" in picture.info:
-                picture.info["transparency"] *= _SHALLOW_GREY.get(str(picture.tile[0].args), 1)
-            yield picture
+            yield picture, stream
     except (CacError, MemoryError):
         raise
     except Image.DecompressionBombError:
@@ -57,93 +75,126 @@ def _opened(source: PathLike | bytes, name: object) -> Iterator[Image.Image]:
         raise CacError(f"{name}: the image is damaged ({error}). Replace or remove it.") from None
 
 
-def _eight_bit(picture: Image.Image) -> Image.Image:
-    """Scale deep grey, which Pillow would clip. It reduces deep colour by itself."""
-    if picture.mode != "F" and not picture.mode.startswith("I"):
-        return picture
-    deep = np.asarray(picture)
-    white = max(1.0 if picture.mode == "F" else 65535.0, float(np.nanmax(deep)))
-    grey = np.rint(np.nan_to_num(deep * np.float32(255 / white)).clip(0, 255)).astype(np.uint8)
-    if "transparency" in picture.info:
-        alpha = (deep != picture.info["transparency"]) * np.uint8(255)
-        return Image.fromarray(np.dstack([grey, alpha]))
-    return Image.fromarray(grey)
+def _in_pillow(stream: BinaryIO) -> Image.Image:
+    picture = Image.open(stream, formats=_FORMATS)
+    if picture.format == "PNG" and picture.mode == "L" and "transparency" in picture.info:
+        picture.info["transparency"] *= _SHALLOW_GREY.get(str(picture.tile[0].args), 1)
+    return picture
 
 
-def _in_srgb(picture: Image.Image, icc: bytes | None) -> Image.Image:
-    """The colour channels, through the embedded profile where it is one for these channels."""
+def _samples(picture: Image.Image | DeepTiff, stream: BinaryIO, name: object) -> Samples:
+    if isinstance(picture, DeepTiff):
+        return picture.samples(name)
+    if deep := deep_samples(picture, stream):
+        return deep
+    ImageOps.exif_transpose(picture, in_place=True)
     mode = {"1": "L", "L": "L", "LA": "L", "CMYK": "CMYK"}.get(picture.mode, "RGB")
-    if picture.mode != mode:
-        picture = picture.convert(mode)
-    if icc:
+    wanted = mode + "A" * picture.has_transparency_data
+    planes = np.atleast_3d(np.array(picture if picture.mode == wanted else picture.convert(wanted)))
+    return Samples(planes[..., : len(mode)], None if wanted == mode else planes[..., -1], 8)
+
+
+def _alpha(samples: Samples) -> Pixels | None:
+    """Eight bits of alpha, if any of the image is transparent."""
+    alpha = samples.alpha
+    if alpha is not None and alpha.dtype != np.uint8:
+        alpha = to_eight_bits(
+            alpha, 0, used_range(np.dstack([samples.colour, alpha]), samples.bits)[1]
+        )
+    return None if alpha is None or alpha.min() == 255 else alpha
+
+
+def _in_srgb(samples: Samples, alpha: Pixels | None, tag: Cicp | bytes | None) -> Pixels:
+    """The RGB colours, through the embedded profile where it is one for these channels."""
+    colour = samples.colour
+    if isinstance(tag, Cicp):
+        return cicp_to_srgb(colour, tag)
+    if samples.bits != 8 or colour.dtype != np.uint8:
+        # A profile describes the type's whole range.
+        stated = tag and colour.dtype == np.uint16
+        black, white = (0, 2**samples.bits - 1) if stated else used_range(colour, samples.bits)
+        colour = to_eight_bits(colour, black, white)
+    if samples.premultiplied and alpha is not None:
+        colour = to_eight_bits(colour / np.maximum(alpha, 1)[..., None], 0, 1)
+    if samples.white_is_zero:
+        colour = ~colour
+    mode = {1: "L", 3: "RGB", 4: "CMYK"}[colour.shape[2]]
+    if mode == "RGB" and not tag:
+        return np.ascontiguousarray(colour)
+    picture = Image.frombytes(mode, size_of(colour), np.ascontiguousarray(colour).data)
+    if tag:
         try:
-            profile = ImageCms.ImageCmsProfile(io.BytesIO(icc))
+            profile = ImageCms.ImageCmsProfile(io.BytesIO(tag))
             if not ImageCms.getProfileDescription(profile).startswith("sRGB"):
                 srgb = ImageCms.createProfile("sRGB")
-                return ImageCms.buildTransform(profile, srgb, mode, "RGB").apply(picture)
+                picture = ImageCms.buildTransform(profile, srgb, mode, "RGB").apply(picture)
         except (OSError, ImageCms.PyCMSError):
             pass  # viewers ignore an unusable profile too
-    return picture if mode == "RGB" else picture.convert("RGB")
+    return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
 
-def read_image(source: PathLike | bytes, *, name: str | None = None) -> Pixels:
+def read_image(
+    source: PathLike | bytes, *, name: str | None = None, size: Size | int | None = None
+) -> Pixels:
     """The upright uint8 sRGB image: (H, W, 3), or (H, W, 4) if any of it is transparent.
 
-    `source` is a path, or the bytes of a file, which errors call `name`.
+    `source` is a path, or the bytes of a file, which errors call `name`. An SVG is drawn as large
+    as fits in `size`.
     """
     label = name or ("the image" if isinstance(source, bytes) else source)
-    with _opened(source, label) as opened:
-        icc = opened.info.get("icc_profile")
-        ImageOps.exif_transpose(opened, in_place=True)
-        picture = _eight_bit(opened)
-        if not picture.has_transparency_data:
-            return np.array(_in_srgb(picture, icc))
-        picture = picture.convert("LA" if picture.mode in ("1", "L", "LA") else "RGBA")
-        colour, alpha = np.array(_in_srgb(picture, icc)), np.asarray(picture.getchannel("A"))
-        return colour if alpha.min() == 255 else np.dstack([colour, alpha])
+    with _opened(source, label) as (picture, stream):
+        if isinstance(picture, bytes):
+            return draw_svg(picture, label, size)
+        tag = picture.icc if isinstance(picture, DeepTiff) else colour_tag(picture, stream)
+        samples = _samples(picture, stream, label)
+        alpha = _alpha(samples)
+        colour = _in_srgb(samples, alpha, tag)
+        return colour if alpha is None else np.dstack([colour, alpha])
 
 
 def read_size(path: PathLike) -> Size:
-    """The upright (width, height), from the header alone."""
-    with _opened(path, path) as picture:
-        # PNG's own getexif would decode the pixels, and TIFF's size is already upright.
-        orientation = Image.Image.getexif(picture).get(ExifTags.Base.Orientation)
-        if orientation in _SIDEWAYS and picture.format != "TIFF":
-            return picture.height, picture.width
-        return picture.size
+    """The (width, height) that `read_image` gives, from the header where that is enough."""
+    with _opened(path, path) as (picture, stream):
+        if isinstance(picture, bytes):
+            return size_of(draw_svg(picture, path))
+        if isinstance(picture, DeepTiff) or picture.format == "TIFF":  # already upright
+            return picture.size
+        if picture.format == "PNG" and not may_be_turned(stream):  # its getexif decodes the pixels
+            return picture.size
+        turned = picture.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS
+        return (picture.height, picture.width) if turned else picture.size
 
 
-def _mask_levels(picture: Image.Image) -> Array:
-    """How far each pixel is from the background: by alpha, or by its most different channel."""
-    if picture.has_transparency_data:
-        alpha = np.asarray(_eight_bit(picture).convert("RGBA").getchannel("A"))
-        if np.mean(alpha < 128) > _STRAY:
-            return alpha
-    plain = picture.mode in ("L", "F") or picture.mode.startswith("I")
-    channels = np.atleast_3d(np.asarray(picture if plain else picture.convert("RGB")))
-    brightest, darkest = channels.max(), channels.min(axis=2)
-    frame = np.concatenate([darkest[0], darkest[-1], darkest[:, 0], darkest[:, -1]])
-    on_white = np.mean(frame <= brightest / 2) < _STRAY and darkest.min() < brightest / 2
-    return brightest - darkest if on_white else channels.max(axis=2)
+def _mask_levels(samples: Samples) -> Array:
+    """The stored values, in which labels stay apart however close they are."""
+    levels = samples.colour
+    if samples.white_is_zero or samples.premultiplied or levels.shape[2] == 4:
+        return _in_srgb(samples, _alpha(samples), None)
+    if levels.dtype == np.uint8:
+        return levels
+    black, white = map(levels.dtype.type, used_range(levels, samples.bits))
+    return np.nan_to_num(levels).clip(black, white)
 
 
 def read_mask(path: PathLike, size: Size | None = None) -> Mask:
-    """The object in a mask file: its opaque part if it has alpha, or else its bright part.
+    """The object in a mask file: its opaque part if it has alpha, or else all but its background.
 
-    Masks saved as 0/1, 0/255, labels, palette, RGB or 16 bits all read alike. One that is white all
-    round its frame is taken as drawn on white. `size` is the (width, height) that it must have.
+    Masks saved as 0/1, 0/255, labels, palette, RGB or 16 bits all read alike, on black or on white.
+    `size` is the (width, height) that it must have.
     """
-    with _opened(path, path) as picture:
-        ImageOps.exif_transpose(picture, in_place=True)
-        levels = _mask_levels(picture)
-    if size is not None and levels.shape != size[::-1]:
+    with _opened(path, path) as (picture, stream):
+        if isinstance(picture, bytes):
+            drawn = draw_svg(picture, path, size)
+            samples = Samples(drawn[..., :3], drawn[..., 3], 8)
+        else:
+            samples = _samples(picture, stream, path)
+    if size is not None and (found := size_of(samples.colour)) != tuple(size):
         raise CacError(
-            f"{path}: the mask is {levels.shape[1]}×{levels.shape[0]}, but its image is "
+            f"{path}: the mask is {found[0]}×{found[1]}, but its image is "
             f"{size[0]}×{size[1]}. Save the mask at the size of the upright image."
         )
-    darkest, brightest = float(levels.min()), float(levels.max())
-    if brightest == 0:
-        raise NoObjectError(f"{path}: the mask is empty. Mark the object in white.")
-    if levels.dtype.kind != "f" and brightest <= _MOST_LABELS:
-        return levels > 0
-    return levels >= (darkest + brightest) / 2
+    alpha = _alpha(samples)
+    with naming(path):
+        if alpha is not None and np.mean(alpha < 128) > _STRAY:
+            return mask_object(alpha[..., None], background=np.zeros(1, np.uint8))
+        return mask_object(_mask_levels(samples))

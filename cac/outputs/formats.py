@@ -1,6 +1,7 @@
 """The formats that can be saved, and the largest frames that each one plays."""
 
 import math
+import warnings
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,9 +23,16 @@ _ENCODERS = {
     "apng": ("apng", "ApngEncoder"),
     "svg": ("svg", "SvgEncoder"),
 }
-# The longest side, and the most blocks of 16×16. Those of MP4 and WebM are 4K (H.264's level 5.1),
-# where the decoders of phones, browsers and QuickTime stop.
-_LIMITS = {"mp4": (4096, 32_768), "webm": (4096, 32_768), "webp": (16_383, math.inf)}
+# The longest side, and the most blocks of 16×16. Those of MP4 and WebM are 4K, where the decoders
+# of phones, browsers and QuickTime stop. The others are all that the formats can state.
+_LIMITS = {
+    "mp4": (4096, 32_768),
+    "webm": (4096, 32_768),
+    "webp": (16_383, math.inf),
+    "gif": (65_535, math.inf),
+    "mov": (65_535, math.inf),
+}
+_MP4_BLOCKS_A_SECOND = 983_040  # H.264's level 5.1, which is 4K at 30 frames a second
 
 
 def format_of(path: PathLike) -> str:
@@ -54,11 +62,26 @@ def encoder_for(name: str) -> "type[Encoder]":
     return getattr(import_module(f"cac.io.encoders.{module}"), encoder)
 
 
-def playable_size(name: str, size: tuple[int, int]) -> tuple[int, int]:
-    """`size`, shrunk if it is more than players of this format accept."""
-    longest, blocks = _LIMITS.get(name, (math.inf, math.inf))
+def _fitted(size: tuple[int, int], longest: float, blocks: float) -> tuple[int, int]:
     side, fitted = min(max(size), longest) // 16 * 16, size
     while max(fitted) > longest or math.prod(-(-length // 16) for length in fitted) > blocks:
         width, height = (max(2, 2 * round(length * side / max(size) / 2)) for length in size)
         side, fitted = side - 16, (width, height)
+    return fitted
+
+
+def playable_size(name: str, size: tuple[int, int], fps: float = 30) -> tuple[int, int]:
+    """`size`, shrunk if it is more than players of this format accept at this rate."""
+    longest, blocks = _LIMITS.get(name, (math.inf, math.inf))
+    fitted = _fitted(size, longest, blocks)
+    if (
+        name == "mp4"
+        and (in_time := _fitted(fitted, longest, _MP4_BLOCKS_A_SECOND / fps)) != fitted
+    ):
+        fitted = in_time
+        warnings.warn(
+            f"At {fps:g} frames a second the MP4 is scaled to {fitted[0]}×{fitted[1]}, so that it "
+            "plays everywhere. To keep its size, lower 'fps' or save as MOV or WebM.",
+            stacklevel=1,
+        )
     return fitted

@@ -36,7 +36,7 @@ def write_files(
     shots = [shot for leg in morph_legs(morph, settings) for shot in leg] if animations else []
     by_size: dict[Size, list[str]] = defaultdict(list)
     for name in animations:
-        by_size[playable_size(name, morph.size)].append(name)
+        by_size[playable_size(name, morph.size, settings.fps)].append(name)
     tally = Tally(progress, len(shots) * len(by_size))
     encoders, writer, step_rows = {}, None, []
     with ExitStack() as files:

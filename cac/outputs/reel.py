@@ -74,7 +74,7 @@ def write_reel(
     path, name, settings = Path(path), format_of(path), _for_reel(settings)
     morph_at = lru_cache(maxsize=1)(morph_at)
     canvas = morph_at(0).size
-    size = playable_size(name, canvas)
+    size = playable_size(name, canvas, settings.fps)
     order = reel_order(count, loop, settings.there_and_back)
     pattern = legs(frame_levels(settings), settings)
     tally = Tally(progress, sum(len(pattern[leg]) for _, leg in order))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cac.arrays import Pixels, Points, Size
+from cac.imaging.colour import without_hidden_colours
 from cac.io.encoders.encoder import Encoder
 from cac.io.files import replacing
 from cac.morphing.morph import Morph
@@ -35,7 +36,7 @@ class Moment:
     @property
     def pixels(self) -> Pixels:
         if self._pixels is None:
-            self._pixels = self.morph.frame(self.level, self.appearance)
+            self._pixels = without_hidden_colours(self.morph.frame(self.level, self.appearance))
         return self._pixels
 
     @property

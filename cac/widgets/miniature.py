@@ -4,9 +4,11 @@ They only ever give a first sketch. What is saved, and what a tool shows in the 
 the photo itself.
 """
 
+import shutil
+import weakref
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 import numpy as np
@@ -71,7 +73,8 @@ class Miniature(Project):
         super().__init__(project.path, **project.config.given())
         self.place = shrinking(image, longest)
         self._image = shrunk(image, longest)
-        self._files = TemporaryDirectory(prefix="cac-")
+        self._files = mkdtemp(prefix="cac-")
+        weakref.finalize(self, shutil.rmtree, self._files, ignore_errors=True)
         self.seeds = {name: self._scaled_seeds(project, name)}
 
     def image(self, name: str) -> Pixels:
@@ -81,8 +84,9 @@ class Miniature(Project):
         given = project.segment_arguments(name, OutlineEdit())
         files: dict[str, Any] = {}
         for kind in given.keys() & {"mask", "scribbles"}:
-            files[kind] = Path(self._files.name, f"{kind}.png")
-            layer = given[kind] * np.uint8(255) if kind == "mask" else given[kind]
+            files[kind] = Path(self._files, f"{kind}.png")
+            # As alpha, a mask reads back the same however much of the frame it covers.
+            layer = given[kind][..., None] * np.uint8([255] * 4) if kind == "mask" else given[kind]
             write_png(files[kind], resize(layer, size_of(self._image), Image.Resampling.BOX))
         return SeedFiles(**self._scaled_shapes(project.seeds[name]), **files)
 

@@ -16,7 +16,8 @@ from cac.io.encoders.yuv import fill_planes
 from cac.outputs import formats
 from cac.outputs.formats import format_of, playable_size
 from cac.outputs.pairs import write_pair
-from cac.settings.output import OutputSettings
+from cac.outputs.streaming import encoding
+from cac.settings.output import AnimationSettings, OutputSettings
 from tests.outputs.samples import BACKDROP, BLUE, RED, SlidingDisc, decode, difference, disc_centre
 
 PICTURES = ["mp4", "webm", "mov", "gif", "webp", "apng"]
@@ -97,6 +98,29 @@ def test_large_photos_stay_within_h264_levels(size):
     assert min(width, height) == pytest.approx(min(size) * max(width, height) / max(size), abs=1)
     assert playable_size("mp4", (3840, 2160)) == (3840, 2160)
     assert playable_size("mov", size) == size
+
+
+def test_a_high_frame_rate_stays_within_level_5_1(tmp_path):
+    with pytest.warns(UserWarning, match="60 frames a second"):
+        size = playable_size("mp4", (3840, 2160), 60)
+    with encoding(tmp_path / "fast.mp4", "mp4", size, False, AnimationSettings(fps=60)) as encoder:
+        encoder.write(encoder.pack(Still(size)), 1, True)
+    with av.open(str(tmp_path / "fast.mp4")) as video:
+        assert video.streams.video[0].codec_context.level == 51 and size[0] > 2600
+
+
+@pytest.mark.parametrize("name", ["gif", "mov"])
+def test_a_side_too_long_for_its_format_is_scaled(tmp_path, name):
+    size = playable_size(name, (70_000, 20))
+    with encoding(tmp_path / name, name, size, False, AnimationSettings()) as encoder:
+        encoder.preview([Still(size)])
+        encoder.write(encoder.pack(Still(size)), 1, True)
+    assert size == (65_520, 18) and (tmp_path / name).stat().st_size
+
+
+class Still:
+    def __init__(self, size):
+        self.pixels = np.zeros((*size[::-1], 3), np.uint8)
 
 
 def test_only_the_formats_that_need_it_shrink(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ import numpy as np
 from imagecodecs import deflate_encode, zlibng_encode
 
 from cac.arrays import Array, Size
+from cac.imaging.colour import without_hidden_colours
 from cac.imaging.resize import size_of
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -30,7 +31,7 @@ def header(size: Size, channels: int) -> bytes:
 
 def compress(pixels: Array) -> bytes:
     """The content of the data chunk for uint8 pixels."""
-    rows = pixels.reshape(len(pixels), -1)
+    rows = without_hidden_colours(pixels).reshape(len(pixels), -1)
     filtered = np.empty((len(rows), rows.shape[1] + 1), np.uint8)
     filtered[:, 0] = _FILTER_UP
     filtered[0, 1:] = rows[0]

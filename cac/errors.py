@@ -12,6 +12,10 @@ class CacError(ValueError):
     """Bad input. The message names the cause and the remedy, and is shown with no traceback."""
 
 
+class TooLargeError(CacError):
+    """An image is past the limit, so the job is refused as a whole."""
+
+
 class NoObjectError(CacError):
     """The image, mask or seed holds no object."""
 

@@ -57,9 +57,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     ends = segment_pair(photos, seeds, outlining, drawing.get("size"))
     if StimulusSettings.parse(stimuli).changes_images:
-        from cac.stimuli.equalise import equalise_set
+        from cac.stimuli.targets import equalise_set
 
-        ends = list(equalise_set(ends, size=drawing.get("size"), **stimuli))
+        backbone = matching.get("backbone", "auto")
+        ends = list(equalise_set(ends, size=drawing.get("size"), backbone=backbone, **stimuli))
     morph = Morph(ends[0], ends[1], **matching, **drawing)
     folder, earlier = (output, earlier_steps(output, stem)) if steps else (output.parent, ())
     with closing(ProgressBar("frames")) as progress, guard.writing(folder, photos, earlier) as new:

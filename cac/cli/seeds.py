@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,14 +58,17 @@ def segment_file(
     """The object in one image file; errors name the file. An SVG is drawn to fit `size`."""
     from cac.imaging.resize import size_of
     from cac.io.images import read_image
+    from cac.project.landmarks import landmarks_beside
     from cac.project.seed_images import seed_arguments
     from cac.project.seeds import SeedFiles
     from cac.segmentation.segment import segment
 
-    image = read_image(path, size=None if seeds else size)  # seeds refer to its usual size
+    landmarks = landmarks_beside(path) if path.is_file() else None
+    placed = seeds or landmarks is not None  # in pixels of the drawing at its usual size
+    image = read_image(path, size=None if placed else size)
     arguments = seed_arguments(SeedFiles(**seeds), size_of(image))
     with naming(path):
-        return segment(image, **arguments, **settings)
+        return replace(segment(image, **arguments, **settings), landmarks=landmarks)
 
 
 def segment_pair(

@@ -14,7 +14,7 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from cac.arrays import Array, Mask, Pixels, Size
-from cac.errors import CacError, naming
+from cac.errors import CacError, TooLargeError, naming
 from cac.imaging.cicp import Cicp, cicp_to_srgb
 from cac.imaging.depth import to_eight_bits, used_range
 from cac.imaging.masks import mask_object
@@ -47,7 +47,7 @@ def _opened(
     """
     if not isinstance(source, str | bytes | os.PathLike):
         raise CacError(f"Give the path of an image, or its bytes, not a {type(source).__name__}.")
-    too_large = CacError(
+    too_large = TooLargeError(
         f"{name}: has more than the limit of {MAX_PIXELS // 10**6} megapixels. Scale it down."
     )
     try:

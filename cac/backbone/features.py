@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -17,13 +16,12 @@ from platformdirs import user_cache_path
 from cac.arrays import Box, Floats, Pixels, Points, Size
 from cac.backbone import graph
 from cac.backbone.graph import HEADS, PATCH, WIDTH
+from cac.backbone.runtime import open_session
 from cac.backbone.weights import Weights, locate_weights
-from cac.threads import core_count
 
 LAYERS = (3, 6, 8, 9, 12)
 CLOSE_UP_PATCHES = 784
 _KEPT_LOOKS = 64  # about 3 MB each
-_MOST_THREADS = 8
 _GREY = 128
 
 _loading = threading.Lock()
@@ -67,16 +65,7 @@ class Backbone:
     """The model, ready to run. It is safe under threads; `load_backbone` gives it."""
 
     def __init__(self, weights: Weights) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(core_count(), _MOST_THREADS)
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.enable_mem_pattern = False  # it would keep a plan for each shape of grid
-        self._session: Any = onnxruntime.InferenceSession(
-            _stored_graph(weights), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = open_session(_stored_graph(weights))
         self._run_once = lru_cache(_KEPT_LOOKS)(self._run)
 
     def features(

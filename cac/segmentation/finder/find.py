@@ -6,10 +6,12 @@ import numpy as np
 from PIL import Image
 
 from cac.arrays import Box, Mask, Pixels
+from cac.backbone.features import Backbone, load_backbone
 from cac.errors import NoObjectError
 from cac.imaging.resize import fit_within
 from cac.segmentation.finder.blankness import is_blank
 from cac.segmentation.finder.channels import as_rgb
+from cac.segmentation.finder.looks import search_with
 from cac.segmentation.finder.refine import to_full_resolution
 from cac.segmentation.finder.search import Estimate, search
 from cac.segmentation.finder.views import Hints, resample
@@ -58,11 +60,16 @@ def _outline_cues(
     return {name: values[:, None] for name, values in cues.items()}
 
 
-def find_in_rgb(rgb: Pixels, seeds: Hints, judge: Judge) -> Region:
+def find_in_rgb(
+    rgb: Pixels, seeds: Hints, judge: Judge, backbone: Backbone | None = None
+) -> Region:
     """`find_object` for an RGB image, with `judge` weighing the cues."""
     picture = Image.fromarray(rgb)
     scene, close, fine = search(picture, seeds, judge)
-    chosen = fine.main_pieces(seeds, fine.threshold(seeds))
+    level = fine.threshold(seeds)
+    if backbone:
+        (scene, close, fine), level = search_with(backbone, rgb, picture, seeds, fine), 0.5
+    chosen = fine.main_pieces(seeds, level)
     mask, matte = to_full_resolution(rgb, picture, fine, chosen, seeds)
     confidence = probability(
         judge("outline", _outline_cues(scene, close, fine, chosen, seeds), mask)
@@ -71,7 +78,9 @@ def find_in_rgb(rgb: Pixels, seeds: Hints, judge: Judge) -> Region:
     whole, size = (0, 0, *picture.size), fit_within(picture.size, _LIKELIHOOD_SIDE)
     wide, near = (resample(each.belief, each.view.window, whole, size) for each in (scene, fine))
     seen = resample(np.ones((1, 1), np.float32), fine.view.window, whole, size) > 0
-    return Region(mask, matte, float(confidence[0]), log_odds(np.where(seen, near, wide)))
+    likelihood = log_odds(np.where(seen, near, wide))
+    close_window = fine.view.window if backbone else None
+    return Region(mask, matte, float(confidence[0]), likelihood, close_window=close_window)
 
 
 def find_object(
@@ -94,7 +103,9 @@ def find_object(
             "The image shows no object: it is flat, a smooth gradient or noise. "
             "Leave it out, or give a mask."
         )
-    found = find_in_rgb(rgb, Hints.of(box, circle, scribbles), fitted_judge)
+    found = find_in_rgb(
+        rgb, Hints.of(box, circle, scribbles), fitted_judge, load_backbone(backbone)
+    )
     if not found.mask.any():
         raise NoObjectError("No object was found. Draw a box round it, or scribble on it.")
     return found

@@ -86,19 +86,24 @@ def grown(box: Box, share: float, size: Size, least: float = 4) -> Box:
     )
 
 
-class View:
-    """The `window` of a picture, resampled to about `area` pixels."""
+def size_for(window: Box, area: int) -> Size:
+    """The size of about `area` pixels that has the window's shape."""
+    width, height = window[2] - window[0], window[3] - window[1]
+    scale = math.sqrt(area / (width * height))
+    columns, rows = (
+        min(max(round(side * scale), _SHORTEST_SIDE), area // _SHORTEST_SIDE)
+        for side in (width, height)
+    )
+    return columns, rows
 
-    def __init__(self, picture: Image.Image, window: Box, area: int) -> None:
+
+class View:
+    """The `window` of a picture, resampled to a size, or to about a number of pixels."""
+
+    def __init__(self, picture: Image.Image, window: Box, size: Size | int) -> None:
         self.window, self.image_size = window, picture.size
-        width, height = window[2] - window[0], window[3] - window[1]
-        scale = math.sqrt(area / (width * height))
-        columns, rows = (
-            min(max(round(side * scale), _SHORTEST_SIDE), area // _SHORTEST_SIDE)
-            for side in (width, height)
-        )
-        self.size = columns, rows
-        self.pixel_size = np.array([[width / columns], [height / rows]])
+        self.size = size_for(window, size) if isinstance(size, int) else size
+        self.pixel_size = (np.subtract(window[2:], window[:2]) / self.size)[:, None]
         small = picture.resize(self.size, Image.Resampling.HAMMING, window, reducing_gap=2.0)
         self.colour = opponent_colours(np.asarray(small))
 

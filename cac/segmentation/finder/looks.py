@@ -1,0 +1,93 @@
+"""The search with the backbone: a look at the scene, one close up, and then the exact edge.
+
+`training/networks.py` defines the two networks that this runs.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from cac.arrays import Box, Floats, Pixels, Size
+from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
+from cac.backbone.runtime import open_session
+from cac.segmentation.finder.planes import CELLS, PIXELS, edge_planes, seed_planes
+from cac.segmentation.finder.search import Estimate
+from cac.segmentation.finder.views import Hints, View, grown, resample
+from cac.segmentation.finder.weighing import Cues, probability
+
+SCENE_PATCHES = 400
+_SCENE_SHARE = 0.3  # of the odds that the edge network starts from
+_LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
+
+
+def network_file(name: str) -> Path:
+    """Where the graph of the `head` or of the `edge` network ships."""
+    return Path(__file__).with_name(f"{name}.onnx")
+
+
+@cache
+def _session(name: str) -> Any:
+    return open_session(network_file(name).read_bytes())
+
+
+def _run(network: str, inputs: Cues) -> list[Floats]:
+    """A network's outputs. It takes its inputs by name."""
+    session = _session(network)
+    wanted = (each.name for each in session.get_inputs())
+    return session.run(None, {name: inputs[name].astype(np.float32) for name in wanted})
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """What the head makes of one window."""
+
+    view: View
+    odds: Floats
+    hidden: Floats
+    """The head's last units for each patch, which the edge network reads too."""
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.view, probability(self.odds))
+
+
+def finer(size: Size, factor: int) -> Size:
+    """`size`, with each cell cut into `factor` along a side."""
+    return size[0] * factor, size[1] * factor
+
+
+def combined_odds(view: View, scene: Box, scene_odds: Floats, close_odds: Floats) -> Floats:
+    """The odds of both looks, on a view of the close one's window."""
+    wide = resample(scene_odds, scene, view.window, view.size)
+    near = resample(close_odds, view.window, view.window, view.size)
+    return near + _SCENE_SHARE * (wide - near)
+
+
+def search_with(
+    backbone: Backbone, rgb: Pixels, picture: Image.Image, seeds: Hints, by_colour: Estimate
+) -> tuple[Estimate, Estimate, Estimate]:
+    """Three estimates, each closer and finer than the last. `picture` holds `rgb`."""
+
+    def look(window: Box, patches: int) -> Look:
+        seen = backbone.features(rgb, window, patches)
+        view = View(picture, window, finer(seen.size, CELLS))
+        planes = seed_planes(view, seeds, by_colour.seen_from(view), patches > SCENE_PATCHES)
+        layers = {f"layer{n}": tokens for n, tokens in zip(LAYERS, seen.tokens, strict=True)}
+        return Look(view, *_run("head", planes | layers | {"attention": seen.attention}))
+
+    size = picture.size
+    scene = look(grown(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
+    window = scene.estimate.window(seeds, _LEAST_BELIEF, _MARGIN)
+    if seeds.box is not None:
+        window = (*map(min, window[:2], seeds.box[:2]), *map(max, window[2:], seeds.box[2:]))
+    close = look(window, CLOSE_UP_PATCHES)
+
+    view = View(picture, window, finer(close.view.size, PIXELS // CELLS))
+    odds = combined_odds(view, scene.view.window, scene.odds, close.odds)
+    planes = edge_planes(view, odds, by_colour.seen_from(view))
+    (odds,) = _run("edge", planes | {"hidden": close.hidden})
+    return scene.estimate, close.estimate, Estimate(view, probability(odds))

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from cac.arrays import Box, Floats, Mask, Pixels, Points
 from cac.errors import CacError
+from cac.imaging.colour import without_hidden_colours
 from cac.settings.segment import CAGE_RATIO
 
 DOUBTFUL_BELOW = 0.5
@@ -16,7 +17,7 @@ class Segmentation:
     """One object in one image."""
 
     image: Pixels
-    """The image as it was given, scaled to eight bits if it was deeper."""
+    """The image as it was given, scaled to eight bits if it was deeper. Clear pixels are zero."""
     mask: Mask
     """(H, W): the object at full resolution, with its holes and thin parts."""
     matte: Pixels
@@ -35,6 +36,10 @@ class Segmentation:
     """Why the confidence is low and what to do about it, where that is known."""
     landmarks: Points | None = None
     """(K, 2): points that mean the same on every object of a set. A missing one is NaN."""
+
+    def __post_init__(self) -> None:
+        # What was erased must reach no later stage, and so no saved file.
+        object.__setattr__(self, "image", without_hidden_colours(self.image))
 
     @property
     def doubtful(self) -> bool:

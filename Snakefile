@@ -4,20 +4,18 @@
 configfile: "config.yaml"
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
 include: "workflow/rules/outlines.smk"
 include: "workflow/rules/morphs.smk"
 include: "workflow/rules/results.smk"
+include: "workflow/rules/hooks.smk"
 
 
 rule all:
     default_target: True
     localrule: True
     input:
-        rules.report.output,
-    output:
-        touch(batches.marker("all", 0)),
-    log:
-        batches.log("all", 0),
-    run:
-        finish()
+        every_result,

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from cac.errors import NoObjectError as NoObjectError
     from cac.io.images import read_image as read_image
     from cac.io.images import read_mask as read_mask
-    from cac.morphing.averaging import average as average
+    from cac.io.landmarks import read_landmarks as read_landmarks
     from cac.morphing.bending import warp as warp
     from cac.morphing.morph import Morph as Morph
     from cac.outputs.comparison import write_comparison as write_comparison
@@ -21,15 +21,22 @@ if TYPE_CHECKING:
     from cac.segmentation.energies import Energy as Energy
     from cac.segmentation.result import Segmentation as Segmentation
     from cac.segmentation.segment import segment as segment
+    from cac.segmentation.segment import segment_all as segment_all
     from cac.shapes.comparison import Comparison as Comparison
     from cac.shapes.distances import nearest_shapes as nearest_shapes
     from cac.shapes.distances import shape_distances as shape_distances
     from cac.shapes.modes import shape_modes as shape_modes
     from cac.shapes.order import similar_order as similar_order
-    from cac.stimuli.equalise import equalise_set as equalise_set
+    from cac.stimuli.blends import Blends as Blends
+    from cac.stimuli.blends import average as average
+    from cac.stimuli.controls import diffeomorphic as diffeomorphic
+    from cac.stimuli.controls import phase_scrambled as phase_scrambled
+    from cac.stimuli.controls import symmetrised as symmetrised
+    from cac.stimuli.targets import equalise_set as equalise_set
 
 # Imported on first use: numba alone would triple the time of `cac --help`.
 _HOMES = {
+    "Blends": "cac.stimuli.blends",
     "CacError": "cac.errors",
     "Comparison": "cac.shapes.comparison",
     "Energy": "cac.segmentation.energies",
@@ -38,19 +45,24 @@ _HOMES = {
     "Project": "cac.project.project",
     "Segmentation": "cac.segmentation.result",
     "ShapeModels": "cac.priors.models",
-    "average": "cac.morphing.averaging",
+    "average": "cac.stimuli.blends",
     "correspond": "cac.correspondence.match",
-    "equalise_set": "cac.stimuli.equalise",
+    "diffeomorphic": "cac.stimuli.controls",
+    "equalise_set": "cac.stimuli.targets",
     "nearest_shapes": "cac.shapes.distances",
+    "phase_scrambled": "cac.stimuli.controls",
     "read_image": "cac.io.images",
+    "read_landmarks": "cac.io.landmarks",
     "read_mask": "cac.io.images",
     "segment": "cac.segmentation.segment",
+    "segment_all": "cac.segmentation.segment",
     "shape_distances": "cac.shapes.distances",
     "shape_modes": "cac.shapes.modes",
     "similar_order": "cac.shapes.order",
-    "write_comparison": "cac.outputs.comparison",
+    "symmetrised": "cac.stimuli.controls",
     "warp": "cac.morphing.bending",
     "with_cage": "cac.segmentation.editing",
+    "write_comparison": "cac.outputs.comparison",
 }
 
 

@@ -12,7 +12,7 @@ ORDER = [
     "lazy",
     *["geometry", "imaging", "backbone", "segmentation", "correspondence", "morphing"],
     *["stimuli", "shapes", "priors"],
-    *["io", "outputs", "project", "pipeline", "widgets", "cli", "__main__"],
+    *["io", "outputs", "project", "widgets", "cli", "__main__"],
 ]
 # Conveniences such as `Morph.save`, which hand over to a later package in one line.
 HANDOVERS = {

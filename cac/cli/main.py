@@ -8,7 +8,9 @@ import argparse
 import atexit
 import gc
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
@@ -18,15 +20,19 @@ from cac.errors import CacError, explain
 
 COMMANDS = {
     "run": "morph the photos of a folder, redoing only what changed",
+    "clean": "delete the results that runs have set aside",
     "morph": "morph one photo into another",
     "segment": "find the outline of the object in photos",
     "warp": "bend one image into another's shape, or to an edited cage",
     "average": "make the mean shape and appearance of several objects",
+    "landmarks": "carry the landmarks of marked images to the rest of a folder",
     "compare": "measure, cluster and summarise the shapes of a folder",
     "models": "learn shape models, and recognise and complete objects with them",
     "lab": "open the notebooks that inspect and correct each stage",
+    "fetch": "download the pretrained model ahead, for machines with no network",
     "demo": "write the demo's images to a folder",
 }
+_WITHOUT_KERNELS = ("run", "clean", "lab", "fetch", "demo")  # which may need none at all
 
 
 def _parser(chosen: str | None) -> argparse.ArgumentParser:
@@ -51,13 +57,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     warnings.showwarning = lambda message, *_: print(f"cac: {message}", file=sys.stderr)
     atexit.register(gc.freeze)  # collecting numba's objects on the way out takes 0.2 s
+    if threading.current_thread() is threading.main_thread():  # so that a kill cleans up
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
     passed_on: list[str] = []
     if words[:1] == ["run"] and "--" in words:
         words, passed_on = words[: words.index("--")], words[words.index("--") + 1 :]
     arguments = _parser(words[0] if words else None).parse_args(words or ["--help"])
     arguments.passed_on = passed_on
     try:
-        if words[0] not in ("run", "lab", "demo"):  # these may need no kernel at all
+        if words[0] not in _WITHOUT_KERNELS:
             import_module("cac.kernels").announce_compiling()
         return int(arguments.run(arguments))
     except (CacError, OSError) as error:

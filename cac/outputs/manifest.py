@@ -22,6 +22,11 @@ COLUMNS = (
     "height",
     "frames",
     "sha256",
+    "mirrored",
+    "seed",
+    "scramble_level",
+    "shape_weights",
+    "appearance_weights",
 )
 
 

@@ -27,10 +27,10 @@ def _for_reel(settings: SaveSettings) -> SaveSettings:
     return settings.model_copy(update={"levels": (), "appearance_levels": ()})
 
 
-def is_reel_clip(size: tuple[int, int], canvas: tuple[int, int], settings: OutputSettings) -> bool:
-    """Whether the MP4 that `write_pair` makes of a morph of this size can go into the reel."""
+def is_reel_clip(settings: OutputSettings) -> bool:
+    """Whether the MP4 that `write_pair` makes on the reel's canvas can go into the reel."""
     plain = all(0 <= level <= 1 for level in settings.levels) and fixed_appearance(settings) is None
-    return "mp4" in settings.formats and tuple(size) == tuple(canvas) and plain
+    return "mp4" in settings.formats and plain
 
 
 def write_clip(morph: "Morph", path: PathLike, settings: SaveSettings) -> None:

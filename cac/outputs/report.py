@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -21,6 +21,7 @@ class ImageEntry:
     name: str
     overlay: str
     confidence: float
+    doubt: str = ""
 
     @property
     def doubtful(self) -> bool:
@@ -37,6 +38,15 @@ class PairEntry:
     """The pair's animations."""
     steps: int = 0
     """How many numbered PNGs it has."""
+    confidence: float = 1.0
+    doubt: str = ""
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < DOUBTFUL_BELOW
+
+
+Entry = TypeVar("Entry", ImageEntry, PairEntry)
 
 
 @dataclass(frozen=True)
@@ -63,6 +73,10 @@ def _shown(value: Any) -> str:
     return str(value)
 
 
+def _doubtful_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: min(entry.confidence, DOUBTFUL_BELOW))
+
+
 def write_report(
     path: PathLike,
     *,
@@ -70,9 +84,14 @@ def write_report(
     pairs: Iterable[PairEntry],
     failures: Iterable[Failure] = (),
     reels: Sequence[str] = (),
+    stills: Sequence[Mapping[str, Any]] = (),
+    notes: Sequence[str] = (),
     settings: Mapping[str, Any],
 ) -> None:
-    """Write the page. Every path is relative to it, with forward slashes."""
+    """Write the page. Every path is relative to it, with forward slashes.
+
+    `stills` are rows of the manifest: averages, warps and the like.
+    """
     pages = Environment(
         loader=PackageLoader("cac.outputs"),
         autoescape=True,
@@ -87,12 +106,13 @@ def write_report(
         "playable": _playable,
         "shown": _shown,
     }
-    entries = list(images)
-    doubtful = sorted((e for e in entries if e.doubtful), key=lambda entry: entry.confidence)
+    outlines = _doubtful_first(images)
     page = pages.get_template("report.html").render(
-        images=doubtful + [entry for entry in entries if not entry.doubtful],
-        doubtful={entry.name for entry in doubtful},
-        pairs=list(pairs),
+        images=outlines,
+        doubtful={entry.name for entry in outlines if entry.doubtful},
+        pairs=_doubtful_first(pairs),
+        stills=stills,
+        notes=notes,
         failures=list(failures),
         reels=reels,
         settings=settings,

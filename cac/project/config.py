@@ -11,9 +11,11 @@ from cac.errors import CacError, naming
 from cac.io.files import PathLike, read_text
 from cac.project.listing import entry
 from cac.project.pairs import PAIRINGS
+from cac.settings.base import choices
 from cac.settings.config import Config
 
-_PATH_KEYS = ("images", "output", "pairs", "models")
+_PATH_KEYS = ("images", "output", "pairs", "models", "backbone")
+_WORDS = {"pairs": PAIRINGS, "backbone": choices(Config.model_fields["backbone"].annotation)}
 _UNSET = ("", "~", "null")
 
 
@@ -59,7 +61,7 @@ def anchor_paths(values: Mapping[str, Any], folder: PathLike) -> dict[str, Any]:
     anchored = {_setting_name(key): value for key, value in values.items() if value is not None}
     for key in anchored.keys() & _PATH_KEYS:
         text = str(anchored[key])
-        is_word = key == "pairs" and text.casefold() in PAIRINGS
+        is_word = text.casefold() in _WORDS.get(key, ())
         path = Path(folder, Path(text).expanduser()).absolute()
         anchored[key] = text.casefold() if is_word else str(path)
     return anchored

@@ -1,21 +1,26 @@
-"""A user's folder: what it holds, and what that asks of each stage. No pixels are read here."""
+"""A user's folder: what it holds, and what that asks of each stage. No outline is made here."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cac.errors import CacError, suggestion
-from cac.io.files import PathLike, checksum
+from cac.io.files import PathLike
+from cac.io.landmarks import Marks
+from cac.morphing.recipes import Recipe
+from cac.project.blends import folder_recipes
 from cac.project.config import folder_config
+from cac.project.edit_store import EditStore
 from cac.project.edits import OutlineEdit, PairEdit
-from cac.project.listing import NameIndex, entry, file_stem, list_images, overlooked
+from cac.project.landmarks import folder_landmarks, landmark_files
+from cac.project.listing import NameIndex, entry, list_images, overlooked
+from cac.project.objects import objects_in
 from cac.project.pairs import AVERAGE, PAIRINGS, Pair, arrange_pairs, read_pair_table
 from cac.project.seeds import SeedFiles, companion_files, read_seed_table
-
-Edit = TypeVar("Edit", OutlineEdit, PairEdit)
+from cac.project.sources import Sources
+from cac.threads import parallel_map
 
 
 class Folder:
@@ -25,46 +30,137 @@ class Folder:
     """
 
     def __init__(self, folder: PathLike, /, **settings: Any) -> None:
-        self.images = list_images(folder)
-        self.path = Path(folder)
-        self.names = list(self.images)
+        self.path, self.sources = Path(folder), Sources()
+        self._photos = list_images(folder)
         self.config = folder_config(self.path, settings)
-        self.notes: dict[Path | str, str] = {}
-        """Things that the user should know, such as an edit that no longer applies."""
-        self._index = NameIndex(self.images)
+        self._unread: list[str] = []
+        self.images: dict[str, Path] = {}
+        """Each photo by name, or by the names of its several objects: NAME-1, NAME-2."""
+        self._found: dict[str, SeedFiles] = {}
+        self._numbers: dict[str, str] = {}
+        self._name_objects()
+        self.names = list(self.images)
+        files = {
+            name: path.with_stem(path.stem + self._numbers[name])
+            for name, path in self.images.items()
+        }
+        self.index = NameIndex(files)
+        edits = entry(self.path, "edits") or self.path / "edits"
+        stored = {name: path.name for name, path in files.items()}, self.image_checksum
+        self._outlines = EditStore(OutlineEdit, edits / "outlines", *stored)
+        self._pairs = EditStore(PairEdit, edits / "pairs", *stored)
+
+    def _name_objects(self) -> None:
+        found = {name: [SeedFiles()] for name in self._photos}
+        if self.config.objects != "one":
+            given = self._given_seeds(NameIndex(self._photos), found)[0]
+            seeds = parallel_map(
+                lambda n: objects_in(self._photos[n], given[n], self.config), given
+            )
+            found = dict(zip(given, seeds, strict=True))
+        for photo, objects in found.items():
+            for count, seed in enumerate(objects, 1):
+                number = f"-{count}" if len(objects) > 1 else ""
+                name, path = photo + number, self._photos[photo]
+                if self.images.setdefault(name, path) != path:
+                    raise CacError(
+                        f"{path}: '{name}' would also name {self.images[name].name}, or one of its "
+                        "objects. Rename one of the two files."
+                    )
+                self._numbers[name] = number
+                if number:
+                    self._found[name] = seed
 
     def checksum(self, path: Path) -> str:
         """The SHA-256 of one of the folder's files."""
-        return checksum(path)
+        return self.sources.checksum(path)
+
+    def image_checksum(self, name: str) -> str:
+        """The photo's checksum, and the object's number if it has one."""
+        return self.checksum(self.images[name]) + self._numbers[name]
+
+    def _given_seeds(
+        self, index: NameIndex, names: Iterable[str], others: NameIndex | None = None
+    ) -> tuple[dict[str, list[SeedFiles]], list[str]]:
+        """What the user gave these images, and a note on each file that belongs to no other either.
+
+        With no `others`, it is not yet known what else there is.
+        """
+
+        def resolve(typed: str, place: str) -> str | None:
+            elsewhere = not index.matches(typed) and (others is None or others.matches(typed))
+            return None if elsewhere else index.resolve(typed, place)
+
+        table, several = entry(self.path, "seeds.csv"), self.config.objects != "one"
+        rows = read_seed_table(table, resolve, several=several) if table else {}
+        masks, spare_masks = companion_files(self.path, "masks", index)
+        scribbles, spare_scribbles = companion_files(self.path, "scribbles", index)
+        seeds = {
+            name: [
+                replace(row, mask=masks.get(name), scribbles=scribbles.get(name))
+                for row in rows.get(name) or [SeedFiles()]
+            ]
+            for name in names
+        }
+        return seeds, [
+            f"{path} belongs to no image and is not used. {index.nearest(path.name)}"
+            for path in spare_masks + spare_scribbles
+            if not (others and others.matches(path.stem))
+        ]
 
     @cached_property
     def seeds(self) -> dict[str, SeedFiles]:
-        """The seeds of every image."""
-        table = entry(self.path, "seeds.csv")
-        rows = read_seed_table(table, self._index) if table else {}
-        masks, spare_masks = companion_files(self.path, "masks", self._index)
-        scribbles, spare_scribbles = companion_files(self.path, "scribbles", self._index)
-        self.notes |= {note: note for note in spare_masks + spare_scribbles + overlooked(self.path)}
-        return {
-            name: replace(
-                rows.get(name, SeedFiles()), mask=masks.get(name), scribbles=scribbles.get(name)
-            )
-            for name in self.names
-        }
+        """The seeds of every image. A seed under an object's own name replaces its photo's."""
+        given, notes = self._given_seeds(self.index, self.names, NameIndex(self._photos))
+        self._unread += notes + overlooked(self.path)
+        seeds = {name: rows[-1] for name, rows in given.items()}
+        for name, found in self._found.items():
+            own = seeds[name]
+            if not (own.box or own.circle or own.mask):
+                seeds[name] = replace(found, scribbles=own.scribbles or found.scribbles)
+        return seeds
+
+    @cached_property
+    def landmarks(self) -> dict[str, Marks]:
+        """The landmarks of each image that has some."""
+        marks, notes = folder_landmarks(landmark_files(self.path), self.path, self.index)
+        self._unread += notes
+        return marks
+
+    @cached_property
+    def recipes(self) -> list[Recipe]:
+        """The blends that `blends.csv` and the settings ask for."""
+        return folder_recipes(self.path, self.index, self.config)
+
+    @cached_property
+    def ingredients(self) -> list[str]:
+        """What the blends draw on: images, `AVERAGE`, and each subfolder's average as `NAME/`."""
+        return list(dict.fromkeys(name for recipe in self.recipes for name in recipe.ingredients))
 
     def review(self) -> list[str]:
-        """Read every seed and outline edit now, and return the notes on them."""
-        for name in self.seeds:
-            with suppress(CacError):  # a damaged edit is its own image's error
-                self.outline_edit(name)
-        return list(self.notes.values())
+        """Read every seed now, and return a note on each file that is meant as input but unused."""
+        _ = self.seeds, self.landmarks
+        return self._unread + list(self.orphaned_edits().values())
+
+    def orphaned_edits(self) -> dict[Path, str]:
+        """A note on each edit that belongs to no image."""
+        return {
+            path: f"{path} belongs to no image, and is not applied: the one that it was made for "
+            "is gone, or has since been replaced. Make the edit again, or delete the file."
+            for path in self._outlines.orphans() + self._pairs.orphans()
+        }
 
     def input_files(self) -> list[Path]:
         """Every file of the folder that a result can depend on."""
         drawn = (path for seed in self.seeds.values() for path in (seed.mask, seed.scribbles))
-        tables = (entry(self.path, name) for name in ("seeds.csv", "pairs.csv"))
+        tables = (entry(self.path, name) for name in ("seeds.csv", "pairs.csv", "blends.csv"))
         edits = sorted((self.path / "edits").glob("*/*.json"))
-        return [*self.images.values(), *filter(None, (*drawn, *tables)), *edits]
+        return [
+            *self._photos.values(),
+            *filter(None, (*drawn, *tables)),
+            *edits,
+            *landmark_files(self.path),
+        ]
 
     def pairs_among(self, names: Sequence[str]) -> list[Pair]:
         """The pairs that the `pairs` setting makes of the images in this order."""
@@ -75,9 +171,9 @@ class Folder:
                     f"pairs: {pairing} is no file, nor one of {', '.join(PAIRINGS)}. "
                     + suggestion(Path(pairing).name, PAIRINGS)
                 )
-            return read_pair_table(Path(pairing), self._index)
+            return read_pair_table(Path(pairing), self.index)
         if pairing == "auto" and (table := entry(self.path, "pairs.csv")):
-            return read_pair_table(table, self._index)
+            return read_pair_table(table, self.index)
         return arrange_pairs(names, pairing)
 
     @cached_property
@@ -86,13 +182,13 @@ class Folder:
         typed = self.config.warp_to
         if typed is None or typed.casefold() == AVERAGE:
             return typed and AVERAGE
-        return self._index.resolve(typed, "warp_to")
+        return self.index.resolve(typed, "warp_to")
 
     @cached_property
     def has_average(self) -> bool:
         """Whether the settings call for the mean object, which is then known as `AVERAGE`."""
         config = self.config
-        if not (config.average or AVERAGE in (config.pairs, self.warp_target)):
+        if not (config.average or AVERAGE in (config.pairs, self.warp_target, *self.ingredients)):
             return False
         if AVERAGE in self.images:
             raise CacError(f"{self.images[AVERAGE]}: has the name of the mean object. Rename it.")
@@ -105,42 +201,22 @@ class Folder:
 
     def edit_path(self, *names: str) -> Path:
         """Where the edit of one image, or of a pair, is stored."""
-        files = [self.images[name].name for name in names]
-        stem = file_stem(*files, distinguish=len(files) > 1 and "--" in "".join(files))
-        return self.path / "edits" / ("pairs" if len(files) > 1 else "outlines") / f"{stem}.json"
-
-    def _checksums(self, names: Sequence[str]) -> tuple[str, ...]:
-        return tuple(self.checksum(self.images[name]) for name in names)
-
-    def _stored_edit(self, kind: type[Edit], *names: str) -> Edit | None:
-        path = self.edit_path(*names)
-        self.notes.pop(path, None)
-        if not path.exists():
-            return None
-        edit = kind.load(path)
-        if edit.checksums == self._checksums(names):
-            return edit
-        self.notes[path] = (
-            f"{path} was made for an image that has since been replaced, so it is not applied. "
-            "Make the edit again, or delete the file."
-        )
-        return None
+        return (self._pairs if len(names) > 1 else self._outlines).path(*names)
 
     def outline_edit(self, name: str) -> OutlineEdit:
         """The image's saved edit. It is empty if there is none for the image as it now is."""
-        return self._stored_edit(OutlineEdit, name) or OutlineEdit()
+        return self._outlines.load(name) or OutlineEdit()
 
     def pair_edit(self, source: str, target: str) -> PairEdit:
         """The pair's saved edit, or else that of the reverse pair, turned round."""
         if source not in self.images or target not in self.images:
             return PairEdit()
-        if edit := self._stored_edit(PairEdit, source, target):
+        if edit := self._pairs.load(source, target):
             return edit
-        return (self._stored_edit(PairEdit, target, source) or PairEdit()).reversed()
+        return (self._pairs.load(target, source) or PairEdit()).reversed()
 
     def save_edit(self, edit: OutlineEdit | PairEdit, *names: str) -> Path:
         """Store the edit of one image, or of a pair, for the images as they now are."""
-        path = self.edit_path(*names)
-        edit.model_copy(update={"checksums": self._checksums(names)}).save(path)
-        self.notes.pop(path, None)
-        return path
+        if isinstance(edit, PairEdit):
+            return self._pairs.save(edit, *names)
+        return self._outlines.save(edit, *names)

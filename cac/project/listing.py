@@ -1,6 +1,7 @@
 """The images of a folder, in natural order, and the names that outputs and tables call them."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -18,6 +19,8 @@ IMAGE_SUFFIXES = frozenset(
 _UNREAD_SUFFIXES = (".cr2", ".cr3", ".nef", ".arw", ".dng", ".raf", ".psd", ".svg", ".jxl")
 # File systems allow 255 bytes; outputs add a level and a suffix.
 _LONGEST_STEM_BYTES = 190
+# Snakemake reads {name} and <name> in a path as placeholders, and cannot match a line break.
+_PLACEHOLDER = re.compile(r"[{}\n]|<(?=[a-z][a-z0-9_]*>)")
 
 
 def folded(name: str) -> str:
@@ -77,9 +80,15 @@ def list_images(folder: PathLike) -> dict[str, Path]:
 
 def entry(folder: Path, name: str) -> Path | None:
     """The file or folder called `name` in any letter case, if `folder` has one."""
-    if (folder / name).exists():
-        return folder / name
-    return min((path for path in folder.iterdir() if folded(path.name) == name), default=None)
+    found: Path | None = folder / name
+    if not os.path.lexists(folder / name):
+        found = min((path for path in folder.iterdir() if folded(path.name) == name), default=None)
+    if found and not found.exists():
+        raise CacError(
+            f"{found}: is a link to {found.readlink()}, which is not there. Mount its drive, or "
+            "remove the link."
+        )
+    return found
 
 
 def overlooked(folder: Path) -> list[str]:
@@ -91,15 +100,17 @@ def overlooked(folder: Path) -> list[str]:
         if meant and name not in ("seeds.csv", "pairs.csv", "config.yaml", "config.yml"):
             proper = "config.yaml" if meant[1] == "config" else f"{meant[1]}s.csv"
             notes.append(f"{path} is not read. To use it, save it as {proper}.")
+        elif name in ("mask", "scribble", "edit") and path.is_dir():
+            notes.append(f"{path} is not read. To use it, rename it {name}s.")
         elif path.suffix.lower() in _UNREAD_SUFFIXES and not name.startswith("."):
             notes.append(f"{path} is not read. To use it, save it as JPEG or PNG.")
     return notes
 
 
 def file_stem(*names: str, distinguish: bool = False) -> str:
-    """`A--B` for a pair. A hash of the names ends it if it must be cut short or told apart."""
-    stem = "--".join(names)
-    if len(stem.encode()) <= _LONGEST_STEM_BYTES and not distinguish:
+    """`A--B` for a pair. A hash of the names ends it if it must be changed or told apart."""
+    stem, changes = _PLACEHOLDER.subn("_", "--".join(names))
+    if len(stem.encode()) <= _LONGEST_STEM_BYTES and not (distinguish or changes):
         return stem
     tag = hashlib.sha256("/".join(names).encode()).hexdigest()[:8]
     return f"{stem.encode()[: _LONGEST_STEM_BYTES - 9].decode(errors='ignore')}~{tag}"

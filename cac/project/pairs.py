@@ -13,7 +13,7 @@ from cac.project.listing import NameIndex, file_stem, folded
 Pair = tuple[str, str]
 AVERAGE = "average"
 """The name of the mean object, wherever an image can be named."""
-PAIRINGS = ("auto", "chain", "loop", "all", "similar", AVERAGE)
+PAIRINGS = ("auto", "chain", "loop", "all", "similar", AVERAGE, "none")
 
 
 def _check_count(count: int, source: object) -> None:
@@ -24,13 +24,15 @@ def _check_count(count: int, source: object) -> None:
 
 
 def arrange_pairs(names: Sequence[str], pairing: str) -> list[Pair]:
-    """The pairs of a 'loop', of 'all', of the 'average' with each, or else of a chain."""
+    """The pairs of a 'loop', of 'all', of the 'average' with each, 'none', or else of a chain."""
+    if pairing == "none":
+        return []
     if pairing == AVERAGE:
         return [(AVERAGE, name) for name in names]
     if pairing == "all":
         _check_count(len(names) * (len(names) - 1) // 2, "pairs: all")
         return list(combinations(names, 2))
-    return list(pairwise([*names, names[0]] if pairing == "loop" else names))
+    return list(pairwise([*names, *names[:1]] if pairing == "loop" else names))
 
 
 def read_pair_table(path: Path, index: NameIndex) -> list[Pair]:

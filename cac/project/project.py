@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,11 +14,13 @@ from cac.errors import CacError, naming
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.io.images import read_image
+from cac.morphing.bending import warp
 from cac.morphing.morph import Morph
 from cac.project.edits import OutlineEdit, PairEdit
 from cac.project.folder import Folder
 from cac.project.pairs import AVERAGE, Pair
 from cac.project.seed_images import seed_arguments
+from cac.segmentation.remembering import remembering
 from cac.segmentation.result import Segmentation
 from cac.segmentation.segment import segment
 from cac.settings.match import MatchSettings
@@ -25,23 +29,34 @@ from cac.settings.morph import MorphSettings
 from cac.settings.segment import SegmentSettings
 from cac.settings.stimuli import StimulusSettings
 from cac.stimuli.equalise import Stimulus, equalise
-from cac.stimuli.measures import measure, set_targets
+from cac.stimuli.targets import set_targets
+from cac.threads import parallel_map
 
 if TYPE_CHECKING:
     from cac.priors.models import ShapeModels
+    from cac.project.run.stored import StoredStages
 
 # Two pairs' worth: enough to step along a chain, and still small with large photos.
 _KEPT_IN_MEMORY = 4
 
 
-class Project(Folder):
+class Project:
     """A folder whose outlines and morphs are computed on demand, with its edits applied.
 
-    Where a method takes an `edit`, None means the saved one.
+    Keyword settings override the folder's own. Where a method takes an `edit`, None means the
+    saved one. With `stored`, earlier stages are read from a run's files instead.
     """
 
-    def __init__(self, folder: PathLike, /, **settings: Any) -> None:
-        super().__init__(folder, **settings)
+    def __init__(
+        self, folder: PathLike | Folder, /, *, stored: "StoredStages | None" = None, **settings: Any
+    ) -> None:
+        self.folder = folder = folder if isinstance(folder, Folder) else Folder(folder, **settings)
+        self.path, self.config = folder.path, folder.config
+        self.images, self.names = folder.images, folder.names
+        self.outline_edit, self.pair_edit = folder.outline_edit, folder.pair_edit
+        self.save_edit, self.review = folder.save_edit, folder.review
+        self.input_files = folder.input_files
+        self._stored = stored
         self._cached_image = lru_cache(_KEPT_IN_MEMORY)(self._read_image)
         self._cached_segmentation = lru_cache(_KEPT_IN_MEMORY)(self._segment)
 
@@ -55,7 +70,9 @@ class Project(Folder):
     def segment_arguments(self, name: str, edit: OutlineEdit | None = None) -> dict[str, Any]:
         """The seeds and settings that `segment` gets for this image."""
         size, edit = size_of(self.image(name)), edit or self.outline_edit(name)
-        return self.config.given(SegmentSettings) | seed_arguments(self.seeds[name], size, edit)
+        return self.config.given(SegmentSettings) | seed_arguments(
+            self.folder.seeds[name], size, edit
+        )
 
     @cached_property
     def _models(self) -> "ShapeModels":
@@ -71,13 +88,18 @@ class Project(Folder):
     ) -> tuple[Segmentation, dict[str, Any]]:
         """The image's segmentation, and what the shape models, if any are set, make of it."""
         image, arguments = self.image(name), self.segment_arguments(name, edit)
+        marks = self.folder.landmarks.get(name)
         with naming(self.images[name]):
+            landmarks = marks.points(self.images[name]) if marks else None
             if self.config.models and not arguments.keys() & {"mask", "cage"}:
                 settings = self.config.given(RecogniseSettings)
-                return self._models.recognise(image, **arguments, **settings)
-            return segment(image, callback=callback, **arguments), {}
+                found, label = self._models.recognise(image, **arguments, **settings)
+                return replace(found, landmarks=landmarks), label
+            return segment(image, callback=callback, landmarks=landmarks, **arguments), {}
 
     def _segment(self, name: str, edit: OutlineEdit, _modified: int) -> Segmentation:
+        if self._stored:
+            return self._stored.segmentation(name, self.image(name))
         return self.recognition(name, edit)[0]
 
     def segmentation(
@@ -100,20 +122,29 @@ class Project(Folder):
 
         return [names[index] for index in similar_order(map(self.segmentation, names))]
 
+    def _each_once(self) -> tuple[list[str], Callable[[str], Segmentation]]:
+        """The images that have an object, and a way to go through them that outlines each once."""
+        if self._stored:
+            return self._stored.usable_names(), self.segmentation
+        load = remembering(self.segmentation, self.image)
+
+        def is_usable(name: str) -> bool:
+            with suppress(CacError):
+                return bool(load(name))
+            return False
+
+        return list(compress(self.names, parallel_map(is_usable, self.names))), load
+
     def usable_names(self) -> list[str]:
         """The images that can be read and have an object."""
-        usable = []
-        for name in self.names:
-            with suppress(CacError):
-                self.segmentation(name)
-                usable.append(name)
-        return usable
+        return self._each_once()[0]
 
     @cached_property
     def pairs(self) -> list[Pair]:
         """The pairs to morph, in order."""
         similar = self.config.pairs == "similar"
-        return self.pairs_among(self.similar_order(self.usable_names()) if similar else self.names)
+        names = self.similar_order(self.usable_names()) if similar else self.names
+        return self.folder.pairs_among(names)
 
     def morph_settings(self) -> dict[str, Any]:
         """The keywords that the folder's settings give a `Morph`."""
@@ -121,12 +152,14 @@ class Project(Folder):
 
     def mean_object(self) -> Segmentation:
         """The weighted average of every image that has an outline."""
-        from cac.morphing.averaging import average_of
+        from cac.stimuli.blends import average_of
 
-        names, weights = self.usable_names(), self.config.weights
+        (names, load), weights = self._each_once(), self.config.weights
+        if not names:
+            raise CacError(f"{self.path}: holds no image with an object, so it has no average.")
         shares = [weights[self.names.index(name)] for name in names] if weights else None
         return average_of(
-            lambda index: self.segmentation(names[index]),
+            lambda index: load(names[index]),
             len(names),
             shares,
             **self.morph_settings(),
@@ -135,17 +168,30 @@ class Project(Folder):
     @cached_property
     def average(self) -> Segmentation:
         """The result of `mean_object`, which reads every image."""
-        return self.mean_object()
+        return self._stored.average() if self._stored else self.mean_object()
 
     def measure_set(self) -> dict[str, Any]:
         """The position, size, luminance and so on that equalising gives every object."""
-        measures = [measure(self.segmentation(name)) for name in self.usable_names()]
-        return set_targets(measures, self.config.only(StimulusSettings), size=self.config.size)
+        (names, load), config = self._each_once(), self.config
+        return set_targets(
+            lambda index: load(names[index]),
+            len(names),
+            config.only(StimulusSettings),
+            size=config.size,
+            **config.given(MatchSettings),
+        )
+
+    def ingredient(self, name: str) -> Segmentation:
+        """The object of an image, the average, or for `NAME/` the average of that subfolder."""
+        if not name.endswith("/"):
+            return self.segmentation(name)
+        shared = self.config.given(SegmentSettings) | self.config.given(MatchSettings)
+        return Project(self.path / name, **shared).average
 
     @cached_property
     def targets(self) -> dict[str, Any]:
         """The result of `measure_set`, which reads every image."""
-        return self.measure_set()
+        return self._stored.targets() if self._stored else self.measure_set()
 
     def stimulus(self, name: str) -> Segmentation:
         """The object as morphs show it: equalised with the rest, if the settings ask for that."""
@@ -154,18 +200,29 @@ class Project(Folder):
             return self.segmentation(name)
         return equalise(self.segmentation(name), self.targets, settings)
 
-    def morph(
-        self, source: str, target: str, edit: PairEdit | None = None, **settings: Any
-    ) -> Morph:
-        """The morph of one pair. Keyword settings override the folder's."""
+    def _pair(
+        self, source: str, target: str, edit: PairEdit | None
+    ) -> tuple[Segmentation, Segmentation, dict[str, Any]]:
+        """The two objects, and the keywords that the folder and the edit give their morph."""
         edit = edit or self.pair_edit(source, target)
-        ends = self.stimulus(source), self.stimulus(target)
+        first, second = ends = self.stimulus(source), self.stimulus(target)
         pins = np.array(edit.pins, float).reshape(-1, 2, 2)
         for side, end in enumerate(ends):
             if isinstance(end, Stimulus):
                 pins[:, side] = end.from_photo(pins[:, side])
-        chosen = self.morph_settings()
+        keywords = self.morph_settings() | edit.settings() | {"pins": pins if len(pins) else None}
+        return first, second, keywords
+
+    def morph(
+        self, source: str, target: str, edit: PairEdit | None = None, **settings: Any
+    ) -> Morph:
+        """The morph of one pair. Keyword settings override the folder's."""
+        first, second, keywords = self._pair(source, target, edit)
         with naming(f"{source} into {target}"):
-            return Morph(
-                *ends, pins=pins if len(pins) else None, **chosen | edit.settings() | settings
-            )
+            return Morph(first, second, **keywords | settings)
+
+    def warp(self, source: str, target: str) -> Pixels:
+        """The source's colours in the target's shape."""
+        first, second, keywords = self._pair(source, target, None)
+        with naming(f"{source} into {target}"):
+            return warp(first, second, float(source != target), **keywords)

@@ -11,6 +11,7 @@ from cac.io.images import read_image, read_mask
 from cac.project.edits import OutlineEdit
 from cac.project.seeds import SeedFiles
 from cac.project.strokes import paint_strokes
+from cac.segmentation.segment import segment_all
 
 
 def seed_arguments(seeds: SeedFiles, size: Size, edit: OutlineEdit | None = None) -> dict[str, Any]:
@@ -27,11 +28,14 @@ def seed_arguments(seeds: SeedFiles, size: Size, edit: OutlineEdit | None = None
             "Save the scribbles at the size of the upright image."
         )
     redrawn = edit.box or edit.circle
+    mask = read_mask(seeds.mask, size) if seeds.mask and not redrawn else None
+    if mask is not None and seeds.piece is not None:
+        mask = segment_all(mask)[seeds.piece].mask
     arguments = {
         "box": edit.box or seeds.box,
         "circle": edit.circle or seeds.circle,
         "scribbles": paint_strokes(edit.strokes, size, scribbles) if edit.strokes else scribbles,
-        "mask": read_mask(seeds.mask, size) if seeds.mask and not redrawn else None,
+        "mask": mask,
         "cage": np.array(edit.cage) if edit.cage else None,
     }
     return edit.settings() | {key: value for key, value in arguments.items() if value is not None}

@@ -1,5 +1,7 @@
 """The seeds that a folder gives its images: `seeds.csv`, `masks/` and `scribbles/`."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,8 @@ class SeedFiles:
     circle: tuple[float, ...] | None = None
     mask: Path | None = None
     scribbles: Path | None = None
+    piece: int | None = None
+    """Which of the mask's objects is meant, if it has several that count separately."""
 
 
 def _all_or_none(row: Row, columns: tuple[str, ...], what: str) -> tuple[float, ...] | None:
@@ -30,11 +34,15 @@ def _all_or_none(row: Row, columns: tuple[str, ...], what: str) -> tuple[float, 
     return given or None
 
 
-def read_seed_table(path: Path, index: NameIndex) -> dict[str, SeedFiles]:
-    """The box and circle of each image that the table names."""
-    seeds: dict[str, SeedFiles] = {}
+def read_seed_table(
+    path: Path, resolve: Callable[[str, str], str | None], *, several: bool = False
+) -> dict[str, list[SeedFiles]]:
+    """The boxes and circles of each image that the table names; only with `several`, more than one.
+
+    `resolve(typed, place)` gives the name of the image that a row means, or None to skip it.
+    """
+    seeds: dict[str, list[SeedFiles]] = defaultdict(list)
     for row in read_table(path, ("image", *_BOX, *_CIRCLE), required=("image",)):
-        name = index.resolve(row.cells.get("image", ""), row.place)
         seed = SeedFiles(_all_or_none(row, _BOX, "box"), _all_or_none(row, _CIRCLE, "circle"))
         numeric = [column for column, cell in row.unread.items() if cell.isdecimal()]
         if seed == SeedFiles() and len(numeric) >= len(_CIRCLE):
@@ -42,21 +50,32 @@ def read_seed_table(path: Path, index: NameIndex) -> dict[str, SeedFiles]:
                 f"{row.place}: has numbers only under {', '.join(numeric)}. Name a box's columns "
                 f"{','.join(_BOX)} and a circle's {','.join(_CIRCLE)}."
             )
-        if seeds.setdefault(name, seed) != seed:
-            raise CacError(f"{row.place}: '{name}' already has another seed above. Keep one row.")
-    return seeds
+        name = resolve(row.cells.get("image", ""), row.place)
+        if name is None or seed in seeds[name]:
+            continue
+        if seeds[name] and not several:
+            raise CacError(
+                f"{row.place}: '{name}' already has another seed above. Keep one row, or set "
+                "'objects' to 'all' to make each row an object."
+            )
+        seeds[name].append(seed)
+    return dict(seeds)
 
 
 def companion_files(
     folder: Path, subfolder: str, index: NameIndex
-) -> tuple[dict[str, Path], list[str]]:
-    """The file in `subfolder` for each image that has one, and a note on each file left over."""
+) -> tuple[dict[str, Path], list[Path]]:
+    """The file in `subfolder` for each image that has one, and the files left over."""
     files: dict[str, Path] = {}
-    notes = []
+    spare = []
     found = entry(folder, subfolder)
-    for path in list_images(found).values() if found and found.is_dir() else ():
+    if found and not found.is_dir():
+        raise CacError(
+            f"{found}: is a file, such as a shortcut. Make it a folder or a link to one."
+        )
+    for path in list_images(found).values() if found else ():
         if not index.matches(path.stem):
-            notes.append(f"{path} belongs to no image and is not used. {index.nearest(path.name)}")
+            spare.append(path)
         elif files.setdefault(name := index.resolve(path.stem, path), path) != path:
             raise CacError(f"{path}: {files[name].name} is for the same image. Remove one.")
-    return files, notes
+    return files, spare

@@ -8,12 +8,14 @@ from cac.settings.output import OutputSettings
 from cac.settings.run import FolderSettings, RunSettings
 from cac.settings.segment import SegmentSettings
 from cac.settings.shapes import CompareSettings
-from cac.settings.stimuli import StimulusSettings
+from cac.settings.stimuli import BlendSettings, ControlSettings, StimulusSettings
 
 
 class Config(
     ModelSettings,
     CompareSettings,
+    ControlSettings,
+    BlendSettings,
     StimulusSettings,
     OutputSettings,
     MorphSettings,

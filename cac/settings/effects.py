@@ -34,8 +34,9 @@ class Work:
     def of_run(cls, config: Config) -> "Work":
         """The work of `cac run`."""
         averages = config.average or "average" in (config.pairs, str(config.warp_to).casefold())
+        saves = [*config.animation_formats, *["folder"] * config.writes_steps]
         return cls(
-            saves=[*config.animation_formats, *["folder"] * config.writes_steps],
+            saves=["png"] if config.pairs == "none" else saves,
             compares=config.compare,
             summarises=config.compare,
             averages=averages,
@@ -63,6 +64,10 @@ def _rules(config: Config, work: Work) -> Iterator[tuple[Iterable[str], object, 
     yield ["keep_contrast"], cage_method or flat or not saves, "only the mesh's mixes restore it"
     yield ["weights"], not work.averages, "it needs --average"
 
+    scrambles = set(config.controls) - {"symmetrised"}
+    yield ["scramble_levels", "scramble_seed"], not scrambles, "it needs a scrambled control"
+    yield ["blend_steps"], not config.blend_corners, "it needs --blend-corners"
+    yield ["reel"], not animates or config.pairs == "average", "there is no chain of animations"
     yield ["silhouette_colour"], not flat, "it needs --look silhouette"
     yield ["object_luminance", "object_contrast"], flat, "silhouettes are flat"
 

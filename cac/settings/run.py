@@ -1,6 +1,6 @@
 """Settings of a run over a folder."""
 
-from typing import Annotated
+from typing import Literal
 
 from pydantic import Field
 
@@ -19,17 +19,22 @@ class FolderSettings(Settings):
 class RunSettings(Settings):
     """The run"""
 
+    objects: Literal["one", "all", "plain"] = Field(
+        default="one",
+        description="How many objects an image holds: 'one', 'all' that are found or have a row "
+        "in seeds.csv, or all only on a 'plain' backdrop. Several are called NAME-1, NAME-2, ...",
+    )
     pairs: str = Field(
         default="auto",
         description="Which images to morph: 'chain' (each into the next), 'loop' (and the last "
         "into the first), 'all', 'similar' (a chain through similar shapes), 'average' (the "
-        "average into each) or a CSV file of "
+        "average into each), 'none' or a CSV file of "
         "source,target. 'auto' is the folder's pairs.csv if it has one, else 'chain'.",
     )
     reel: bool = Field(default=True, description="Join the morphs of a chain or loop in one reel.")
     compare: bool = Field(default=False, description="Also compare the shapes, in OUT/compare.")
     average: bool = Field(default=False, description="Also write the mean object, OUT/average.png.")
-    weights: tuple[Annotated[float, Field(ge=0)], ...] = Field(
+    weights: tuple[float, ...] = Field(
         default=(), description="The weight of each image in the average, in the images' order."
     )
     warp_to: str | None = Field(

@@ -56,17 +56,18 @@ class FolderTool(Tool):
 
     def _file_times(self) -> list[int | None]:
         paths = [self.project.images[name] for name in self.names]
-        paths += [self.project.edit_path(*names) for names in (*zip(self.names), self.names)]
+        paths += [self.project.folder.edit_path(*names) for names in (*zip(self.names), self.names)]
         return [path.stat().st_ctime_ns if path.exists() else None for path in paths]
 
     def _notes(self) -> list[str]:
         """What the user should know about the edits of this subject, such as a stale one."""
-        notes = []
+        folder, notes = self.project.folder, []
+        orphans = folder.orphaned_edits()
         for names in dict.fromkeys([*zip(self.names), self.names]):
             read: Any = self.project.pair_edit if len(names) > 1 else self.project.outline_edit
             try:
                 read(*names)
-                notes.append(self.project.notes.get(self.project.edit_path(*names), ""))
+                notes.append(orphans.get(folder.edit_path(*names), ""))
             except (CacError, OSError) as error:
                 notes.append(explain(error))
         return list(filter(None, notes))
@@ -124,7 +125,7 @@ class Editor(FolderTool, Generic[Edit]):
         raise NotImplementedError
 
     def _checksums(self, names: Names) -> list[str]:
-        return [self.project.checksum(self.project.images[name]) for name in names]
+        return list(map(self.project.folder.image_checksum, names))
 
     def _open(self, names: Names) -> None:
         checksums = self._checksums(names)

@@ -8,9 +8,9 @@ from typing import Any
 from platformdirs import user_data_path
 
 from cac.io.files import PathLike
-from cac.pipeline.ledger import STATE
-from cac.project.config import folder_config, read_config
+from cac.project.config import folder_config
 from cac.project.demo import write_demo
+from cac.project.run.options import recall_options
 
 LAB_SETTINGS = "CAC_LAB_SETTINGS"
 """The environment variable in which `cac lab` hands its options to the kernels, as JSON."""
@@ -29,8 +29,7 @@ def _if_for(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
 
 def last_run(folder: Path, output: Path) -> dict[str, Any]:
     """The options of the last `cac run` into `output`, if that was a run of `folder`."""
-    path = output / STATE / "overrides.json"
-    return _if_for(folder, read_config(path)) if path.is_file() else {}
+    return _if_for(folder, recall_options(output))
 
 
 def folder_settings(folder: Path, given: dict[str, Any]) -> dict[str, Any]:

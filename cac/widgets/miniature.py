@@ -75,7 +75,7 @@ class Miniature(Project):
         self._image = shrunk(image, longest)
         self._files = mkdtemp(prefix="cac-")
         weakref.finalize(self, shutil.rmtree, self._files, ignore_errors=True)
-        self.seeds = {name: self._scaled_seeds(project, name)}
+        self.folder.seeds = {name: self._scaled_seeds(project, name)}
 
     def image(self, name: str) -> Pixels:
         return self._image
@@ -88,7 +88,7 @@ class Miniature(Project):
             # As alpha, a mask reads back the same however much of the frame it covers.
             layer = given[kind][..., None] * np.uint8([255] * 4) if kind == "mask" else given[kind]
             write_png(files[kind], resize(layer, size_of(self._image), Image.Resampling.BOX))
-        return SeedFiles(**self._scaled_shapes(project.seeds[name]), **files)
+        return SeedFiles(**self._scaled_shapes(project.folder.seeds[name]), **files)
 
     def _scaled_shapes(self, seeds: SeedFiles | OutlineEdit) -> dict[str, Any]:
         scale, circle = self.place.scale, seeds.circle

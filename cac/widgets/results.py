@@ -14,9 +14,10 @@ from typing import Any
 from cac.errors import CacError
 from cac.io.files import PathLike
 from cac.io.images import read_image
-from cac.pipeline.job import Job
-from cac.pipeline.plan import Plan
-from cac.pipeline.results import read_results
+from cac.project.folder import Folder
+from cac.project.run.ledger import Job
+from cac.project.run.plan import Plan
+from cac.project.run.results import read_results
 from cac.widgets.folder_tool import label
 from cac.widgets.folders import folder_or_demo, folder_settings
 from cac.widgets.tool import Reply, Tool, action, explain, view
@@ -41,17 +42,18 @@ class _Item:
 
 
 def _status(plan: Plan, job: Job) -> str:
-    if plan.was_current(job):
+    if plan.is_made(job):
         return "current"
-    receipt = plan.ledger.receipt(job)
-    return "failed" if receipt.error else "outdated" if receipt.files else "missing"
+    if plan.is_spoilt(job):
+        return "failed"
+    return "outdated" if plan.ledger.receipt(job).files else "missing"
 
 
 def _items(plan: Plan) -> list[_Item]:
     results = read_results(plan)
     made = {(entry.source, entry.target): entry for entry in results.pairs}
     items = []
-    for job in plan.jobs("render"):
+    for job in plan.jobs("render", spoilt=True):
         entry = made.get((job.names[0], job.names[1]))
         shown = (tuple(entry.files), entry.strip, entry.match) if entry else ()
         items.append(_Item(label(job.names), _status(plan, job), *shown))
@@ -81,11 +83,13 @@ class ResultsTool(Tool):
 
     def _survey(self) -> None:
         self._settings = folder_settings(self.folder, self._given)
-        plan = Plan(self.folder, **self._settings)
-        self.output, self.outdated = plan.output, plan.outdated()
+        plan = Plan(Folder(self.folder, **self._settings))
+        plan.recall_failures()
+        jobs = plan.all_jobs(spoilt=True)
+        self.output, self.outdated = plan.output, [job for job in jobs if not plan.is_made(job)]
         self._items = _items(plan)
         failures = [failure.message for failure in read_results(plan).failures]
-        self._notes = [*plan.notes.values(), *failures]
+        self._notes = [*plan.notes, *failures]
 
     @view
     def check_files(self) -> bool:

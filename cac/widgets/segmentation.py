@@ -114,7 +114,7 @@ class SegmentationTool(Editor[OutlineEdit]):
 
     def describe(self) -> Reply:
         chosen = self.project.config.model_dump(include={"energy", "vertices"})
-        seeds = self.project.seeds[self.names[0]]
+        seeds = self.project.folder.seeds[self.names[0]]
         return (
             super().describe()
             | chosen

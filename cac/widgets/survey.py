@@ -8,8 +8,9 @@ from cac.arrays import Pixels
 from cac.errors import CacError
 from cac.io.images import read_image
 from cac.outputs.figures.previews import overlay
-from cac.pipeline.plan import Plan
+from cac.project.folder import Folder
 from cac.project.project import Project
+from cac.project.run.plan import Plan
 from cac.segmentation.result import Segmentation
 from cac.widgets.miniature import shrunk
 
@@ -37,13 +38,13 @@ class Survey:
 
     @cached_property
     def _plan(self) -> Plan:
-        return Plan(self._project.path, **self._project.config.given())
+        return Plan(Folder(self._project.path, **self._project.config.given()))
 
     def glance(self, name: str) -> Glance:
         """A glance at one image's saved outline."""
         with suppress(CacError, OSError):
             plan = self._plan
-            if plan.was_current(job := plan.segment_jobs[name]):
+            if plan.is_made(job := plan.image_job("segment", name)):
                 stored = read_image(plan.output / "segments" / job.stem / "overlay.jpg")
                 confidence = plan.ledger.receipt(job).data["confidence"]
                 return Glance(confidence, shrunk(stored, _THUMBNAIL_SIDE))

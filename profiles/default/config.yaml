@@ -2,12 +2,14 @@
 
 # Jobs share one interpreter; a new one would cost each of them two seconds.
 force-use-threads: true
+# Jobs take milliseconds, so choosing among them must take less.
 scheduler: greedy
-# The workflow holds its own lock, which a kill releases, and its own record of what is current.
+scheduler-subsample: 16
+max-jobs-per-timespan: 100000/1s
+keep-going: true
+# The workflow holds its own lock, which a kill releases.
 nolock: true
 rerun-incomplete: true
-rerun-triggers: mtime
-drop-metadata: true
 # All but the source cache, which would need a writable home folder.
 shared-fs-usage:
   - persistence

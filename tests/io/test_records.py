@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from cac.errors import CacError
 from cac.io.stages import CageRecord, CagesRecord, CorrespondenceRecord, load_correspondence
-from cac.pipeline.ledger import Receipt
-from cac.pipeline.results import RunRecord
 from cac.project.edits import OutlineEdit, PairEdit
+from cac.project.run.ledger import Receipt
+from cac.project.run.results import RunRecord
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 FORMATS = {
@@ -19,7 +19,6 @@ FORMATS = {
     "correspondence-1.json": CorrespondenceRecord,
     "outline-edit-1.json": OutlineEdit,
     "pair-edit-1.json": PairEdit,
-    "receipt-1.json": Receipt,
     "run-1.json": RunRecord,
 }
 VALUES = st.recursive(

@@ -64,8 +64,42 @@ def test_an_edit_for_a_replaced_image_is_reported_and_not_applied(tmp_path):
     assert Folder(tmp_path).outline_edit("a").box == (1, 2, 3, 4)
     (tmp_path / "a.jpg").write_text("another photo")
     assert folder.outline_edit("a") == OutlineEdit()
-    assert "has since been replaced" in folder.notes[path]
+    assert "has since been replaced" in folder.review()[0]
     assert path.exists()
+
+
+def test_edits_follow_their_images_through_renames_and_swaps(tmp_path):
+    folder = Folder(folder_of(tmp_path, "1.jpg", "2.jpg"))
+    folder.save_edit(OutlineEdit(vertices=11), "1")
+    folder.save_edit(OutlineEdit(vertices=22), "2")
+    folder.save_edit(PairEdit(shift=3), "1", "2")
+    for old, new in (("1", "x"), ("2", "1"), ("x", "2")):
+        (tmp_path / f"{old}.jpg").rename(tmp_path / f"{new}.jpg")
+    folder = Folder(tmp_path)
+    assert [folder.outline_edit(name).vertices for name in "12"] == [22, 11]
+    assert (folder.pair_edit("2", "1").shift, folder.pair_edit("1", "2").shift) == (3, -3)
+    folder.save_edit(OutlineEdit(vertices=33), "1")
+    assert [folder.outline_edit(name).vertices for name in "12"] == [33, 11]
+    assert len(list(tmp_path.glob("edits/outlines/*"))) == 2 and not folder.review()
+
+
+def test_a_copy_of_a_photo_has_its_own_edit(tmp_path):
+    Folder(folder_of(tmp_path, "a.jpg")).save_edit(OutlineEdit(vertices=11), "a")
+    (tmp_path / "b.jpg").write_text("a.jpg")
+    assert [Folder(tmp_path).outline_edit(name).vertices for name in "ab"] == [11, None]
+
+
+def test_an_edit_whose_image_is_gone_is_named(tmp_path):
+    Folder(folder_of(tmp_path, "a.jpg", "b.jpg")).save_edit(PairEdit(shift=1), "a", "b")
+    (tmp_path / "b.jpg").unlink()
+    assert "a.jpg--b.jpg.json belongs to no image" in Folder(tmp_path).review()[0]
+
+
+@pytest.mark.parametrize("name", ["masks", "Scribbles", "edits", "seeds.csv", "config.yaml"])
+def test_a_link_to_a_drive_that_is_not_mounted_is_an_error(tmp_path, name):
+    (folder_of(tmp_path, "a.jpg") / name).symlink_to(tmp_path / "drive" / name)
+    with pytest.raises(CacError, match=f"{name}: is a link to .* Mount its drive"):
+        Folder(tmp_path).review()
 
 
 def test_pins_serve_the_reverse_pair_too(tmp_path):

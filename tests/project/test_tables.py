@@ -12,12 +12,16 @@ CLEAN = "image,x0,y0,x1,y1,x,y,radius\ncafé.jpg,1,2,30,40,,,\n007.png,,,,,10.5,
 EXPECTED = {"café": SeedFiles(box=(1, 2, 30, 40)), "007": SeedFiles(circle=(10.5, 20, 5))}
 
 
+def read_seeds(path, index):
+    return {name: seed for name, (seed,) in read_seed_table(path, index.resolve).items()}
+
+
 @pytest.fixture
 def read(tmp_path):
     for name in ("café.jpg", "007.png", "a.jpg", "a.png"):
         (tmp_path / name).touch()
 
-    def read(content, reader=read_seed_table):
+    def read(content, reader=read_seeds):
         path = tmp_path / "table.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return reader(path, NameIndex(list_images(tmp_path)))

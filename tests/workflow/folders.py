@@ -50,11 +50,20 @@ def snakemake(*words, **options):
 def results(folder):
     """The files of a folder that a user sees, less the logs."""
     files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
-    return {n: p for n, p in files.items() if p.is_file() and not n.startswith((".cac", "logs/"))}
+    return {
+        n: p
+        for n, p in files.items()
+        if p.is_file() and not n.startswith((".cac", "logs/", "set-aside/"))
+    }
 
 
 def contents(folder):
     return {name: hashlib.sha256(p.read_bytes()).hexdigest() for name, p in results(folder).items()}
+
+
+def set_aside(folder):
+    """The contents of what runs have set aside, by the names that it had."""
+    return {name.split("/", 1)[1]: sha for name, sha in contents(folder / "set-aside").items()}
 
 
 def times(folder):

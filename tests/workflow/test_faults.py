@@ -76,9 +76,6 @@ def test_files_that_a_run_did_not_make_are_never_lost(finished, tmp_path):
     (other / "reel.mp4").write_text("my own reel")
     assert "reel.mp4: is in the way" in cac("run", photos, "-o", other, status=1)
     assert (other / "reel.mp4").read_text() == "my own reel"
-    assert "one of the inputs" in cac(
-        "morph", photos / "a.png", photos / "b.png", "-o", photos / "b.png", status=1
-    )
     assert contents(photos) == inputs
 
 
@@ -102,19 +99,6 @@ def test_another_folders_results_are_not_removed(finished, tmp_path):
     assert contents(out) == before
 
 
-def test_single_commands_keep_files_that_they_did_not_make(finished, tmp_path):
-    photos, _ = finished
-    out = tmp_path / "outlines"
-    (out / "b").mkdir(parents=True)
-    (out / "b/mask.png").write_text("mine")
-    assert "mask.png: is in the way" in cac("segment", photos, "-o", out, status=1)
-    (out / "a/cage.json").write_text("edited")
-    assert "changed by hand" in cac("segment", photos / "a.png", "-o", out)
-    assert (out / "b/mask.png").read_text() == "mine"
-    assert next(out.glob("set-aside/*/a/cage.json")).read_text() == "edited"
-    assert "one of the folder's photos" in cac("average", ".", cwd=photos, status=1)
-
-
 def start(photos, out):
     words = [*CAC, "run", str(photos), "-o", str(out)]
     return subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -123,7 +107,7 @@ def start(photos, out):
 def test_a_killed_run_leaves_only_whole_files_and_resumes(finished, tmp_path):
     photos, reference = finished
     whole, out = contents(reference), tmp_path / "killed"
-    for sign in (".cac/staging/*/*", "segments/b/*", "pairs/*/cages.json", ".cac/staging/*/morphs"):
+    for sign in (".cac/scratch/*/*", "segments/b/*", "pairs/*/cages.json", ".cac/scratch/*/morphs"):
         run = start(photos, out)
         while run.poll() is None:
             try:
@@ -138,6 +122,7 @@ def test_a_killed_run_leaves_only_whole_files_and_resumes(finished, tmp_path):
         assert sign != "segments/b/*" or "report.html" not in results(out)
     cac("run", photos, "-o", out)
     assert contents(out) == whole
+    assert not list(out.rglob("*.partial")) and not (out / "set-aside").exists()
 
 
 def test_two_runs_at_once_take_turns(finished, tmp_path):

@@ -60,12 +60,13 @@ def test_a_changed_input_redoes_only_what_depends_on_it(finished, change):
     assert redone(out, before) == {"segments/a", "pairs/a--b", "morphs/a--b.mp4"} | SUMMARIES
 
 
-def test_a_changed_fps_neither_segments_nor_matches_again(finished):
+def test_a_changed_fps_redoes_the_rendering_alone(finished):
     photos, out = finished
     before = times(out)
     cac("run", photos, "-o", out, "--fps", "10")
     kept = {name for name, time in times(out).items() if before[name] == time}
-    assert {"segments/a/mask.png", "pairs/a--b/correspondence.json"} <= kept
+    matched = {f"pairs/a--b/{name}" for name in ("correspondence.json", "cages.json", "warp.npz")}
+    assert matched | {"segments/a/mask.png"} <= kept and not (out / "set-aside").exists()
     assert not any(name.endswith(".mp4") for name in kept)
 
 
@@ -76,18 +77,6 @@ def test_a_deleted_result_is_made_again(finished):
     shutil.rmtree(out / "segments/d")
     cac("run", photos, "-o", out)
     assert contents(out) == before
-
-
-def test_a_removed_photo_leaves_the_results_and_other_files_stay(finished):
-    photos, out = finished
-    (photos / "d.png").unlink()
-    (out / "pairs/c--d/my notes.txt").write_text("mine")
-    assert "Removed 9 earlier results" in cac("run", photos, "-o", out)
-    assert [name for name in results(out) if "c--d" in name or "/d/" in name] == [
-        "pairs/c--d/my notes.txt"
-    ]
-    assert all("c--d" not in (out / name).read_text() for name in ("manifest.csv", "report.html"))
-    assert frame_count(out / "reel.mp4") == 9
 
 
 def test_every_interface_and_core_count_gives_the_same_bytes(finished, tmp_path):

@@ -1,63 +1,158 @@
+import functools
+import os
+import shutil
 import sys
 
 from snakemake.exceptions import WorkflowError
 
+from snakemake.io import IOFile
+
 from cac.errors import CacError, explain
-from cac.pipeline.batches import Batches, open_plan
-from cac.pipeline.results import summarise
+from cac.project.run.ledger import Job
+from cac.project.run.paths import COMPARISON, check_passable, output_prefix
+from cac.project.run.paths import part_pattern, step_patterns
+from cac.project.run.plan import PAIR_RULES
+from cac.project.run.runner import Runner
 from cac.threads import limit_cores
 
 # The config is checked against the declarations that schemas/config.schema.json is made from.
 try:
-    batches = Batches(open_plan(config, lock=workflow.is_main_process))
-    if workflow.is_main_process:
-        batches.expire()
+    runner = Runner.of_command or Runner(config, main=workflow.is_main_process)
+    plan = runner.plan
+    OUT = output_prefix(plan, config)
 except (CacError, OSError) as error:
     sys.exit(f"cac: {explain(error)}")
 
-if workflow.is_main_process and workflow.output_settings.quiet:
-    batches.show_progress()
+DELETING = "--delete-all-output" in sys.argv and not workflow.output_settings.dryrun
+
+if Runner.of_command:  # Snakemake's own log holds absolute paths
+    shutil.rmtree(".snakemake/log", ignore_errors=True)
+if workflow.remote_exec:  # a cluster's group of jobs shares one interpreter too
+    workflow.execution_settings.use_threads = True
 
 
 wildcard_constraints:
-    batch=r"\d+",
+    image="[^/]+",
+    pair="[^/]+",
 
 
-def needs(stage):
-    return lambda wildcards: batches.inputs(stage, wildcards.get("batch", 0))
+def result(path, caption=None, **shown):
+    """An output. Snakemake leaves it in place, so that the guard decides what becomes of it."""
+    if caption:
+        return update(report(f"{OUT}/{path}", caption=f"../report/{caption}.rst", **shown))
+    return update(f"{OUT}/{path}")
 
 
-def needs_once_paired(stage):
-    """As `needs`, but with `pairs: similar` the pairs are known only after the checkpoint."""
+def declared(job):
+    """The outputs of a job."""
+    wildcards = {"image": job.stem, "pair": job.stem}
+    return [pattern.format_map(wildcards) for pattern in patterns(job.rule)]
+
+
+@functools.cache
+def patterns(stage):
+    return list(map(str, getattr(rules, stage).output))
+
+
+def await_pairs():
+    """With `pairs: similar`, the pairs are known only after the checkpoint."""
+    if plan.config.pairs == "similar":
+        checkpoints.order.get()
+        plan.recall_order()
+
+
+def job_of(stage, wildcards):
+    if stage in (*PAIR_RULES, "reel", "report"):
+        await_pairs()
+    try:
+        job = plan.job(stage, wildcards.get("image") or wildcards.get("pair") or "")
+        execution = workflow.execution_settings
+        if execution and not workflow.dryrun and not (workflow.local_exec and execution.use_threads):
+            check_passable(job)
+    except CacError as error:
+        sys.exit(f"cac: {error}")
+    return job
+
+
+def guard(job):
+    """Force a job whose files are not the ones that Snakemake has on record.
+
+    They may have been changed by hand, or made from another working directory.
+    """
+    if not workflow.is_main_process:
+        return
+    files = declared(job)
+    if DELETING:
+        plan.ledger.rescue(job, (file.removeprefix(f"{OUT}/") for file in files))
+    elif not plan.is_made(job):
+        recorded = (workflow.persistence.params(IOFile(file)) for file in files)
+        if any(params in (None, [repr(plan.params(job))]) for params in recorded):
+            workflow.dag.forcefiles.update(filter(os.path.exists, files))
+
+
+def needs(stage, earlier):
+    """The input function of a rule, from one that gives a job's inputs as jobs or paths."""
 
     def inputs(wildcards):
-        for job in batches.plan.jobs("order"):
-            checkpoints.order.get()
-            batches.plan.ledger.forget([job])
-        return needs(stage)(wildcards)
+        job = job_of(stage, wildcards)
+        guard(job)
+        found = (declared(need) if isinstance(need, Job) else [need] for need in earlier(job))
+        return list(dict.fromkeys(file for files in found for file in files))
 
     return inputs
 
 
-def fail(message):
-    batches.complain(message)
-    raise WorkflowError(message) from None
+def all_outlines(job):
+    return plan.jobs("segment")
+
+
+def objects(job):
+    """What makes the two objects of a pair."""
+    return [*map(plan.source_of, job.names), *plan.jobs("equalise")]
+
+
+def finished_warp(job):
+    return [*objects(job), job._replace(rule="correspond"), job._replace(rule="interpolate")]
+
+
+def reel_parts(job):
+    pairs = plan.reel_pairs()
+    clips = [f"{OUT}/{plan.clip_path(pair)}" for pair in pairs if "mp4" in plan.reel_formats]
+    drawn = pairs if set(plan.reel_formats) - {"mp4"} else []
+    return clips + [need for p in drawn for need in finished_warp(plan.pair_job("render", p))]
+
+
+def reported(job):
+    """One file of each job stands for it: their others are made with it."""
+    return [declared(other)[0] for other in plan.all_jobs() if other.rule != "report"]
+
+
+def maker_of_part(wildcards):
+    folder, stem = wildcards.part.split("/")[:2]
+    stage = {"segments": "segment", "morphs": "render"}.get(folder, folder)
+    return declared(job_of(stage, {"pair": stem} if stage != folder else {}))
+
+
+def params_of(stage):
+    return lambda wildcards: plan.params(job_of(stage, wildcards))
+
+
+def every_result(wildcards):
+    await_pairs()
+    jobs = plan.all_jobs()
+    files = [file for job in jobs for file in declared(job)]
+    if DELETING:  # with the files that no rule could name in advance
+        made = (f"{OUT}/{name}" for job in jobs for name in plan.ledger.receipt(job).files)
+        files += filter(os.path.exists, set(made) - set(files))
+    return files
 
 
 def work(stage, wildcards):
     if not workflow.remote_exec:
         limit_cores(workflow.cores)
-    forced = workflow.dag_settings.forceall or stage in workflow.dag_settings.forcerun
-    try:
-        batches.run(stage, wildcards.get("batch", 0), force=forced)
-    except (CacError, OSError) as error:
-        fail(explain(error))
-
-
-def finish():
-    (last,) = batches.plan.jobs("report")
-    batches.plan.ledger.forget(last.needs)
-    results, failures = summarise(batches.plan)
-    print(results, flush=True)
-    if failures:
-        fail(failures)
+    compared = stage == "report" and any(
+        job.rule is rules.compare.rule for job in workflow.dag.jobs
+    )
+    job = plan.job(stage, wildcards.get("image") or wildcards.get("pair") or "")
+    if failure := runner.run(job, [Job("compare")] * compared):
+        raise WorkflowError(failure)

@@ -1,58 +1,86 @@
 rule correspond:
-    """pairs/A--B/correspondence.json: every shift's score and the dense match."""
+    """Which point of one object goes to which of the other."""
     input:
-        needs_once_paired("correspond"),
+        needs("correspond", objects),
     output:
-        touch(batches.marker("correspond")),
+        result("pairs/{pair}/correspondence.json"),
+    params:
+        made_from=params_of("correspond"),
     log:
-        batches.log("correspond"),
+        f"{OUT}/logs/correspond/{{pair}}.log",
+    group:
+        "matches"
     resources:
         mem_mb=3000,
-        runtime=15,
+        runtime=3,
     run:
         work("correspond", wildcards)
 
 
 rule interpolate:
-    """pairs/A--B/cages.json: the intermediate cages."""
+    """The intermediate cages, and the pair's finished warp."""
     input:
-        needs_once_paired("interpolate"),
+        needs("interpolate", lambda job: finished_warp(job)[:-1]),
     output:
-        touch(batches.marker("interpolate")),
+        result("pairs/{pair}/cages.json"),
+        result("pairs/{pair}/warp.npz"),
+    params:
+        made_from=params_of("interpolate"),
     log:
-        batches.log("interpolate"),
+        f"{OUT}/logs/interpolate/{{pair}}.log",
+    group:
+        "warping"
     resources:
         mem_mb=3000,
-        runtime=15,
+        runtime=3,
     run:
         work("interpolate", wildcards)
 
 
 rule render:
-    """morphs/A--B.*: both images warped and blended into each format, and a strip."""
+    """Both images warped and blended, in each format. Nothing is matched here."""
     input:
-        needs_once_paired("render"),
+        needs("render", finished_warp),
     output:
-        touch(batches.marker("render")),
+        result("pairs/{pair}/strip.jpg", "strip", category="Strips", labels={"pair": "{pair}"}),
+        result("pairs/{pair}/match.jpg", "match", category="Matches", labels={"pair": "{pair}"}),
+        [
+            result(
+                f"morphs/{{pair}}.{suffix}",
+                "morph",
+                category="Morphs",
+                labels={"pair": "{pair}", "format": suffix},
+            )
+            for suffix in plan.config.animation_formats
+        ],
+        [result(pattern) for pattern in step_patterns(plan.config)],
+    params:
+        made_from=params_of("render"),
     log:
-        batches.log("render"),
+        f"{OUT}/logs/render/{{pair}}.log",
+    group:
+        "renders"
     resources:
         mem_mb=6000,
-        runtime=120,
+        runtime=20,
     run:
         work("render", wildcards)
 
 
 rule clip:
-    """Each pair's part of reel.mp4, where the pair's own video has another canvas."""
+    """A pair's part of reel.mp4, where its own video has another canvas."""
     input:
-        needs_once_paired("clip"),
+        needs("clip", finished_warp),
     output:
-        touch(batches.marker("clip")),
+        result(".cac/clips/{pair}.mp4"),
+    params:
+        made_from=params_of("clip"),
     log:
-        batches.log("clip"),
+        f"{OUT}/logs/clip/{{pair}}.log",
+    group:
+        "clips"
     resources:
         mem_mb=6000,
-        runtime=120,
+        runtime=20,
     run:
         work("clip", wildcards)

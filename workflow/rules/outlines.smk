@@ -1,14 +1,26 @@
 rule segment:
-    """segments/NAME/: each object's cage, mask, matte and overlay."""
+    """An object's cage, mask and matte. The photo and its seeds enter as hashes in `params`."""
     input:
-        needs("segment"),
+        needs("segment", lambda job: []),
     output:
-        touch(batches.marker("segment")),
+        result("segments/{image}/cage.json"),
+        result("segments/{image}/mask.png"),
+        result("segments/{image}/matte.png"),
+        result(
+            "segments/{image}/overlay.jpg",
+            "outline",
+            category="Outlines",
+            labels={"image": "{image}"},
+        ),
+    params:
+        made_from=params_of("segment"),
     log:
-        batches.log("segment"),
+        f"{OUT}/logs/segment/{{image}}.log",
+    group:
+        "outlines"
     resources:
         mem_mb=3000,
-        runtime=15,
+        runtime=3,
     run:
         work("segment", wildcards)
 
@@ -16,11 +28,13 @@ rule segment:
 checkpoint order:
     """With 'pairs: similar', the order in which neighbours are most alike."""
     input:
-        needs("order"),
+        needs("order", all_outlines),
     output:
-        touch(batches.marker("order", 0)),
+        result("order.json"),
+    params:
+        made_from=params_of("order"),
     log:
-        batches.log("order", 0),
+        f"{OUT}/logs/order.log",
     resources:
         mem_mb=4000,
         runtime=120,
@@ -31,11 +45,13 @@ checkpoint order:
 rule equalise:
     """The position, size, luminance and so on that the whole set is brought to."""
     input:
-        needs("equalise"),
+        needs("equalise", all_outlines),
     output:
-        touch(batches.marker("equalise", 0)),
+        result("targets.json"),
+    params:
+        made_from=params_of("equalise"),
     log:
-        batches.log("equalise", 0),
+        f"{OUT}/logs/equalise.log",
     resources:
         mem_mb=3000,
         runtime=120,
@@ -44,13 +60,19 @@ rule equalise:
 
 
 rule average:
-    """average/: the weighted mean object, stored as a segmentation."""
+    """The weighted mean object, stored as a segmentation."""
     input:
-        needs("average"),
+        needs("average", all_outlines),
     output:
-        touch(batches.marker("average", 0)),
+        result("average/cage.json"),
+        result("average/mask.png"),
+        result("average/matte.png"),
+        result("average/overlay.jpg"),
+        result("average/image.png"),
+    params:
+        made_from=params_of("average"),
     log:
-        batches.log("average", 0),
+        f"{OUT}/logs/average.log",
     resources:
         mem_mb=6000,
         runtime=240,
@@ -58,29 +80,89 @@ rule average:
         work("average", wildcards)
 
 
-rule warp:
-    """warps/NAME.png: each image in the shape of 'warp_to'. Also average.png."""
+rule average_picture:
+    """The mean object as the morphs show it."""
     input:
-        needs("warp"),
+        needs("average_picture", objects),
     output:
-        touch(batches.marker("warp")),
+        result("average.png", "average", category="Average"),
+    params:
+        made_from=params_of("average_picture"),
     log:
-        batches.log("warp"),
+        f"{OUT}/logs/average_picture.log",
     resources:
         mem_mb=6000,
         runtime=30,
     run:
+        work("average_picture", wildcards)
+
+
+rule warp:
+    """An image in the shape of 'warp_to'."""
+    input:
+        needs("warp", objects),
+    output:
+        result("warps/{image}.png", "warp", category="Warps", labels={"image": "{image}"}),
+    params:
+        made_from=params_of("warp"),
+    log:
+        f"{OUT}/logs/warp/{{image}}.log",
+    group:
+        "warps"
+    resources:
+        mem_mb=6000,
+        runtime=5,
+    run:
         work("warp", wildcards)
 
 
-rule compare:
-    """compare/: distances, clusters, the mean shape and its modes."""
+rule stills:
+    """An object as the morphs show it, and its controls."""
     input:
-        needs("compare"),
+        needs("stills", objects),
     output:
-        touch(batches.marker("compare", 0)),
+        [result(path) for path in plan.config.still_paths("{image}")],
+    params:
+        made_from=params_of("stills"),
     log:
-        batches.log("compare", 0),
+        f"{OUT}/logs/stills/{{image}}.log",
+    group:
+        "pictures"
+    resources:
+        mem_mb=6000,
+        runtime=5,
+    run:
+        work("stills", wildcards)
+
+
+rule blends:
+    """The rows of blends.csv, or a morph space, and their contact sheet."""
+    input:
+        needs("blends", lambda job: plan.ingredient_makers() + plan.jobs("equalise")),
+    output:
+        result("blends.jpg", "blends", category="Blends"),
+        [result(f"blends/{recipe.name}.png") for recipe in plan.folder.recipes],
+    params:
+        made_from=params_of("blends"),
+    log:
+        f"{OUT}/logs/blends.log",
+    resources:
+        mem_mb=8000,
+        runtime=240,
+    run:
+        work("blends", wildcards)
+
+
+rule compare:
+    """Distances, clusters, the mean shape and its modes."""
+    input:
+        needs("compare", all_outlines),
+    output:
+        [result(f"compare/{name}") for name in COMPARISON],
+    params:
+        made_from=params_of("compare"),
+    log:
+        f"{OUT}/logs/compare.log",
     resources:
         mem_mb=8000,
         runtime=240,

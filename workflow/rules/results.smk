@@ -1,11 +1,16 @@
 rule reel:
-    """reel.*: the morphs of a chain or loop, joined."""
+    """The morphs of a chain or loop, joined."""
     input:
-        needs_once_paired("reel"),
+        needs("reel", reel_parts),
     output:
-        touch(batches.marker("reel", 0)),
+        [
+            result(f"reel.{suffix}", "reel", category="Reel", labels={"format": suffix})
+            for suffix in plan.reel_formats or ["mp4"]
+        ],
+    params:
+        made_from=params_of("reel"),
     log:
-        batches.log("reel", 0),
+        f"{OUT}/logs/reel.log",
     resources:
         mem_mb=6000,
         runtime=240,
@@ -14,15 +19,37 @@ rule reel:
 
 
 rule report:
-    """report.html, manifest.csv and run.json. Removes the results of images that are gone."""
+    """The page, the manifest and the run's record. Sets aside what is no longer called for."""
+    localrule: True
     input:
-        needs_once_paired("report"),
+        needs("report", reported),
     output:
-        touch(batches.marker("report", 0)),
+        result("report.html"),
+        result("manifest.csv"),
+        result("run.json"),
+        [result("labels.csv")] if plan.config.models else [],
+    params:
+        made_from=params_of("report"),
     log:
-        batches.log("report", 0),
+        f"{OUT}/logs/report.log",
     resources:
         mem_mb=2000,
         runtime=15,
     run:
         work("report", wildcards)
+
+
+rule part:
+    """A file that comes with a job's outputs, but that its rule cannot name in advance."""
+    localrule: True
+    input:
+        maker_of_part,
+    output:
+        result("{part}"),
+    log:
+        f"{OUT}/.cac/scratch/{{part}}.log",
+    wildcard_constraints:
+        part=part_pattern(plan.config),
+    run:
+        if not os.path.exists(output[0]):
+            raise WorkflowError(f"{output[0]}: these images and settings give no such file.")

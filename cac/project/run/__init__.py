@@ -1,0 +1,1 @@
+"""A run over a folder: what the rules of the Snakemake workflow call."""

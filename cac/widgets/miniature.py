@@ -76,6 +76,7 @@ class Miniature(Project):
         self._files = mkdtemp(prefix="cac-")
         weakref.finalize(self, shutil.rmtree, self._files, ignore_errors=True)
         self.folder.seeds = {name: self._scaled_seeds(project, name)}
+        self.folder.landmarks = {}
 
     def image(self, name: str) -> Pixels:
         return self._image

@@ -112,18 +112,18 @@ def _trouble(start: Array, end: Array) -> float:
 
 
 def match_outlines(
-    first: Features, second: Features, anchors: Floats, drawn: Array | None = None
+    first: Features, second: Features, anchors: Floats, drawn: Array, trust: float
 ) -> Floats:
     """The best match, from the first of `anchors` and through the rest, if there are any.
 
-    `drawn` is where the first outline's points are expected, if not where they are. If limbs
-    would pass through each other or the shape would shrink, place gets other weights.
+    `drawn` is where the first outline's points are expected, and `trust` multiplies those places.
+    If limbs would pass through each other or the shape would shrink, place gets other weights.
     """
     best: Floats = np.empty((0, 2))
     least = math.inf
-    for emphasis in _PLACE_EMPHASES:
+    for emphasis in np.multiply(trust, _PLACE_EMPHASES):
         path = _match_through(
-            first.moved_to(emphasis * (first.places if drawn is None else drawn)),
+            first.moved_to(emphasis * drawn),
             second.moved_to(emphasis * second.places),
             anchors,
         )

@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Floats
+from cac.arrays import Array, Floats, Points
+from cac.correspondence.rings import Pose
+from cac.geometry.contours import resample
 
+_DESCRIBED_POINTS = 1024
 _PLACE_WEIGHT = 2.0
 # (length over which the outline is smoothed, weight)
 _DIRECTIONS = ((0.02, 0.1), (0.1, 0.15))
@@ -69,6 +72,11 @@ def describe(outline: Array) -> Features:
     turning = [math.sqrt(weight) * heading(length) for length, weight in _DIRECTIONS]
     steady = [math.sqrt(weight) * bend(length) for length, weight in _BENDS]
     return Features(np.array([outline, *turning]), np.array(steady)).moved_to(outline)
+
+
+def features_of(outline: Points, pose: Pose) -> Features:
+    """The features of an outline in this pose."""
+    return describe(pose.units(resample(outline, _DESCRIBED_POINTS)))
 
 
 class Costs:

@@ -33,7 +33,7 @@ _CORE = (0.15, 0.65)  # depth inside the outline, over the greatest
 _RELATED = (0.43, 0.53)  # the correlation of the whole objects
 _ALIKE = (0.45, 0.7)  # that of a mark
 _PROMINENT = (1.6, 2.6)
-_NEGLIGIBLE = 0.05  # cells
+_KINDRED, _KINDRED_REACH = (0.05, 0.2), 8.0  # the correlation nearby before polishing; cells
 
 
 def _halved(planes: Floats) -> Floats:
@@ -107,6 +107,12 @@ def _refine(level: _Level, flow: Floats, free: Mask) -> Floats:
     return relax(flow, np.array([xx, xy, yy]), np.array(loads), free)
 
 
+def _refined(level: _Level, flow: Floats, free: Mask, steps: int) -> Floats:
+    for _ in range(steps):
+        flow = _refine(level, flow, free)
+    return flow
+
+
 def _ramp(value: Floats, limits: tuple[float, float]) -> Floats:
     return np.clip((value - limits[0]) / (limits[1] - limits[0]), 0, 1)
 
@@ -116,7 +122,7 @@ def _agreement(first: Floats, second: Floats) -> Floats:
     return np.array([2 * (first * second).sum(axis=0), (first**2 + second**2).sum(axis=0) + 1e-3])
 
 
-def _features_alone(level: _Level, flow: Floats, free: Mask) -> Floats:
+def _marks_alone(level: _Level, flow: Floats, free: Mask) -> Floats:
     """The flow that keeps only marks which stand out in both objects and look alike, as eyes do.
 
     An even texture has no such marks, however well patches of it can be made to agree.
@@ -130,20 +136,25 @@ def _features_alone(level: _Level, flow: Floats, free: Mask) -> Floats:
     return kept
 
 
-def interior_flow(pictures: Floats, inside: Mask) -> Floats | None:
+def _pyramid(pictures: Floats, inside: Mask) -> list[tuple[Floats, Floats]]:
+    """The opponent colours and the cover at three resolutions, the finest first."""
+    colours = np.einsum("oc,pchw->pohw", _OPPONENTS, pictures).reshape(6, *inside.shape)
+    levels = [(colours, inside[None].astype(np.float32))]
+    for _ in range(2):
+        levels.append((_halved(levels[-1][0]), np.floor(_halved(levels[-1][1]))))
+    return levels
+
+
+def interior_flow(pictures: Floats, inside: Mask) -> tuple[Floats, float]:
     """The (2, H / CELL, W / CELL) flow, in cells, between (2, 3, H, W) sRGB pictures in 0..255.
 
-    None if the contents are unrelated, or already agree.
+    With it comes how far they are related, 0..1. If they are not, only their marks move.
     """
-    colours = np.einsum("oc,pchw->pohw", _OPPONENTS, pictures).reshape(6, *inside.shape)
-    fine = colours, inside[None].astype(np.float32)
-    middle = _halved(fine[0]), np.floor(_halved(fine[1]))
-    coarse = _halved(middle[0]), np.floor(_halved(middle[1]))
+    fine, middle, coarse = _pyramid(pictures, inside)
     free = coarse[1][0] > 0
     if not free.any():
-        return None
-    level = _level(*coarse)
-    hues = _level(_HUE_GAIN * coarse[0][[1, 2, 4, 5]], coarse[1]).detail
+        return np.zeros((2, *free.shape)), 0.0
+    level, hues = _level(*coarse), _level(_HUE_GAIN * coarse[0][[1, 2, 4, 5]], coarse[1]).detail
     flow = _refine(level, _search(level.detail, hues, free), free)
 
     # Any two pictures can be bent to agree at the scale that was fitted. Only related ones then
@@ -153,12 +164,20 @@ def interior_flow(pictures: Floats, inside: Mask) -> Floats | None:
     core = _ramp(depth / depth.max(), _CORE)
     alike, total = (core * _agreement(*_brought_together(level.detail, flow))).sum(axis=(1, 2))
     related = _ramp(alike / total, _RELATED)
-    for _ in range(3):
-        flow = _refine(level, flow, free)
+    flow = _refined(level, flow, free, 3)
     if related < 1:
-        flow = related * flow + (1 - related) * _features_alone(level, flow, free)
-    else:
-        level = _level(*fine)
-        for _ in range(2):
-            flow = _refine(level, flow, free)
-    return flow if np.abs(flow).max() > _NEGLIGIBLE else None
+        return related * flow + (1 - related) * _marks_alone(level, flow, free), float(related)
+    return _refined(_level(*fine), flow, free, 2), 1.0
+
+
+def polishing_flow(pictures: Floats, inside: Mask) -> Floats:
+    """The same flow for objects whose parts already meet, which moves by a cell or two at most."""
+    fine, middle, coarse = _pyramid(pictures, inside)
+    free = coarse[1][0] > 0
+    flow = np.zeros((2, *free.shape), np.float32)
+    if not free.any():
+        return flow
+    for planes in middle, fine:
+        flow = _refined(_level(*planes), flow, free, 3)
+    alike, total = blur(_agreement(*_level(*coarse).detail), _KINDRED_REACH)
+    return _ramp(alike / total, _KINDRED) * flow

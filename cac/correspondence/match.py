@@ -1,26 +1,30 @@
-"""Matching two objects: the shift search, then the rotation, then every outline densely."""
+"""Matching two objects: how they stand, then their parts, then every outline densely."""
 
-import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cac.arrays import Floats, Points
-from cac.correspondence.outlines import RingMatcher, features_of
+from cac.correspondence.guide import Guide, find_guide, shared_landmarks
+from cac.correspondence.outlines import RingMatcher
 from cac.correspondence.pins import as_pins
-from cac.correspondence.result import Correspondence, OutlineMatch
-from cac.correspondence.rings import Ring, nested_rings, pose_of
+from cac.correspondence.result import Correspondence, OutlineMatch, second_reflected
+from cac.correspondence.rings import nested_rings, pose_of
 from cac.correspondence.rotation import choose_rotation, fitted_angle
+from cac.correspondence.stance import TRUSTED
 from cac.correspondence.turning import shift_scores
 from cac.geometry.cages import shifted
-from cac.geometry.complex_plane import as_complex
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.imaging.resize import size_of
+from cac.segmentation import mirroring
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 
 _SUGGESTED_SHIFTS = 3
-_DOMINANT_SHARE = 0.7
+_SAME_SHIFT = 0.25  # in radii of the object
+_LEAST_WEIGHT = 0.01
 
 
 def correspond(
@@ -28,11 +32,12 @@ def correspond(
 ) -> Correspondence:
     """Find which point of object `a` goes to which point of object `b`.
 
-    `pins` is (K, 2, 2): for each, a point in a's image and its partner in b's. The keywords are
-    those of `MatchSettings`.
+    `pins` is (K, 2, 2): for each, a point in a's image and its partner in b's. Landmarks are used
+    if both objects have them. The keywords are those of `MatchSettings`.
     """
     chosen = MatchSettings.parse(settings)
-    pairs = as_pins(pins, (size_of(a.mask), size_of(b.mask)))
+    sizes = size_of(a.mask), size_of(b.mask)
+    pairs, landmarks = as_pins(pins, sizes), shared_landmarks(a, b)
     rings = nested_rings(a), nested_rings(b)
     scores = shift_scores(a.cage, b.cage)
     marks = _marks(a, len(b.cage)), _marks(b, len(b.cage))
@@ -40,28 +45,45 @@ def correspond(
     def angle_of(shift: int) -> float:
         return fitted_angle(as_complex(marks[0]), as_complex(shifted(marks[1], shift)))
 
-    if chosen.shift is None:
-        cage_shift, guide = int(scores.argmin()), None
-        suggested = [angle_of(k) for k in scores.argsort(kind="stable")[:_SUGGESTED_SHIFTS]]
-        rotation = _best_rotation(rings, pairs, suggested, chosen.rotation)
-    else:
-        cage_shift = chosen.shift % len(scores)
-        guide = np.array([marks[0][0], marks[1][cage_shift]])
-        rotation = 0.0 if chosen.rotation == "upright" else angle_of(cage_shift)
+    suggested = [angle_of(k) for k in scores.argsort(kind="stable")[:_SUGGESTED_SHIFTS]]
+    by_outline = choose_rotation(rings, pairs, suggested, chosen.rotation)
+    guide, start = find_guide((a, b), pairs, landmarks, by_outline, chosen), None
+    if chosen.shift is not None:
+        start = np.array([marks[0][0], marks[1][chosen.shift % len(scores)]])
+        if not _agrees(guide, start, abs(pose_of([b.contour]).axis)):
+            guide = Guide(0.0 if chosen.rotation == "upright" else angle_of(chosen.shift))
 
-    parts = [[ring.points for ring in side] for side in rings]
-    matcher = RingMatcher((pose_of(parts[0]), pose_of(parts[1], rotation)), rotation, pairs)
-    matcher.match_parts(*rings, guide)
-    return Correspondence(
-        shift=_nearest_shift(matcher.matched[0], *marks) if guide is None else cage_shift,
-        cage_shift=cage_shift,
+    seen = pairs, landmarks
+    if guide.mirrored:
+        rings = rings[0], nested_rings(mirroring.mirrored(b))
+        seen = second_reflected(pairs, sizes[1][0]), second_reflected(landmarks, sizes[1][0])
+    matcher = RingMatcher(rings, sizes, guide, *seen)
+    matcher.match_all(start)
+    ties = guide.ties.weights > _LEAST_WEIGHT
+    match = Correspondence(
+        shift=0,
+        cage_shift=0,
         scores=scores,
-        rotation=rotation,
+        rotation=guide.rotation,
         outlines=tuple(matcher.matched),
         only_in_a=tuple(matcher.alone[0]),
         only_in_b=tuple(matcher.alone[1]),
-        pins=pairs,
+        pins=seen[0],
+        landmarks=seen[1],
+        ties=as_real(np.column_stack(guide.ties[:2]))[ties].round(2),
+        tie_weights=guide.ties.weights[ties].round(3),
+        likeness=guide.likeness,
+        runs_on=matcher.runs_on,
     )
+    if guide.mirrored:
+        match = match.reflected(sizes[1][0])
+    if chosen.shift is None:
+        shift = _nearest_shift(match.outlines[0], *marks)
+        by_parts = guide.likeness >= TRUSTED and not guide.mirrored
+        cage_shift = shift if by_parts else int(scores.argmin())
+    else:
+        shift = cage_shift = chosen.shift % len(scores)
+    return replace(match, shift=shift, cage_shift=cage_shift, pins=pairs, landmarks=landmarks)
 
 
 def _marks(segmentation: Segmentation, count: int) -> Points:
@@ -70,22 +92,12 @@ def _marks(segmentation: Segmentation, count: int) -> Points:
     return contour[np.arange(count) * len(contour) // count]
 
 
-def _best_rotation(
-    rings: tuple[list[Ring], list[Ring]], pins: Floats, suggested: list[float], setting: str
-) -> float:
-    whole = all(side[0].area > _DOMINANT_SHARE * sum(r.area for r in side) for side in rings)
-    outlines = [side[0].points if whole else _hull(side) for side in rings]
-    poses = [pose_of([outline]) for outline in outlines]
-    first, second = (features_of(*side) for side in zip(outlines, poses, strict=True))
-    units = np.column_stack([pose.units(pins[:, k]) for k, pose in enumerate(poses)])
-    return choose_rotation(first, second, units, suggested, setting)
-
-
-def _hull(rings: list[Ring]) -> Points:
-    """Nearly the convex hull of all the parts."""
-    points = np.vstack([ring.points for ring in rings])
-    directions = np.exp(-1j * math.tau * np.arange(90) / 90)
-    return points[(as_complex(points)[:, None] * directions).real.argmax(axis=0)]
+def _agrees(guide: Guide, start: Floats, radius: float) -> bool:
+    """Whether the parts bring together the two points that the user's shift joins."""
+    if guide.mirrored or guide.likeness < TRUSTED:
+        return False
+    here, there = as_complex(start)[:, None]
+    return bool(abs(guide.carry(here) - there) < _SAME_SHIFT * radius)
 
 
 def _nearest_shift(match: OutlineMatch, marks_a: Points, marks_b: Points) -> int:

@@ -7,9 +7,7 @@ from cac.arrays import Array, Floats, Indices, Size
 from cac.errors import CacError
 
 MOST_PINS = 500
-# In radii of the object. A pin this near to both outlines decides how they are matched.
-_NEAR = 0.06
-_REACH = 0.5
+_REACH = 0.5  # in radii of the object
 
 
 def as_pins(pins: ArrayLike | None, sizes: tuple[Size, Size]) -> Floats:
@@ -32,12 +30,8 @@ def as_pins(pins: ArrayLike | None, sizes: tuple[Size, Size]) -> Floats:
                 f"Pin {number + 1} is at ({x:g}, {y:g}), outside the {name} image of "
                 f"{size[0]}×{size[1]} pixels. Move or remove it."
             )
-    same = np.tril((given[:, None] == given).all(axis=3).transpose(2, 0, 1), -1)
-    for later, earlier in np.argwhere(same[0] != same[1]):
-        raise CacError(
-            f"Pins {earlier + 1} and {later + 1} join one point to two others. Remove one of them."
-        )
-    return given[~same[0].any(axis=1)]
+    repeats = np.tril((given[:, None] == given).all(axis=(2, 3)), -1)
+    return given[~repeats.any(axis=1)]
 
 
 def drawn_by_pins(points: Array, pins: Array) -> Array:
@@ -46,8 +40,8 @@ def drawn_by_pins(points: Array, pins: Array) -> Array:
     return points + (weights * (pins[:, 1] - pins[:, 0])).sum(axis=1) / (weights.sum(axis=1) + 0.2)
 
 
-def anchors_of(first: Array, second: Array, pins: Array) -> tuple[Indices, Floats]:
-    """The pins that lie by two evenly spaced outlines, and how far along each they are.
+def anchors_of(first: Array, second: Array, pins: Array, reaches: Floats) -> tuple[Indices, Floats]:
+    """The pins within reach of two evenly spaced outlines, and how far along each they are.
 
     They come in the outlines' order. Of pins that disagree on it, the nearest to the edge win.
     """
@@ -55,7 +49,7 @@ def anchors_of(first: Array, second: Array, pins: Array) -> tuple[Indices, Float
     fractions = np.column_stack([gap.argmin(axis=0) / len(gap) for gap in gaps])
     distances = np.maximum(gaps[0].min(axis=0), gaps[1].min(axis=0))
     kept: list[int] = []
-    for pin in np.argsort(distances, kind="stable")[: np.count_nonzero(distances < _NEAR)]:
+    for pin in np.argsort(distances / reaches, kind="stable")[: np.sum(distances < reaches)]:
         trial = sorted([*kept, int(pin)], key=lambda number: fractions[number, 0])
         spans = (np.roll(fractions[trial], -1, axis=0) - fractions[trial]) % 1
         if not kept or (spans.min() > 0 and spans[:, 1].sum() < 1.5):

@@ -28,6 +28,7 @@ from cac.segmentation.result import Segmentation
 
 Polygon = Annotated[list[Point], Field(min_length=3)]
 _WARP_VERSION = 1
+_WARP_SCALARS = ("rotation", "likeness", "runs_on", "mirrored")
 
 
 class CageRecord(Record):
@@ -40,12 +41,16 @@ class CageRecord(Record):
     cage_ratio: float = Field(gt=0)
     cage: Polygon
     contour: Polygon
+    close_window: tuple[int, int, int, int] | None = None
+    doubt: str = ""
+    landmarks: list[Point | None] | None = None
 
 
 class CorrespondenceRecord(Record):
     """`correspondence.json`"""
 
     FORMAT = "cac correspondence"
+    VERSION = 2
 
     shift: int
     cage_shift: int
@@ -55,6 +60,13 @@ class CorrespondenceRecord(Record):
     outlines: list[Annotated[list[tuple[Point, Point]], Field(min_length=3)]] = Field(min_length=1)
     only_in_a: list[Polygon]
     only_in_b: list[Polygon]
+    firmness: list[list[float]]
+    landmarks: list[tuple[Point, Point]]
+    ties: list[tuple[Point, Point]]
+    tie_weights: list[float]
+    likeness: float
+    runs_on: bool
+    mirrored: bool
 
 
 class CagesRecord(Record):
@@ -74,12 +86,18 @@ def save_segmentation(
 
     `with_image` adds `image.png`, for an average or a photo that a shape model has completed.
     """
+    marks = segmentation.landmarks
     CageRecord(
         size=size_of(segmentation.mask),
         confidence=segmentation.confidence,
         cage_ratio=segmentation.cage_ratio,
         cage=segmentation.cage.tolist(),
         contour=segmentation.contour.tolist(),
+        close_window=segmentation.close_window,
+        doubt=segmentation.doubt,
+        landmarks=None
+        if marks is None
+        else [None if np.isnan(p).any() else p.tolist() for p in marks],
     ).save(folder / "cage.json")
     write_png(folder / "mask.png", segmentation.mask)
     write_png(folder / "matte.png", segmentation.matte)
@@ -103,6 +121,11 @@ def load_segmentation(folder: Path, photo: Pixels | None = None) -> Segmentation
         contour=np.array(record.contour),
         confidence=record.confidence,
         cage_ratio=record.cage_ratio,
+        close_window=record.close_window,
+        doubt=record.doubt,
+        landmarks=np.array([p or (np.nan,) * 2 for p in record.landmarks])
+        if record.landmarks
+        else None,
     )
 
 
@@ -138,6 +161,13 @@ def save_correspondence(match: Correspondence, path: PathLike) -> None:
         outlines=[np.stack([ring.in_a, ring.in_b], axis=1).tolist() for ring in match.outlines],
         only_in_a=[ring.tolist() for ring in match.only_in_a],
         only_in_b=[ring.tolist() for ring in match.only_in_b],
+        firmness=[ring.firmness.tolist() for ring in match.outlines],
+        landmarks=match.landmarks.tolist(),
+        ties=match.ties.tolist(),
+        tie_weights=match.tie_weights.tolist(),
+        likeness=match.likeness,
+        runs_on=match.runs_on,
+        mirrored=match.mirrored,
     ).save(path)
 
 
@@ -151,10 +181,17 @@ def load_correspondence(path: PathLike) -> Correspondence:
         rotation=record.rotation,
         pins=np.array(record.pins).reshape(-1, 2, 2),
         outlines=tuple(
-            OutlineMatch(*map(np.array, zip(*ring, strict=True))) for ring in record.outlines
+            OutlineMatch(np.array(ring)[:, 0], np.array(ring)[:, 1], np.array(firmness))
+            for ring, firmness in zip(record.outlines, record.firmness, strict=True)
         ),
         only_in_a=tuple(map(np.array, record.only_in_a)),
         only_in_b=tuple(map(np.array, record.only_in_b)),
+        landmarks=np.array(record.landmarks).reshape(-1, 2, 2),
+        ties=np.array(record.ties).reshape(-1, 2, 2),
+        tie_weights=np.array(record.tie_weights),
+        likeness=record.likeness,
+        runs_on=record.runs_on,
+        mirrored=record.mirrored,
     )
 
 
@@ -175,9 +212,8 @@ def save_warp(warp: Warp | None, path: PathLike) -> None:
             "ring_ends": np.cumsum([len(ring) for ring in mesh.rings]),
             "outline_stages": warp.outline_shape.mesh.stages,
             "poses": np.array(warp.poses),
-            "rotation": warp.rotation,
-            "likeness": warp.likeness,
         }
+        arrays |= {name: getattr(warp, name) for name in _WARP_SCALARS}
     content = io.BytesIO()
     np.savez(content, **arrays)
     write_file(path, content.getvalue())
@@ -194,6 +230,6 @@ def load_warp(path: PathLike) -> Warp | None:
         mesh = mesh._replace(rings=np.split(stored["rings"], stored["ring_ends"][:-1]))
         outlined = mesh._replace(stages=stored["outline_stages"])
         first, second = (Pose(*pose) for pose in stored["poses"].tolist())
-        rotation, likeness = float(stored["rotation"]), float(stored["likeness"])
+        scalars = {name: stored[name].item() for name in _WARP_SCALARS}
     shapes, dot = (ShapePath(mesh), ShapePath(outlined)), place((1, 1), (1, 1))
-    return Warp(*shapes, (first, second), rotation, (dot, dot), (1, 1), likeness)
+    return Warp(*shapes, (first, second), places=(dot, dot), size=(1, 1), **scalars)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import Any, Self
@@ -96,15 +97,21 @@ class Morph:
     @once
     def correspondence(self) -> Correspondence:
         """Which point of one object goes to which point of the other."""
-        return correspond(self.a, self.b, pins=self._pins, **self.settings.given(MatchSettings))
+        settings = self.settings.given(MatchSettings)
+        if self.settings.method == "cage" and self.settings.shift is not None:
+            settings["backbone"] = "none"  # nothing is left for it to choose
+        return correspond(self.a, self.b, pins=self._pins, **settings)
 
     @once
     def warp(self) -> Warp | None:
         """The finished mesh that carries one image onto the other, if the method has one."""
         if self.settings.method == "cage":
             return None
-        warp = build_warp(self.a, self.b, self.correspondence, *self.placements, self.size)
-        return align_interiors(warp, self.a, self.b) if self.settings.align_interiors else warp
+        match, inside = self.correspondence, self.settings.align_interiors
+        if not inside:
+            match = replace(match, ties=match.ties[:0], tie_weights=match.tie_weights[:0])
+        warp = build_warp(self.a, self.b, match, *self.placements, self.size)
+        return align_interiors(warp, self.a, self.b) if inside else warp
 
     @property
     def channels(self) -> int:

@@ -7,14 +7,19 @@ from pydantic import Field
 from cac.settings.backbone import BackboneSettings
 
 
-class MatchSettings(BackboneSettings):
-    """Matching"""
+class RotationSettings(BackboneSettings):
+    """Which way round objects are matched"""
 
     rotation: Literal["auto", "upright", "free"] = Field(
         default="auto",
         description="'auto' turns the object only where that is clearly the better match, "
         "'upright' never does, and 'free' takes the best match at any angle.",
     )
+
+
+class MatchSettings(RotationSettings):
+    """Matching"""
+
     shift: int | None = Field(
         default=None,
         description="Send vertex 0 of the first cage to this vertex of the second, instead of "

@@ -151,7 +151,6 @@ def test_pins_can_ask_for_a_turn():
         ([[1, 2], [3]], "not an array"),
         ([[10, 10, 300, 10]], "Pin 1 .* outside the second image of 256×256"),
         ([[10, np.nan, 10, 10]], "outside the first"),
-        ([[9, 9, 20, 20], [9, 9, 30, 30]], "Pins 1 and 2"),
         (np.zeros((501, 4)), "limit"),
     ],
 )

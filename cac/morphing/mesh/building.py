@@ -5,6 +5,7 @@ from there onto each. Points are complex, in each object's own units.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from cac.geometry.contours import signed_area
 from cac.morphing.mesh.curves import Curve, choose_stops, perimeter
 from cac.morphing.mesh.halfway import halfway_alone, halfway_outlines, halfway_pins
 from cac.morphing.mesh.layout import Layout, lay_out
+from cac.morphing.mesh.locating import barycentric
 from cac.morphing.mesh.refining import SharedMesh, subdivided
-from cac.morphing.mesh.solver import ElasticMesh
+from cac.morphing.mesh.solver import ElasticMesh, Tethers
 from cac.threads import parallel_map
 
 # Cells are those of the coarse mesh; subdivision halves them.
@@ -28,18 +30,36 @@ _TOLERANCE = 0.005
 _SURROUND = 3.0
 
 _OUTLINE_SPRING, _PIN_SPRING = 1e4, 3e6
+_LANDMARK_SPRING, _TIE_SPRING = 500.0, 15.0
 _SURROUND_WEIGHT = 0.15
 _PIN_STIFFENING = 8.0
 _CLOSING_PULL, _CLOSING_RESISTANCE = 5000.0, 1e-5
 _BOTH = 0
 
 
-def build_mesh(correspondence: Correspondence, poses: tuple[Pose, Pose]) -> SharedMesh:
-    """The mesh that carries each outline and pin onto its partner."""
+class _Pulls(NamedTuple):
+    """What pulls on the mesh besides its outlines. Points are (2, K)."""
+
+    pins: Array
+    landmarks: Array
+    ties: Array
+    tie_weights: Floats
+
+
+def build_mesh(
+    correspondence: Correspondence, poses: tuple[Pose, Pose]
+) -> tuple[SharedMesh, SharedMesh]:
+    """The mesh that carries each outline, part and pin onto its partner.
+
+    Where outlines give way it leaves them, so a second mesh, good for nothing else, keeps to them.
+    """
     outlines, owners = _outlines_in_units(correspondence, poses)
     matched = owners.count(_BOTH)
-    pins = np.array([pose.units(correspondence.pins[:, k]) for k, pose in enumerate(poses)])
-    extent = max(abs(points).max(initial=1) for points in (*outlines, pins))
+    pins, landmarks, ties = (
+        np.array([pose.units(pairs[:, k]) for k, pose in enumerate(poses)])
+        for pairs in (correspondence.pins, correspondence.landmarks, correspondence.ties)
+    )
+    extent = max(abs(points).max(initial=1) for points in (*outlines, pins, landmarks))
     area = sum(max(signed_area(side), 0) for ring in outlines for side in as_real(ring)) / 2
     cell = max(
         math.sqrt(area) / _CELLS_ACROSS,
@@ -62,14 +82,16 @@ def build_mesh(correspondence: Correspondence, poses: tuple[Pose, Pose]) -> Shar
     gaps = abs(np.hstack(ends[:matched])[:, :, None] - pins[:, None]).sum(axis=0)
     free = gaps.min(axis=0) > 1e-9
     middle_pins = halfway_pins(pins[:, free], ends[:matched], middles[:matched])
-    layout = lay_out(middles, middle_pins, cell, reach)
+    layout = lay_out(middles, np.append(middle_pins, landmarks.mean(axis=0)), cell, reach)
     pinned = np.concatenate(layout.given())[gaps.argmin(axis=0)]
-    pinned[free] = layout.pins
+    pinned[free] = layout.pins[: len(middle_pins)]
+    layout = layout._replace(pins=np.append(pinned, layout.pins[len(middle_pins) :]))
+    firmness = [match.firmness for match in correspondence.outlines]
+    firmness += [np.ones(outline.shape[1]) for outline in outlines[matched:]]
     return _pulled_onto_both(
-        layout._replace(pins=pinned),
-        [curves[k] for k in kept],
-        [owners[k] for k in kept],
-        pins,
+        layout,
+        [(curves[k], owners[k], firmness[k]) for k in kept],
+        _Pulls(pins, landmarks, ties, correspondence.tie_weights),
         cell,
     )
 
@@ -90,8 +112,11 @@ def _outlines_in_units(
 
 
 def _pulled_onto_both(
-    layout: Layout, curves: list[Curve], owners: list[int], pins: Array, cell: float
-) -> SharedMesh:
+    layout: Layout, outlines: list[tuple[Curve, int, Floats]], pulls: _Pulls, cell: float
+) -> tuple[SharedMesh, SharedMesh]:
+    """Each of `outlines` comes with its owner, and the firmness of its points."""
+    curves, owners, firmness = zip(*outlines, strict=True)
+    pinned, marked = np.split(layout.pins, [pulls.pins.shape[1]])
     mesh = ElasticMesh(layout.points, layout.triangles)
     centres = layout.points[layout.triangles].mean(axis=1)
     windings = np.array([winding(layout.points[ring], centres) for ring in layout.rings])
@@ -100,35 +125,56 @@ def _pulled_onto_both(
     # Small triangles count for more than their area, or thin limbs would offer no resistance.
     material = np.sqrt(mesh.areas) * cell * np.where(depths > 0, 1, _SURROUND_WEIGHT)
     # A pin in even material would draw out a spike, and leave its neighbourhood behind.
-    touches = np.isin(layout.triangles, layout.pins).any(axis=1)
-    to_pin = abs(centres[:, None] - layout.points[layout.pins]).min(axis=1, initial=np.inf)
+    touches = np.isin(layout.triangles, pinned).any(axis=1)
+    to_pin = abs(centres[:, None] - layout.points[pinned]).min(axis=1, initial=np.inf)
     material *= 1 + _PIN_STIFFENING * (np.exp(-((to_pin / (1.5 * cell)) ** 2)) + 25 * touches)
+    tied = barycentric(pulls.ties.mean(axis=0), layout.points, layout.triangles)
+    holds = np.ones(len(layout.points))
+    for ring, at, curve, values in zip(layout.rings, layout.places, curves, firmness, strict=True):
+        holds[ring] = curve.read(values, at)
 
-    def pulled_onto(side: int) -> Array:
+    def pulled_onto(side: int) -> tuple[Array, Array]:
         targets, springs = layout.points.copy(), np.zeros(len(layout.points))
         for ring, at, curve, owner in zip(layout.rings, layout.places, curves, owners, strict=True):
             if owner != 2 - side:
                 corners = curve.at(np.append(curve.stops, 0))[side]
                 targets[ring] = np.interp(at, np.arange(len(corners)), corners)
-                springs[ring] = _OUTLINE_SPRING
-        targets[layout.pins], springs[layout.pins] = pins[side], _PIN_SPRING
+                springs[ring] = _OUTLINE_SPRING * holds[ring] ** 3
+        on_outlines = targets.copy()
+        for vertices, points, spring in (
+            (marked, pulls.landmarks, _LANDMARK_SPRING),
+            (pinned, pulls.pins, _PIN_SPRING),
+        ):
+            # Points that coincide halfway share a vertex, which goes to their mean.
+            targets[vertices] = np.einsum(
+                "ij,j", same := vertices[:, None] == vertices, points[side]
+            ) / same.sum(axis=1)
+            springs[vertices] = spring
         springs[:4] = _OUTLINE_SPRING
         weights = _weights(layout.triangles, material, closes=only == 2 - side)
-        points = mesh.pulled(targets, springs, weights, cell / 5)
+        tethers = Tethers(*tied, pulls.ties[side], _TIE_SPRING * pulls.tie_weights)
+        points = mesh.pulled(targets, springs, weights, cell / 5, tethers)
         points[:4] = targets[:4]
-        return points
+        return points, np.where(holds < 1, on_outlines, points)
 
-    start, end = parallel_map(pulled_onto, range(2))
+    start, end = np.array(parallel_map(pulled_onto, range(2)))
     order = np.argsort(depths, kind="stable")
     coarse = SharedMesh(
-        stages=np.array([start, layout.points, end]),
+        stages=np.array([start[0], layout.points, end[0]]),
         triangles=layout.triangles[order],
         only=only[order],
         rings=layout.rings,
         pins=layout.pins,
         border=np.arange(4),
     )
-    return subdivided(coarse, list(map(Curve.bulges, curves, layout.places)))
+    bulges = list(map(Curve.bulges, curves, layout.places))
+    fine = subdivided(coarse, bulges)
+    outlined = fine.stages.copy()
+    for ring, fine_ring in zip(layout.rings, fine.rings, strict=True):
+        left = np.array([end[1, ring] - end[0, ring] for end in (start, end)])
+        outlined[::2, fine_ring[::2]] += left
+        outlined[::2, fine_ring[1::2]] += (left + np.roll(left, -1, axis=1)) / 2
+    return fine, fine._replace(stages=outlined)
 
 
 def _weights(triangles: Indices, material: Floats, closes: Array) -> Floats:

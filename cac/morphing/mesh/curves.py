@@ -28,13 +28,20 @@ class Curve(NamedTuple):
         """(2, K): the points at these distances."""
         return np.array([np.interp(distances, self.lengths, side) for side in self.points])
 
+    def read(self, values: Floats, places: Floats) -> Floats:
+        """A value that each of the N points has, at `places` as in `bulges`."""
+        return np.interp(self._distances(places), self.lengths, np.append(values, values[0]))
+
+    def _distances(self, places: Floats) -> Floats:
+        borders = np.append(self.stops, self.lengths[-1])
+        return np.interp(places, np.arange(len(borders)), borders)
+
     def bulges(self, places: Floats) -> Array:
         """How far the outline stands out from the middle of each edge: at the start, halfway, end.
 
         The edges join `places`, which count stops and may fall between them.
         """
-        borders = np.append(self.stops, self.lengths[-1])
-        stops = np.interp(np.append(places, len(self.stops)), np.arange(len(borders)), borders)
+        stops = self._distances(np.append(places, len(self.stops)))
         corners = self.at(stops)
         start, end = self.at((stops[:-1] + stops[1:]) / 2) - (corners[:, :-1] + corners[:, 1:]) / 2
         return np.array([start, (start + end) / 2, end])

@@ -24,7 +24,7 @@ def _scan(corners: Array, spans: Indices, points: Array, owners: Indices, shares
 
 
 def barycentric(points: Array, vertices: Array, triangles: Indices) -> tuple[Indices, Floats]:
-    """The (N, 3) vertices round each point, and its share of each; NaN if it is off the mesh."""
+    """The triangle that holds each point, and its (N, 3) share of the corners; NaN if none does."""
     order, corners = points.imag.argsort(kind="stable"), vertices[triangles]
     rising = points[order]
     heights = corners.imag.min(axis=1) - _ROUNDING, corners.imag.max(axis=1) + _ROUNDING
@@ -32,4 +32,4 @@ def barycentric(points: Array, vertices: Array, triangles: Indices) -> tuple[Ind
     owners, shares = np.zeros(len(points), np.int64), np.full((len(points), 3), np.nan)
     _scan(corners, spans, rising, owners, shares)
     back = order.argsort()
-    return triangles[owners[back]], shares[back]
+    return owners[back], shares[back]

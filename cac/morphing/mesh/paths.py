@@ -17,6 +17,9 @@ _TROUBLE_SAMPLES, _TROUBLE_REACH = 200, 0.5
 _WEAKEST_SPRING, _FIRMEST_SPRING = 0.01, 30.0
 _DETOURS = np.linspace(-0.6, 0.6, 49)  # in radii of the object
 _DETOUR_COST = 0.002  # the share of the object's area that a detour of one radius must save
+# An object turns round just after halfway, so that the frame which is used most shows it in full.
+_TURNING_ROUND = (0.5, 0.8)
+_NARROWEST = 0.3
 
 
 def pose_at(poses: tuple[Pose, Pose], rotation: float, t: float) -> Pose:
@@ -31,6 +34,12 @@ def pose_at(poses: tuple[Pose, Pose], rotation: float, t: float) -> Pose:
         size = least * least / (2 * least - size)
     axis = size * complex(math.cos(t * rotation), math.sin(t * rotation))
     return Pose((1 - t) * first.centre + t * second.centre, axis)
+
+
+def width_at(t: float) -> float:
+    """The width of an object that turns round, from 1 to -1. It is never seen edge on."""
+    cosine = math.cos(np.interp(t, _TURNING_ROUND, (0, math.pi)))
+    return math.copysign(math.sqrt(1 - (1 - _NARROWEST**2) * (1 - cosine**2)), cosine)
 
 
 def arch(t: float) -> float:

@@ -25,6 +25,7 @@ class SharedMesh(NamedTuple):
     rings: list[Indices]
     """The vertices along each outline."""
     pins: Indices
+    """The vertices at the pins, then those at the landmarks."""
     border: Indices
     """The vertices round the square."""
 

@@ -1,5 +1,7 @@
 """Deforming a triangle mesh towards targets without ever folding it. Points are complex."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from cac.arrays import Array, Floats, Indices
@@ -51,6 +53,19 @@ def safe_shares(stages: Array, steps: Array, triangles: Indices, keep: float) ->
     return shares
 
 
+class Tethers(NamedTuple):
+    """Springs that pull on points inside triangles."""
+
+    owners: Indices
+    shares: Floats
+    """(K, 3): each point's share of its triangle's corners."""
+    targets: Array
+    springs: Floats
+
+
+_NO_TETHERS = Tethers(np.empty(0, int), np.empty((0, 3)), np.empty(0, complex), np.empty(0))
+
+
 class ElasticMesh:
     """A mesh at rest, which springs can pull out of shape."""
 
@@ -62,7 +77,14 @@ class ElasticMesh:
         self._gradients = np.ascontiguousarray(1j * facing / (4 * self.areas[:, None]))
         self._pattern = BlockPattern(triangles, len(points))
 
-    def pulled(self, targets: Array, springs: Floats, weights: Floats, tolerance: float) -> Array:
+    def pulled(
+        self,
+        targets: Array,
+        springs: Floats,
+        weights: Floats,
+        tolerance: float,
+        tethers: Tethers = _NO_TETHERS,
+    ) -> Array:
         """Where the vertices settle when `springs` pull them to `targets` (Newton's method).
 
         `weights` is (T, 2): each triangle's resistance to stretching and to squashing. It stops
@@ -72,15 +94,31 @@ class ElasticMesh:
         material = self.triangles, self._gradients, np.ascontiguousarray(weights)
         blocks, modes = np.empty((pattern.size, 4)), np.empty((4, 3), complex)
 
+        corners, slots = self.triangles[tethers.owners], pattern.slots[tethers.owners]
+        products = tethers.shares[:, :, None] * tethers.shares[:, None]
+        coupling = 2 * np.bincount(
+            slots[slots >= 0], (tethers.springs[:, None, None] * products)[slots >= 0], pattern.size
+        )
+
+        def slack(points: Array) -> Array:
+            return (points[corners] * tethers.shares).sum(axis=1) - tethers.targets
+
         def energy(points: Array, stiffness: Floats) -> float:
-            return strain_energy(points, *material) + (stiffness * abs(points - targets) ** 2).sum()
+            pulls = (stiffness * abs(points - targets) ** 2).sum()
+            pulls += (tethers.springs * abs(slack(points)) ** 2).sum()
+            return strain_energy(points, *material) + pulls
 
         tension = _FIRST_TENSION * np.median(springs[springs > 0])
         for _ in range(_MOST_STEPS):
             stiffness = np.minimum(springs, tension)
             gradient = 2 * stiffness * (points - targets)
+            np.add.at(
+                gradient, corners, 2 * (tethers.springs * slack(points))[:, None] * tethers.shares
+            )
             blocks.fill(0)
-            blocks[pattern.diagonal, 0] = blocks[pattern.diagonal, 3] = 2 * stiffness
+            blocks[:, 0] = coupling
+            blocks[pattern.diagonal, 0] += 2 * stiffness
+            blocks[:, 3] = blocks[:, 0]
             add_derivatives(points, *material, pattern.slots, gradient, blocks, modes)
             step = pattern.solve(blocks, -gradient)
             share = min(1.0, _room(points, step, self.triangles).min())

@@ -14,7 +14,7 @@ from cac.lazy import once
 from cac.morphing.canvas import Placement
 from cac.morphing.mesh.building import build_mesh
 from cac.morphing.mesh.locating import barycentric
-from cac.morphing.mesh.paths import ShapePath, arch, detour, pose_at
+from cac.morphing.mesh.paths import ShapePath, arch, detour, pose_at, width_at
 from cac.morphing.mesh.refining import SharedMesh, moved_ends
 from cac.segmentation.result import Segmentation
 
@@ -26,7 +26,7 @@ class Mesh(NamedTuple):
     """The mesh at one time. Only `points` depends on the time."""
 
     triangles: Indices
-    """(T, 3), each with positive area. The surround comes first, then the object."""
+    """(T, 3), with positive area until the object turns round. The surround comes first."""
     points: Points
     """(V, 2) on the canvas, which they cover and reach far beyond."""
     in_a: Points
@@ -50,12 +50,17 @@ class Warp:
     size: Size
     likeness: float = 0.0
     """0..1: how far the objects were matched by their contents, and not by outline alone."""
+    runs_on: bool = False
+    """Whether both objects go on beyond their frames, so that the mesh reads there too."""
+    mirrored: bool = False
+    """Whether the object turns round. The second pose is then that of the image with x negated."""
 
     def carry(self, points: Points) -> Points:
         """Where (..., 2) points of the first image lie in the second. NaN stays NaN."""
         mesh, flat = self._fixed, as_complex(np.asarray(points, float)).ravel()
-        corners, shares = barycentric(flat, as_complex(mesh.in_a), mesh.triangles)
-        return (mesh.in_b[corners] * shares[..., None]).sum(axis=1).reshape(np.shape(points))
+        owners, shares = barycentric(flat, as_complex(mesh.in_a), mesh.triangles)
+        corners = mesh.in_b[mesh.triangles[owners]]
+        return (corners * shares[..., None]).sum(axis=1).reshape(np.shape(points))
 
     def mesh(self, t: float) -> Mesh:
         """The mesh at time `t`: on the first image at 0, and on the second at 1."""
@@ -84,23 +89,30 @@ class Warp:
         """
         mesh = self.shape.mesh
         count = mesh.stages.shape[1]
-        ends = self.poses[0].units(in_a[:count]), self.poses[1].units(in_b[:count])
+        ends = self.poses[0].units(in_a[:count]), self.poses[1].units(in_b[:count] * self._flip)
         return replace(self, shape=ShapePath(moved_ends(mesh, *ends)))
+
+    @property
+    def _flip(self) -> tuple[int, int]:
+        return -1 if self.mirrored else 1, 1
 
     def _on_canvas(self, shape: Array, t: float) -> Points:
         centre, axis = pose_at(self._canvas_poses, self.rotation, t)
         # A placement rounds its box to whole pixels, so it scales x and y not quite alike.
         stretch = self._stretches[0] + min(max(t, 0), 1) * (self._stretches[1] - self._stretches[0])
         turned, centre = shape * axis, centre + arch(t) * self._detour
+        across = stretch.real * (width_at(t) if self.mirrored else 1)
         return np.column_stack(
-            [stretch.real * turned.real + centre.real, stretch.imag * turned.imag + centre.imag]
+            [across * turned.real + centre.real, stretch.imag * turned.imag + centre.imag]
         )
 
     @once
     def _canvas_poses(self) -> tuple[Pose, Pose]:
         first, second = (
-            Pose(complex(*place.to_canvas(as_real(np.array(centre)))), place.scale * axis)
-            for (centre, axis), place in zip(self.poses, self.places, strict=True)
+            Pose(complex(*place.to_canvas(as_real(np.array(centre)) * flip)), place.scale * axis)
+            for (centre, axis), place, flip in zip(
+                self.poses, self.places, (1, self._flip), strict=True
+            )
         )
         return first, second
 
@@ -139,7 +151,7 @@ class Warp:
             for pose, stage in zip(self.poses, mesh.stages[::2], strict=True)
         )
         triangles = np.vstack([skirt, mesh.triangles]).astype(np.int32)
-        return Mesh(triangles, in_a, in_a, in_b, np.pad(mesh.only, (len(skirt), 0)))
+        return Mesh(triangles, in_a, in_a, in_b * self._flip, np.pad(mesh.only, (len(skirt), 0)))
 
 
 def build_warp(
@@ -151,6 +163,9 @@ def build_warp(
     size: Size,
 ) -> Warp:
     """The warp that follows `correspondence`, with the images placed so on a canvas of `size`."""
+    traits = correspondence.likeness, correspondence.runs_on, correspondence.mirrored
+    if correspondence.mirrored:
+        correspondence = correspondence.reflected(1)
     matched = correspondence.outlines
     poses = (
         pose_of([*(match.in_a for match in matched), *correspondence.only_in_a]),
@@ -158,15 +173,16 @@ def build_warp(
             [*(match.in_b for match in matched), *correspondence.only_in_b], correspondence.rotation
         ),
     )
-    mesh = build_mesh(correspondence, poses)
+    mesh, outlined = build_mesh(correspondence, poses)
     _warn_of_missed_pins(mesh, poses, correspondence.pins)
-    shape = ShapePath(mesh)
-    return Warp(shape, shape, poses, correspondence.rotation, (place_a, place_b), size)
+    shapes = ShapePath(mesh), ShapePath(outlined)
+    return Warp(*shapes, poses, correspondence.rotation, (place_a, place_b), size, *traits)
 
 
 def _warn_of_missed_pins(mesh: SharedMesh, poses: tuple[Pose, Pose], pins: Array) -> None:
     reached = [
-        pose.pixels(stage[mesh.pins]) for pose, stage in zip(poses, mesh.stages[::2], strict=True)
+        pose.pixels(stage[mesh.pins[: len(pins)]])
+        for pose, stage in zip(poses, mesh.stages[::2], strict=True)
     ]
     misses = np.linalg.norm(np.stack(reached, axis=1) - pins, axis=2).max(axis=1)
     if len(missed := np.flatnonzero(misses > _PIN_TOLERANCE)):

@@ -1,0 +1,118 @@
+"""All that is known of a pair before its outlines are matched: like parts, and landmarks.
+
+Points are complex, in each image's pixels.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from cac.arrays import Array, Floats
+from cac.backbone.features import load_backbone
+from cac.correspondence.field import NO_PAIRS, Pairs
+from cac.correspondence.parts import look_closer, match_parts
+from cac.correspondence.pictures import is_plain
+from cac.correspondence.result import second_reflected
+from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stances
+from cac.errors import CacError
+from cac.geometry.complex_plane import as_complex
+from cac.segmentation import mirroring
+from cac.segmentation.result import Segmentation
+from cac.settings.match import MatchSettings
+
+_REACH = 0.075  # in radii of the object: about a patch
+_ENOUGH_LANDMARKS = 12  # to lead as firmly as like parts do
+_CLEARLY_MIRRORED = 0.25  # the landmarks' squared misses with a reflection, over those without
+_YIELDING = 2.0  # how far round a pin or landmark the parts give way, over their quarrel with it
+
+
+class Guide(NamedTuple):
+    """If `mirrored`, its points of the second object are those of its mirror image."""
+
+    rotation: float
+    mirrored: bool = False
+    likeness: float = 0.0
+    ties: Pairs = NO_PAIRS
+    """Like points, by the backbone."""
+    given: Pairs = NO_PAIRS
+    """The pins and landmarks."""
+    reach: float = 1.0
+
+    def carry(self, points: Array) -> Array:
+        """Where points of the first object are expected in the second. It needs a `likeness`."""
+        return self.ties.joined(self.given).carry(points, self.reach)
+
+
+def shared_landmarks(a: Segmentation, b: Segmentation) -> Floats:
+    """(K, 2, 2): the landmarks that both objects have."""
+    if a.landmarks is None or b.landmarks is None:
+        return np.empty((0, 2, 2))
+    if len(a.landmarks) != len(b.landmarks):
+        raise CacError(
+            f"One object has {len(a.landmarks)} landmarks and the other {len(b.landmarks)}. Mark "
+            "the same points in both, in the same order, with NaN for any that is missing."
+        )
+    pairs = np.stack([a.landmarks, b.landmarks], axis=1).astype(float)
+    return pairs[np.isfinite(pairs).all(axis=(1, 2))]
+
+
+def as_pairs(points: Floats) -> Pairs:
+    """(K, 2, 2) points, all counting alike."""
+    first, second = as_complex(points).T
+    return Pairs(first, second, np.ones(len(points)))
+
+
+def stance_of_landmarks(landmarks: Floats) -> tuple[float, bool]:
+    """The rotation that two or more landmarks ask for, and whether it follows a reflection."""
+    fits = []
+    for pairs in map(as_pairs, (landmarks, second_reflected(landmarks, 1))):
+        factor, offset = pairs.similarity()
+        misses = np.mean(abs(factor * pairs.first + offset - pairs.second) ** 2)
+        fits.append((misses / (pairs.second.var() + 1e-9) + 0.01, float(np.angle(factor))))
+    mirrored = bool(fits[1][0] < _CLEARLY_MIRRORED * fits[0][0])
+    angle = fits[mirrored][1]
+    return angle if abs(angle) >= SLIGHT_TURN else 0.0, mirrored
+
+
+def find_guide(
+    objects: tuple[Segmentation, Segmentation],
+    pins: Floats,
+    landmarks: Floats,
+    by_outline: float,
+    settings: MatchSettings,
+) -> Guide:
+    """The guide of a pair, whose outlines alone would turn it by the angle `by_outline`."""
+    a, b = objects
+    given = np.vstack([pins, landmarks])
+    backbone = None if is_plain(a) or is_plain(b) else load_backbone(settings.backbone)
+    stances = Stances(a, b, backbone, as_pairs(given)) if backbone else None
+    if settings.rotation == "upright":
+        rotation, mirrored, stance = 0.0, False, stances and stances.upright
+    elif len(landmarks) > 2:
+        rotation, mirrored = stance_of_landmarks(landmarks)
+        stance = stances and (stances.mirrored() if mirrored else stances.turned(rotation))
+    else:
+        stance = stances and stances.best(by_outline)
+        rotation, mirrored = stance[:2] if stance else (by_outline, False)
+    if mirrored:
+        b, given = mirroring.mirrored(b), second_reflected(given, b.mask.shape[1])
+
+    reach = _REACH * math.sqrt(np.count_nonzero(a.mask) / math.pi)
+    ties, likeness = NO_PAIRS, 0.0
+    if backbone and stance and stance.likeness:
+        ties = match_parts(stance.likenesses)
+        if stance.likeness >= TRUSTED:
+            ties = look_closer(ties, stance.likenesses.sides[0], (a, b), backbone)
+        freedom = _freedom(ties, as_pairs(given), reach)
+        ties = ties.weighted(stance.likeness * freedom + 1e-9)
+        likeness = stance.likeness * min(2 * float(freedom.mean()), 1)
+    likeness = max(likeness, min(len(landmarks) / _ENOUGH_LANDMARKS, 1))
+    return Guide(rotation, mirrored, likeness, ties, as_pairs(given), reach)
+
+
+def _freedom(ties: Pairs, given: Pairs, reach: float) -> Floats:
+    """0..1 for each tie: how far it is from the given points, above all those that gainsay it."""
+    quarrels = abs(ties.carry(given.first, reach) - given.second) / abs(ties.similarity()[0])
+    distances = abs(ties.first[:, None] - given.first) / (reach + _YIELDING * quarrels)
+    return 1 - np.exp(-(distances.min(axis=1, initial=np.inf) ** 4))

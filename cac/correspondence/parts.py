@@ -1,0 +1,87 @@
+"""Which part of one object is which part of the other, by the backbone's features.
+
+Points are complex, in each image's pixels. Reaches and misses are in patches.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from cac.arrays import Array, Floats
+from cac.backbone.features import Backbone
+from cac.correspondence.field import Pairs
+from cac.correspondence.patches import Likenesses, PatchGrid, patches_through
+from cac.segmentation.result import Segmentation
+
+# The best partners are neither one-to-one nor all right. Each round fits a less stiff map to
+# them, and looks for partners again nearer to it: (reach of the fit, slack of the next search).
+_ROUNDS = ((4.0, 4.0), (2.5, 3.0))
+_REACH = 1.1
+_STRAY = 1.0
+# The second look is at the square that holds most of the first object's inner parts.
+_CLOSER_SIDE = 0.95  # in radii of the object
+_CLOSER_PATCHES = 24
+_CLOSER_LAYERS = (8, 12)
+_CLOSER_REACH, _CLOSER_SLACK, _CLOSER_RIM = 2.0, 2.0, 3.0
+_FINEST_STEP = 4.0  # pixels
+
+
+def match_parts(likenesses: Likenesses) -> Pairs:
+    """Pairs of like points that lie on one smooth map. A part with no partner counts for little."""
+    a, b = likenesses.sides
+    pairs = likenesses.partners()
+    for reach, slack in _ROUNDS:
+        misses = abs(pairs.carry(pairs.first, reach * a.step) - pairs.second) / b.step
+        pairs = likenesses.partners(pairs.weighted(_bell(1.5 * misses / reach)), reach, slack)
+    return _smoothed(pairs, a, b)
+
+
+def _bell(values: Floats) -> Floats:
+    return 1 / (1 + values**2)
+
+
+def _smoothed(pairs: Pairs, a: PatchGrid, b: PatchGrid) -> Pairs:
+    """Each patch with its partner on the fitted map, counting less if its best one is elsewhere."""
+    fitted = pairs
+    for _ in range(2):
+        robust = pairs._replace(weights=fitted.weights)
+        first = np.append(a.points, robust.reversed().carry(b.points, _REACH * b.step))
+        second = np.append(robust.carry(a.points, _REACH * a.step), b.points)
+        misses = abs(first - pairs.first) / a.step + abs(second - pairs.second) / b.step
+        fitted = Pairs(first, second, pairs.weights * _bell(misses / _STRAY))
+    return fitted
+
+
+def _closer_grid(patches: PatchGrid) -> Array:
+    half = _CLOSER_SIDE * patches.radius / 2
+    nearness = np.exp(-((abs(patches.points[:, None] - patches.grid.ravel()) / half) ** 4))
+    held = (nearness * patches.contrasts().ravel() ** 2).sum(axis=1)
+    steps = (np.arange(_CLOSER_PATCHES) + 0.5) * (2 * half / _CLOSER_PATCHES) - half
+    return patches.points[held.argmax()] + steps + 1j * steps[:, None]
+
+
+def look_closer(
+    pairs: Pairs, patches: PatchGrid, objects: tuple[Segmentation, Segmentation], backbone: Backbone
+) -> Pairs:
+    """Finer pairs where the first object's `patches` show most, as in a face on its shoulders.
+
+    The second object is seen bent onto the first, so like parts fall on like patches.
+    """
+    grid = _closer_grid(patches)
+    if abs(grid[0, 1] - grid[0, 0]) < _FINEST_STEP:
+        return pairs
+    carry = partial(pairs.carry, reach=_CLOSER_REACH * patches.step)
+    a = patches_through(objects[0], backbone, grid, np.asarray, _CLOSER_LAYERS)
+    b = patches_through(objects[1], backbone, grid, carry, _CLOSER_LAYERS)
+    in_place = Pairs(grid[0], grid[0], np.ones(len(grid[0])))
+    closer = Likenesses(a, b).partners(in_place, slack=_CLOSER_SLACK)
+    moves = abs(closer.first - closer.second) / a.step
+    closer = _smoothed(closer.weighted(_bell((moves / _CLOSER_SLACK) ** 2)), a, b)
+
+    def depth(points: Array) -> Floats:
+        offsets = (points - grid.mean()) / a.step
+        inward = _CLOSER_PATCHES / 2 - np.maximum(abs(offsets.real), abs(offsets.imag))
+        return (inward / _CLOSER_RIM).clip(0, 1)
+
+    closer = closer._replace(second=carry(closer.second)).weighted(depth(closer.first))
+    return pairs.weighted(1 - 0.9 * depth(pairs.first)).joined(closer)

@@ -1,0 +1,189 @@
+"""The backbone's patches on an object, and the partner of each on another. Points are complex."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import numpy as np
+from PIL import Image
+
+from cac.arrays import Array, Floats, Indices, Mask
+from cac.backbone.features import CLOSE_UP_PATCHES, Backbone, PatchFeatures
+from cac.backbone.graph import PATCH
+from cac.correspondence.field import Pairs
+from cac.correspondence.pictures import picture_at
+from cac.geometry.complex_plane import as_complex, as_real
+from cac.imaging.bilinear import read_at
+from cac.imaging.resize import resize
+from cac.segmentation.close_up import close_up
+from cac.segmentation.result import Segmentation
+
+MEANING = (12,)
+"""The layer that best tells what a patch shows."""
+_LEAST_COVER = 0.25
+# Features are rounded to whole numbers, whose products add up exactly on any number of threads.
+_UNIT = 2048
+_SOFTNESS = 0.05  # of the maximum that places a partner between patches, as a cosine
+_DISTANCE_COST = 0.1
+_MUTUAL = 1.5  # patches
+_BLANK = 4.0  # grey levels
+_MARGIN = 0.1
+_AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
+
+
+class PatchGrid(NamedTuple):
+    """A grid of patches over an object, or over a part of it."""
+
+    grid: Array
+    """(rows, columns): their centres."""
+    features: Floats
+    """(rows * columns, F)"""
+    held: Indices
+    """Those that hold some of the object."""
+    step: float
+    details: Floats
+    """0..1 for each held patch: 0 if it is blank, so that its features tell only where it lies."""
+
+    @classmethod
+    def of(
+        cls, seen: PatchFeatures, grid: Array, picture: tuple[Floats, Mask], layers: tuple[int, ...]
+    ) -> Self:
+        """From the features of a picture: its (3, H, W) colours, and the object's pixels."""
+        colours, inside = picture
+        cover = resize(inside, seen.size, Image.Resampling.BOX)
+        held = np.flatnonzero(cover >= min(_LEAST_COVER, cover.max() / 2))
+        step = math.sqrt(abs(grid[0, 1] - grid[0, 0]) * abs(grid[1, 0] - grid[0, 0]))
+        cells = colours.reshape(3, len(grid), -1, grid.shape[1], colours.shape[2] // grid.shape[1])
+        variances = cells.var(axis=(2, 4)).mean(axis=0).ravel()[held] + _BLANK**2 / 30
+        features = np.rint(_UNIT * seen.unit(*layers)).reshape(grid.size, -1)
+        return cls(grid, features, held, step, variances / (variances + _BLANK**2))
+
+    @property
+    def points(self) -> Array:
+        """The centres of the patches that are held."""
+        return self.grid.ravel()[self.held]
+
+    @property
+    def radius(self) -> float:
+        """That of a disc which is as spread out as they are."""
+        return math.sqrt(2 * self.points.var() + self.step**2 / 3)
+
+    def cosines(self, other: "PatchGrid") -> Floats:
+        """How like each of these patches is to each of the other's, held or not."""
+        return self.features[self.held] @ other.features.T / np.float32(_UNIT**2)
+
+    def contrasts(self) -> Floats:
+        """(rows, columns): how unlike its neighbours each patch is, away from the outline."""
+        cells = self.features.reshape(*self.grid.shape, -1)
+        inside = np.isin(np.arange(self.grid.size), self.held).reshape(self.grid.shape)
+        around = np.s_[:-2, 1:-1], np.s_[2:, 1:-1], np.s_[1:-1, :-2], np.s_[1:-1, 2:]
+        alike = sum(np.einsum("yxf,yxf->yx", cells[1:-1, 1:-1], cells[at]) for at in around)
+        return np.pad((4 - alike / _UNIT**2) * np.all([inside[at] for at in around], axis=0), 1)
+
+
+def _picture(
+    source: Segmentation, grid: Array, carry: Callable[[Array], Array], pixels: int
+) -> tuple[Floats, Mask]:
+    """The picture with so many pixels along each patch, which reads where `carry` says."""
+    wider = as_real(carry(np.pad(grid, 1, "reflect", reflect_type="odd"))).transpose(2, 0, 1)
+    cells = (np.indices(np.multiply(grid.shape, pixels), np.float32)[::-1] + 0.5) / pixels
+    return picture_at(source, read_at(wider, cells + 0.5), np.ones(cells.shape[1:], bool))
+
+
+def patches_of(source: Segmentation, backbone: Backbone) -> PatchGrid:
+    """The patches of the close look that the object's outline was found with."""
+    seen = close_up(source, backbone)
+    grid = as_complex(seen.centres)
+    return PatchGrid.of(seen, grid, _picture(source, grid, np.asarray, PATCH // 2), MEANING)
+
+
+def patches_through(
+    source: Segmentation,
+    backbone: Backbone,
+    grid: Array,
+    carry: Callable[[Array], Array],
+    layers: tuple[int, ...],
+) -> PatchGrid:
+    """The patches at an even `grid`, in the picture that reads the image where `carry` says."""
+    picture = _picture(source, grid, carry, PATCH)
+    image = np.rint(picture[0].transpose(1, 2, 0)).astype(np.uint8, order="C")
+    return PatchGrid.of(backbone.features(image, patches=grid.size), grid, picture, layers)
+
+
+def turned_patches(
+    source: Segmentation, backbone: Backbone, outline: Array, angle: float
+) -> PatchGrid:
+    """The patches of an object seen turned back by `angle`, at their places in its image."""
+    axis = complex(math.cos(angle), math.sin(angle))
+    upright = as_real(outline / axis)
+    low, high = upright.min(axis=0), upright.max(axis=0)
+    sides = high - low + 2 * _MARGIN * (high - low).max()
+    step = math.sqrt(sides.prod() / CLOSE_UP_PATCHES)
+    counts = np.rint(sides / step).astype(int)
+    grid = axis * as_complex((low + high) / 2 + step * (np.indices(counts).T - (counts - 1) / 2))
+    return patches_through(source, backbone, grid, np.asarray, MEANING)
+
+
+class Likenesses:
+    """How like every patch of one object is to every patch of another."""
+
+    def __init__(self, first: PatchGrid, second: PatchGrid) -> None:
+        self.sides = first, second
+        self._cosines = first.cosines(second), second.cosines(first)
+
+    def partners(self, guide: Pairs | None = None, reach: float = 1, slack: float = 1) -> Pairs:
+        """Each patch of the first object with its best partner, then each of the second.
+
+        With a `guide`, smoothed over `reach` patches, a partner should lie within about `slack`
+        patches of where that leads. A pair counts by its likeness, and by how mutual it is.
+        """
+        expected: list[Array | None] = [None, None]
+        if guide is not None:
+            ways = zip((guide, guide.reversed()), self.sides, strict=True)
+            expected = [way.carry(side.points, reach * side.step) for way, side in ways]
+        pairs, cosines, returns = self._both_ways(expected, slack)
+        details = np.concatenate([side.details for side in self.sides])
+        return pairs.weighted(details * np.square(cosines.clip(0.01)) / (1 + returns**2))
+
+    @property
+    def kinship(self) -> float:
+        """The mean likeness of the best partners, times the share of them that are mutual.
+
+        Drawings in one style are all alike, and a few partners are mutual by chance. Only objects
+        of one kind have both.
+        """
+        _, cosines, returns = self._both_ways([None, None], 1)
+        return float(cosines.mean() * np.mean(returns < _MUTUAL))
+
+    def _both_ways(
+        self, expected: list[Array | None], slack: float
+    ) -> tuple[Pairs, Floats, Floats]:
+        """The pairs, their cosines, and by how many patches the way back misses."""
+        a, b = self.sides
+        of_a, in_b, forth = _best(self._cosines[0], b, expected[0], slack)
+        of_b, in_a, back = _best(self._cosines[1], a, expected[1], slack)
+        returns = np.append(
+            abs(in_a[of_a] - a.points) / a.step, abs(in_b[of_b] - b.points) / b.step
+        )
+        pairs = Pairs(np.append(a.points, in_a), np.append(in_b, b.points), np.ones(len(returns)))
+        return pairs, np.append(forth, back), returns
+
+
+def _best(
+    cosines: Floats, among: PatchGrid, expected: Array | None, slack: float
+) -> tuple[Indices, Array, Floats]:
+    """For each row: the best of the held patches, the best place round it, and its cosine."""
+    scores = cosines[:, among.held]
+    if expected is not None:
+        strays = abs((among.points - expected[:, None]).astype(np.complex64)) / (slack * among.step)
+        scores -= _DISTANCE_COST * np.log1p(strays**2)
+    chosen = scores.argmax(axis=1)
+    cells = np.array(np.unravel_index(among.held[chosen], among.grid.shape))[..., None] + _AROUND
+    around = np.ravel_multi_index(tuple(cells), among.grid.shape, mode="clip")
+    near = np.take_along_axis(cosines, around, axis=1)
+    shares = np.exp((near - near[:, 4:5]) / _SOFTNESS)
+    return (
+        chosen,
+        (shares * among.grid.ravel()[around]).sum(axis=1) / shares.sum(axis=1),
+        near[:, 4],
+    )

@@ -1,0 +1,52 @@
+"""An object as matching sees it."""
+
+import numpy as np
+
+from cac.arrays import Floats, Mask
+from cac.geometry.regions import bounding_box, distance_to
+from cac.imaging.bilinear import read_at
+from cac.imaging.resize import resize, size_of
+from cac.segmentation.channels import split_alpha
+from cac.segmentation.finder.channels import as_rgb
+from cac.segmentation.grid import Grid
+from cac.segmentation.result import Segmentation
+
+_GREY = 128  # behind a cut-out, as the backbone sees it
+_GLANCE = 128  # pixels
+_RIM = 2
+_PLAIN_LEVELS, _PLAIN_SHARE = 20, 0.995
+
+
+def picture_at(source: Segmentation, places: Floats, wanted: Mask) -> tuple[Floats, Mask]:
+    """The (3, H, W) colours at (2, H, W) places, without aliasing, and which are the object's.
+
+    Only the `wanted` pixels are sure to be right.
+    """
+    needed, limit = places[:, wanted], size_of(source.matte)
+    x0, y0 = np.clip(needed.min(axis=1) - 1, 0, np.subtract(limit, 1)).astype(int)
+    x1, y1 = np.clip(needed.max(axis=1) + 2, (x0 + 1, y0 + 1), limit).astype(int)
+    grid = Grid.over((x0, y0, x1, y1), max(wanted.shape))
+    skip = max(1, int(grid.cell.min() / 2))  # four samples a pixel are enough
+    rows, columns = np.arange(y0 + skip // 2, y1, skip), np.arange(x0 + skip // 2, x1, skip)
+    colour, alpha = split_alpha(source.image[rows].take(columns, axis=1), "auto")
+    colour = as_rgb(colour)
+    if alpha is not None:
+        colour = np.rint(_GREY + (colour - np.float32(_GREY)) * (alpha[..., None] / 255))
+    small = resize(colour.astype(np.uint8), grid.size)
+    planes = np.pad(small.transpose(2, 0, 1), [(0, 0), (0, 1), (0, 1)], "edge")
+    x, y = nearest = np.rint(places)
+    held = [axis.clip(0, side - 1).astype(int) for axis, side in zip(nearest, limit, strict=True)]
+    inside = source.mask[held[1], held[0]] & (held[0] == x) & (held[1] == y)
+    return read_at(planes, grid.to_cells(places.T).T), inside
+
+
+def is_plain(source: Segmentation) -> bool:
+    """Whether the object is all of one colour, as a silhouette or an icon is."""
+    grid = Grid.over(bounding_box(source.mask), _GLANCE)
+    places = grid.to_image(np.indices(grid.size).T).transpose(2, 0, 1)
+    colours, inside = picture_at(source, places, np.ones(places.shape[1:], bool))
+    core = colours[:, distance_to(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1] > _RIM]
+    if not core.size:
+        return True
+    departures = abs(core - np.median(core, axis=1, keepdims=True)).max(axis=0)
+    return bool(np.mean(departures < _PLAIN_LEVELS) > _PLAIN_SHARE)

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from scipy import ndimage, signal
 from skimage.segmentation import chan_vese
 from sklearn.cluster import KMeans
@@ -99,6 +100,41 @@ def hide(mask: Mask, random: np.random.Generator, bar: int = BAR) -> tuple[np.nd
     return photograph(moved, hidden, seed=int(random.integers(2**31))), moved
 
 
+def hide_and_turn(mask: Mask, random: np.random.Generator) -> tuple[np.ndarray, Mask]:
+    """As `hide`, with the shape and the bar turned by any angle, and resized."""
+    hidden = np.zeros_like(mask)
+    top = (SIDE - HEIGHT) // 2 + random.integers(HEIGHT - BAR + 1)
+    hidden[top : top + BAR] = True
+    angle, zoom = random.uniform((0, 0.9), (360, 1.3))
+    moved, hidden = (posed(np.pad(part, SHIFT), angle, zoom) for part in (mask, hidden))
+    return photograph(moved, hidden, seed=int(random.integers(2**31))), moved
+
+
+def posed(mask: Mask, degrees: float, zoom: float) -> Mask:
+    picture = Image.fromarray(mask * np.uint8(255))
+    picture = picture.resize([round(zoom * side) for side in picture.size])
+    return np.asarray(picture.rotate(degrees, Image.BILINEAR, expand=True)) >= 128
+
+
+def is_whole(mask: Mask) -> bool:
+    """Whether one piece holds all of it but specks."""
+    areas = np.bincount(ndimage.label(mask, np.ones((3, 3)))[0][mask])
+    return np.count_nonzero(areas > 0.01 * areas.sum()) == 1
+
+
+def own_shapes_accepted() -> float:
+    """Each cut-out under a class of itself alone: padded, cropped and turned. In %."""
+    random, accepted = np.random.default_rng(0), []
+    for path in sorted((DATA / "cutouts").glob("*.png")):
+        mask = cac.read_mask(path)
+        models = cac.ShapeModels.fit([mask], [path.stem])
+        x0, y0, x1, y1 = bounding_box(mask)
+        turned = (posed(mask, random.uniform(0, most), 0.6) for most in (25, 360))
+        for image in (mask, np.pad(mask, 20), np.pad(mask, 40), mask[y0:y1, x0:x1], *turned):
+            accepted.append(models.segment(image).accepted)
+    return 100 * float(np.mean(accepted))
+
+
 def _nearest_shape(seen: Mask, training: Mask) -> tuple[int, Mask]:
     """The training shape, moved, that best holds what shows; and the two joined."""
     margin = (SHIFT, SHIFT)
@@ -115,7 +151,7 @@ def measure(tested: Sequence[int], images: int, seed: int) -> Floats:
     models = cac.ShapeModels.fit(data.training, data.training_labels, order=21)
     fitting = time.perf_counter() - start
     models.segment(photograph(data.tests[0]))
-    rows = []
+    rows, turning = [], np.random.default_rng([seed, 1, *tested])
     for index in random.choice(len(data.tests), images, replace=False):
         image, whole = hide(data.tests[index], random)
         start = time.perf_counter()
@@ -130,7 +166,10 @@ def measure(tested: Sequence[int], images: int, seed: int) -> Floats:
             np.array([found.label, data.training_labels[4 * nearest]]) == data.test_labels[index]
         )
         overlaps = [dice(mask, whole) for mask in (found.mask, plain, joined)]
-        rows.append([*np.multiply(100, [*overlaps, *right, found.accepted]), *times])
+        kept = np.count_nonzero(plain & ~found.mask) <= 0.03 * np.count_nonzero(whole)
+        turned = models.segment(hide_and_turn(data.tests[index], turning)[0])
+        checks = found.accepted, kept, is_whole(found.mask), turned.accepted
+        rows.append([*np.multiply(100, [*overlaps, *right, *checks]), *times])
     refused = [
         100 * np.mean([not models.segment(hide(m, random, bar)[0]).accepted for m in strangers()])
         for bar in (BAR, 0)
@@ -151,7 +190,8 @@ def main() -> None:
 
         return draw_all(arguments.figures)
     figures = np.array([measure(tested, arguments.images, arguments.seed) for tested in SPLITS])
-    ours, plain, joined, right, nearest, accepted, our_ms, their_ms, barred, whole, fit = figures.T
+    ours, plain, joined, right, nearest, accepted, kept, one_piece, turned = figures.T[:9]
+    our_ms, their_ms, barred, whole, fit = figures.T[9:]
 
     def row(name: str, values: Floats, target: str, baseline: str = "") -> list[str]:
         digits = 2 if values.max() < 1 else 1
@@ -166,6 +206,9 @@ def main() -> None:
             row("Dice against the whole silhouette", ours, "≥ 95", baselines),
             row("right class, %", right, "≥ 85", f"nearest training shape {nearest.mean():.1f}"),
             row("walkers accepted, %", accepted, "≥ 85"),
+            row("turned walkers accepted, %", turned, "≥ 90"),
+            row("what shows is kept, to 3% of the area, %", kept, ""),
+            row("completed in one piece, %", one_piece, ""),
             row("MPEG-7 behind a bar refused, %", barred, "≥ 90"),
             row("whole MPEG-7 refused, %", whole, "≥ 90"),
             row("ms for an image", our_ms, "", f"scikit-image's chan_vese {their_ms.mean():.1f}"),
@@ -173,6 +216,7 @@ def main() -> None:
             row("seconds to fit", fit, "seconds"),
         ],
     )
+    print(f"A class of one cut-out accepts it in {own_shapes_accepted():.0f}% of poses.")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from cac.errors import CacError
 from cac.io.files import PathLike, write_file
 from cac.io.records import Coordinate, Record
 from cac.priors.fields import GRID
-from cac.priors.model import Frame, Habits, ShapeModel
+from cac.priors.model import MOST_EXEMPLARS, Frame, Habits, ShapeModel
 from cac.priors.models import ShapeModels
 from cac.settings.models import MAX_CLASSES, MAX_LABEL, MAX_ORDER, MAX_SHAPES
 
@@ -30,6 +30,7 @@ _FARTHEST = 1e4  # cells: no distance on the grid comes near this
 _Side = Annotated[int, Field(ge=1, le=10**8)]
 _Scale = Annotated[float, Field(ge=1e-4, le=1e7)]
 _Share = Annotated[float, Field(ge=0, le=1)]
+_Weight = Annotated[float, Field(ge=-MAX_SHAPES, le=MAX_SHAPES)]
 _Depth = Annotated[float, Field(ge=0.1, le=GRID)]
 
 
@@ -42,6 +43,7 @@ class _Class(BaseModel):
     frame: tuple[_Side, _Side, Coordinate, Coordinate, _Scale] | None
     upright: bool
     habits: tuple[_Share, _Depth, _Depth, _Depth]
+    exemplars: tuple[tuple[_Weight, ...], ...] = Field(default=(), max_length=MOST_EXEMPLARS)
 
 
 class _Header(Record):
@@ -61,6 +63,8 @@ class _Header(Record):
             raise ValueError("a mask has no class")
         if not self.aligned and not all(entry.frame for entry in self.classes):
             raise ValueError("a class has no pose")
+        if any(len(row) != len(e.explained) for e in self.classes for row in e.exemplars):
+            raise ValueError("an exemplar has the wrong number of weights")
         return self
 
 
@@ -99,6 +103,7 @@ def save_models(models: ShapeModels, path: PathLike) -> None:
                 frame=model.frame,
                 upright=model.upright,
                 habits=model.habits,
+                exemplars=model.exemplars,
             )
             for model in models
         ],
@@ -133,6 +138,7 @@ def load_models(path: PathLike) -> ShapeModels:
             Frame(*entry.frame) if entry.frame else None,
             entry.upright,
             Habits(*entry.habits),
+            entry.exemplars,
         )
         for entry, field in zip(header.classes, np.split(numbers, ends[:-1]), strict=True)
     )

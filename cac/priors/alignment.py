@@ -10,7 +10,7 @@ from cac.arrays import Floats, Mask, Size
 from cac.geometry.regions import bounding_box
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.priors.fields import ANGLE, GRID, LOG_SCALE, X, Y, resample
-from cac.priors.model import Frame, ShapeModel
+from cac.priors.model import FEW, Frame, ShapeModel
 from cac.priors.outline import MaskOutline
 from cac.priors.projection import grid_map, image_map, mapped
 from cac.priors.search import search
@@ -24,7 +24,6 @@ _JURY = 40  # shapes among which the most typical is sought
 _WORTH_MOVING = 0.15
 _MOST_MOVED = 0.3  # the share of exceptions that a common frame or angle may have
 _UPRIGHT = math.radians(25)
-_FEW = 5  # fewer shapes than this say nothing of how their class usually stands
 
 
 class TrainingShape:
@@ -128,7 +127,7 @@ def _register_all(
 
 def _mostly_upright(states: Floats) -> bool:
     turned = np.cos(states[:, ANGLE]) < math.cos(_UPRIGHT)
-    return bool(len(states) >= _FEW and turned.mean() < _MOST_MOVED)
+    return bool(len(states) >= FEW and turned.mean() < _MOST_MOVED)
 
 
 def align(shapes: Sequence[TrainingShape], settings: FitSettings) -> Aligned:

@@ -8,7 +8,7 @@ import numpy as np
 from cac.arrays import Floats
 from cac.geometry.regions import bounding_box
 from cac.priors.chan_vese import LevelSet
-from cac.priors.occlusion import meet_outline, overruled
+from cac.priors.occlusion import meet_outline, overruled, without_gaps
 from cac.priors.outline import MaskOutline, values_at
 from cac.priors.projection import Projection
 
@@ -17,6 +17,7 @@ from cac.priors.projection import Projection
 WEIGHT = 2.0
 _HEAVISIDE_WIDTH = 3.0  # in cells, as are the reaches
 _REACHES = ((5.0, 4.2, 3.6), (3.0, 3.0))
+_OUTVOTED = 2.0  # how far other classes may thin the chosen one's projection
 _SAMPLES = 128
 _MOST_STEPS = 6
 _STATIONARY = 0.02  # the share of the object's pixels that may still change in a step
@@ -66,13 +67,17 @@ def _select(
     return dissimilarities, similarities / similarities.sum()
 
 
-def _prior(estimate: DescentState) -> Floats:
-    """The projections' signed distances over the image, mixed by β."""
+def _prior(estimate: DescentState, cell: float) -> Floats:
+    """The projections' signed distances over the image, mixed by β.
+
+    Limbs that the classes put in different places cancel in a mixture, so the chosen one's stay.
+    """
     counted = np.where(estimate.selection >= 0.05 * estimate.selection.max(), estimate.selection, 0)
     prior = np.zeros(estimate.inside.shape, np.float32)
     for index in np.flatnonzero(counted):
         estimate.projections[index].add_to(prior, counted[index] / counted.sum())
-    return prior
+    chosen = estimate.chosen
+    return np.maximum(prior, chosen.laid_out(chosen.distances, prior.shape) - _OUTVOTED * cell)
 
 
 def complete(
@@ -97,8 +102,10 @@ def complete(
             report(estimate)
         if settled or step == _MOST_STEPS:
             break
-        prior = meet_outline(_prior(estimate), samples, cell)
-        doubted = overruled(seen, prior, estimate.chosen.model.habits, cell)
+        prior = meet_outline(_prior(estimate, cell), samples, cell)
+        prior = without_gaps(prior, seen, estimate.chosen)
+        ranked = [projections[index] for index in np.argsort(-estimate.selection, kind="stable")]
+        doubted = overruled(seen, prior, ranked, cell)
         shape = np.clip(0.5 + prior / (_HEAVISIDE_WIDTH * cell), 0, 1)
         level_set.descend(np.where(doubted, np.float32(0), evidence), 16, WEIGHT, shape)
         mask = level_set.inside > 0.5

@@ -15,6 +15,8 @@ _MINOR = 0.15
 _WIDEST_GAP = 0.6  # as a share of the diagonal of the pieces so far
 _NEIGHBOURS = 3
 _WELL_EXPLAINED = 0.15  # a group with no more badness than this above its class's is one object
+_RAGGED = 0.2  # more is allowed if one projection covers every large piece
+_COVERED, _SHOWING = 0.75, 0.4
 # Fewer pieces must be explained much better than all of them, and well.
 _CLEARLY_BETTER, _GOOD = 0.6, 0.22
 
@@ -55,15 +57,30 @@ class _Pieces:
             box = np.append(np.minimum(box[:2], other[:2]), np.maximum(box[2:], other[2:]))
         return members
 
+    def _large(self, members: list[int]) -> list[int]:
+        return [m for m in members[1:] if self.areas[m] >= _MINOR * self.areas[self.first]]
+
+    def _covered(self, projection: Projection) -> Indices:
+        inside = projection.laid_out(projection.distances, self.labels.shape)
+        return self.areas_in((inside > -2 * projection.scale) & (self.labels > 0))
+
+    def holds_all(self, projection: Projection, members: list[int]) -> bool:
+        """Whether it covers every large piece, and these fill a good part of it."""
+        area = np.count_nonzero(projection.distances > 0) * projection.scale**2
+        covered = self._covered(projection)
+        large = [self.first, *self._large(members)]
+        return bool(
+            (covered[large] >= _COVERED * self.areas[large]).all()
+            and covered[members].sum() >= _SHOWING * area
+        )
+
     def smaller_groups(self, members: list[int]) -> Iterator[list[int]]:
-        large = [m for m in members[1:] if self.areas[m] >= _MINOR * self.areas[self.first]]
-        pairs = [[self.first, other] for other in large[:_NEIGHBOURS]]
+        pairs = [[self.first, other] for other in self._large(members)[:_NEIGHBOURS]]
         return (group for group in [[self.first], *pairs] if len(group) < len(members))
 
     def under(self, projection: Projection, members: list[int]) -> list[int]:
         """The first piece, and those of `members` that lie mostly in the projection."""
-        inside = projection.add_to(np.zeros(self.labels.shape, np.float32)) > -2 * projection.scale
-        covered = self.areas_in(inside & (self.labels > 0))
+        covered = self._covered(projection)
         return [m for m in members if m == self.first or 2 * covered[m] > self.areas[m]]
 
 
@@ -88,7 +105,8 @@ def first_object(seen: Mask, marked: Mask, search: Search) -> tuple[MaskOutline,
     members = pieces.within_reach()
     outline, projections = tried(frozenset(members))
     whole = _badness(projections)
-    if whole <= _WELL_EXPLAINED + _best(projections).model.habits.error:
+    excess = whole - _WELL_EXPLAINED - _best(projections).model.habits.error
+    if excess <= 0 or (excess <= _RAGGED and pieces.holds_all(_best(projections), members)):
         return outline, projections
     options = {}
     for group in pieces.smaller_groups(members):

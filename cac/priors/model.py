@@ -16,6 +16,8 @@ from cac.settings.models import MAX_ORDER
 
 Label = str | int
 
+FEW = 5  # fewer shapes than this say nothing of how their class is usually posed or framed
+MOST_EXEMPLARS = 12
 _LANDMARKS = 48
 _BAND = 3.0  # cells from an outline within which a difference counts most
 
@@ -72,6 +74,8 @@ class ShapeModel:
     upright: bool = False
     """Whether its training shapes mostly came at one angle."""
     habits: Habits = _UNMEASURED
+    exemplars: tuple[tuple[float, ...], ...] = ()
+    """The weights of the training shapes that are least like the mean and one another."""
 
     @property
     def order(self) -> int:
@@ -104,6 +108,16 @@ class ShapeModel:
         return self.distances()
 
     @cached_property
+    def deviations(self) -> Floats:
+        """The standard deviation of the signed distance at each cell."""
+        return np.linalg.norm(self.field[..., 1:], axis=2)
+
+    @cached_property
+    def exemplar_models(self) -> "list[ShapeModel]":
+        """Each exemplar as a model with no modes."""
+        return [ShapeModel("", self.distances(weights)[..., None]) for weights in self.exemplars]
+
+    @cached_property
     def landmarks(self) -> Points:
         """Even points on the mean's outline."""
         # Unlike shapes can have a mean that is nowhere inside; its ridge then stands for it.
@@ -117,6 +131,16 @@ class ShapeModel:
 
     def __repr__(self) -> str:
         return f"ShapeModel({self.label!r}, {self.count} shapes, order {self.order})"
+
+
+def _far_apart(weights: Floats, spreads: Floats) -> list[int]:
+    """The rows that lie farthest from the mean and from those already taken."""
+    places = weights * np.sqrt(spreads)
+    gaps, taken = np.linalg.norm(places, axis=1), list[int]()
+    while len(taken) < MOST_EXEMPLARS and gaps.max() > 0:
+        taken.append(int(gaps.argmax()))
+        gaps = np.minimum(gaps, np.linalg.norm(places - places[taken[-1]], axis=1))
+    return taken
 
 
 def learn_model(label: Label, shapes: Floats, order: int | None, variance: float) -> ShapeModel:
@@ -136,6 +160,9 @@ def learn_model(label: Label, shapes: Floats, order: int | None, variance: float
         order = min(int(np.searchsorted(np.cumsum(shares), variance)) + 1, MAX_ORDER)
     mixes = mixes[:, : min(order, real)]
     mixes = mixes * np.sign(np.take_along_axis(mixes, np.abs(mixes).argmax(axis=0)[None], 0))
-    modes = (mixes.T / math.sqrt(max(len(rows) - 1, 1))).astype(np.float32) @ deviations
+    root = math.sqrt(max(len(rows) - 1, 1))
+    modes = (mixes.T / root).astype(np.float32) @ deviations
     field = np.ascontiguousarray(np.vstack([mean, modes]).T).reshape(GRID, GRID, -1)
-    return ShapeModel(label, field, len(rows), tuple(shares[: len(modes)].tolist()))
+    shares = shares[: len(modes)]
+    exemplars = tuple(map(tuple, (root * mixes[_far_apart(mixes, shares)]).round(3).tolist()))
+    return ShapeModel(label, field, len(rows), tuple(shares.tolist()), exemplars=exemplars)

@@ -145,6 +145,12 @@ class Projection:
         resample(self.distances, grid_map(self.state), share * self.scale, image)
         return image
 
+    def laid_out(self, distances: Floats, shape: tuple[int, ...]) -> Floats:
+        """Any signed distances of its model's grid, in its pose, over an image of this shape."""
+        image = np.zeros(shape, np.float32)
+        resample(distances, grid_map(self.state), self.scale, image)
+        return image
+
     def dissimilarity(self, outline: MaskOutline) -> float:
         """Υ (equation 2) between it and `outline`: each one's mean distance from the other."""
         there = mean_along_outline(self.distances, image_map(self.state), outline.distances)

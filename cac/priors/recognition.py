@@ -16,11 +16,12 @@ from cac.priors.descent import WEIGHT, DescentState, complete
 from cac.priors.fields import ANGLE, FLIP
 from cac.priors.grouping import first_object
 from cac.priors.model import Label, ShapeModel
+from cac.priors.occlusion import bridges
 from cac.priors.outline import MaskOutline, zero_level
 from cac.priors.projection import Projection, image_map, mapped
 from cac.priors.result import ModelPose, Recognition, RecognitionStep
 from cac.priors.scene import Scene
-from cac.priors.search import at_rest, search
+from cac.priors.search import at_rest, search, search_widely
 from cac.priors.validation import misfit
 from cac.segmentation.finder.refine import refine_region
 from cac.segmentation.grid import Grid
@@ -29,6 +30,9 @@ from cac.settings.models import RecogniseSettings
 _SMALLEST = 0.04  # of the first object's area: anything smaller is not tried as an object
 _MOST_OBJECTS = 100
 _MUCH_CLUTTER = 0.1
+_STICKING_OUT = 5.0  # cells
+_SURE = 0.9  # a misfit above this earns a slower search, with so many of the likeliest classes
+_RECONSIDERED = 3
 
 Callback = Callable[[RecognitionStep], object]
 
@@ -86,6 +90,8 @@ def _without_islands(whole: Mask, seen: Mask) -> Mask:
 def _at_full_size(scene: Scene, estimate: DescentState, seen: Mask) -> tuple[Mask, Mask]:
     """The whole object and its visible part, in the image's pixels."""
     grid, whole = scene.grid, _without_islands(estimate.outline.mask, seen)
+    limbs = bridges(whole, estimate.chosen.model)
+    whole, inside = whole | limbs, np.maximum(estimate.inside, limbs)
     mask, visible = np.zeros((2, *scene.pixels.shape[:2]), bool)
     size = size_of(mask[grid.slices])
     if size == grid.size:
@@ -96,7 +102,7 @@ def _at_full_size(scene: Scene, estimate: DescentState, seen: Mask) -> tuple[Mas
         if not visible.any():
             visible[grid.slices] = resize(seen, size) > 0.5
         changed = ndimage.maximum_filter(ndimage.minimum_filter(whole ^ seen, 2), 7)
-        smooth = ndimage.gaussian_filter(estimate.inside * ndimage.maximum_filter(whole, 3), 0.8)
+        smooth = ndimage.gaussian_filter(inside * ndimage.maximum_filter(whole, 3), 0.8)
         mask[grid.slices] = np.where(
             resize(changed, size) > 0.5, resize(smooth, size) > 0.5, visible[grid.slices]
         )
@@ -132,16 +138,28 @@ def objects(
             return search(models, outline, (width, height), settings)
         return [at_rest(model, model.frame, outline) for model in models if model.frame]
 
-    def attempt(pieces: Mask) -> _Attempt:
-        seen, projections = first_object(pieces, scene.marked, poses)
+    def descend(seen: MaskOutline, projections: list[Projection]) -> _Attempt:
         # Other objects count as background, behind which the model may complete this one.
         evidence = np.where(scene.seen & ~seen.mask, np.float32(-CERTAIN), scene.evidence)
         estimate = complete(evidence, seen, projections, report)
         return _Attempt(seen, estimate, misfit(estimate.chosen, estimate.outline, seen))
 
+    def attempt(pieces: Mask) -> _Attempt:
+        first = descend(*first_object(pieces, scene.marked, poses))
+        if first.misfit <= _SURE or not aligned:
+            return first
+        likeliest = np.argsort(-first.estimate.selection, kind="stable")[:_RECONSIDERED]
+        projections = list(first.estimate.projections)
+        again = search_widely([models[index] for index in likeliest], first.seen, settings)
+        for index, projection in zip(likeliest, again, strict=True):
+            projections[index] = projection
+        return min(first, descend(first.seen, projections), key=lambda tried: tried.misfit)
+
     def without_occluder(pieces: Mask, first: _Attempt) -> _Attempt:
         """An occluder that was taken for the object gives its colours away where it sticks out."""
-        seen, whole = first.seen.mask, first.estimate.outline.mask
+        seen, chosen = first.seen.mask, first.estimate.chosen
+        near = chosen.laid_out(chosen.distances, seen.shape) > -_STICKING_OUT * chosen.scale
+        whole = first.estimate.outline.mask & near
         body, clutter = seen & whole, seen & ~whole
         if not body.any() or np.count_nonzero(clutter) < _MUCH_CLUTTER * np.count_nonzero(body):
             return first

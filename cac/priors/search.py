@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -9,20 +10,21 @@ from cac.arrays import Array, Floats, Points, Size
 from cac.errors import CacError
 from cac.imaging.resize import size_of
 from cac.priors.fields import CENTRE, FIRST_MODE, GRID, LOG_SCALE
-from cac.priors.model import Frame, ShapeModel
+from cac.priors.model import FEW, Frame, ShapeModel
 from cac.priors.outline import MaskOutline
 from cac.priors.projection import Freedom, Projection, improve
 from cac.settings.models import RecogniseSettings
 
 Complexes = Array  # points as x + iy
 
+_COST = attrgetter("cost")
 _TURNS = 16
 # A start matches the outline's box to the mean's. If an end is hidden, the mean is larger and
 # shares one side of the box; if clutter is attached, it is smaller.
 _SIDES = np.array([0, 1, -1, 1j, -1j])
 _GROWTHS = np.array([1.0] + [1.35] * 4 + [0.7] * 4)
 _ANCHORS = np.concatenate([_SIDES, _SIDES[1:]])
-_FINALISTS = 4
+_FINALISTS, _WIDE_FINALISTS = 4, 32
 _FIRST_MODES = 8
 # A free pose pays for its freedom, and a shape of the class costs something in any pose.
 _CONVINCING, _CONVINCING_PER_ERROR = 25.0, 140.0
@@ -82,6 +84,35 @@ def _states(
     return states.reshape(-1, states.shape[-1])
 
 
+def _heats(
+    model: ShapeModel,
+    states: Floats,
+    freedom: Freedom,
+    samples: Floats,
+    outline: MaskOutline,
+    cell: float,
+) -> Floats:
+    """The states after a few steps with the mean alone, best first."""
+    few = np.ascontiguousarray(samples[::2])
+    costs, _ = improve(model, states, freedom, few, outline, cell * np.array([9, 6, 5]), 0)
+    return states[np.argsort(costs, kind="stable")]
+
+
+def _final(
+    model: ShapeModel,
+    states: Floats,
+    freedom: Freedom,
+    samples: Floats,
+    outline: MaskOutline,
+    cell: float,
+    order: int,
+) -> Projection:
+    reaches = cell * np.array([8, 6, 4, 3])
+    costs, shares = improve(model, states, freedom, samples, outline, reaches, order)
+    best = costs.argmin()
+    return Projection(model, states[best], freedom, costs[best], *shares[best])
+
+
 def _race(
     model: ShapeModel,
     states: Floats,
@@ -90,51 +121,79 @@ def _race(
     outline: MaskOutline,
     cell: float,
 ) -> Projection:
-    few = np.ascontiguousarray(samples[::2])
-    costs, _ = improve(model, states, freedom, few, outline, cell * np.array([9, 6, 5]), 0)
-    states = states[np.argsort(costs, kind="stable")[:_FINALISTS]]
+    states = _heats(model, states, freedom, samples, outline, cell)[:_FINALISTS]
     if model.order:
         # From the mean, the edge of an occluder can pass for the object's. Start beyond it too.
         states = np.vstack([states, states[0], states[0]])
         states[-2:, FIRST_MODE] = -1.5, 1.5
-    reaches = cell * np.array([8, 6, 4, 3])
-    costs, shares = improve(model, states, freedom, samples, outline, reaches, _FIRST_MODES)
-    best = costs.argmin()
-    return Projection(model, states[best], freedom, costs[best], *shares[best])
+    return _final(model, states, freedom, samples, outline, cell, _FIRST_MODES)
+
+
+def _cell(outline: MaskOutline) -> float:
+    """About how many pixels a cell of a model will span."""
+    return outline.diameter / (0.85 * GRID)
+
+
+def _free_starts(
+    model: ShapeModel, outline: MaskOutline, points: Points, settings: RecogniseSettings
+) -> Floats:
+    limit = math.radians(settings.max_rotation)
+    angles = np.linspace(-limit, limit, 2 * math.ceil(_TURNS * limit / (2 * math.pi)) + 1)
+    flips = (1.0, -1.0) if settings.mirror_models else (1.0,)
+    starts = [_starts(model, points, angles, flip) for flip in flips]
+    return np.vstack(starts + [_core_starts(model, outline, angles, flip) for flip in flips])
 
 
 def search(
     models: Sequence[ShapeModel], outline: MaskOutline, size: Size, settings: RecogniseSettings
 ) -> list[Projection]:
     """Each model's best pose on `outline`, which lies in an image of this size."""
-    samples = outline.samples(64)
-    points = samples[:, :2]
-    cell = outline.diameter / (0.85 * GRID)
-    limit = math.radians(settings.max_rotation)
-    angles = np.linspace(-limit, limit, 2 * math.ceil(_TURNS * limit / (2 * math.pi)) + 1)
-    flips = (1.0, -1.0) if settings.mirror_models else (1.0,)
+    samples, cell = outline.samples(64), _cell(outline)
+    points, free = samples[:, :2], Freedom(max_angle=math.radians(settings.max_rotation))
 
     def as_framed(model: ShapeModel) -> Projection | None:
         """An image framed as the training masks were probably shows the object at their size."""
-        pose = model.frame.pose_in(size) if model.frame else None
+        pose = model.frame.pose_in(size) if model.frame and model.count >= FEW else None
         if pose is None:
             return None
         states = _starts(model, points, np.zeros(1), 1.0, math.exp(pose[LOG_SCALE]))
         return _race(model, states, Freedom(resizes=False), samples, outline, cell)
 
     framed = [as_framed(model) for model in models]
-    best = min(filter(None, framed), key=lambda projection: projection.cost, default=None)
+    best = min(filter(None, framed), key=_COST, default=None)
     convincing = best and best.cost <= _CONVINCING + _CONVINCING_PER_ERROR * best.model.habits.error
 
     def best_pose(model: ShapeModel, rival: Projection | None) -> Projection:
         if convincing and rival:
-            return rival
-        starts = [_starts(model, points, angles, flip) for flip in flips]
-        states = np.vstack(starts + [_core_starts(model, outline, angles, flip) for flip in flips])
-        found = _race(model, states, Freedom(max_angle=limit), samples, outline, cell)
+            if rival is not best:
+                return rival
+            states = rival.state[None].copy()  # a cropped or padded image changes only the size
+        else:
+            states = _free_starts(model, outline, points, settings)
+        found = _race(model, states, free, samples, outline, cell)
         return rival if rival and rival.cost <= found.cost else found
 
     return list(map(best_pose, models, framed))
+
+
+def search_widely(
+    models: Sequence[ShapeModel], outline: MaskOutline, settings: RecogniseSettings
+) -> list[Projection]:
+    """As `search`, but slower: it trusts no frame, and starts from the exemplars as well."""
+    samples, cell = outline.samples(64), _cell(outline)
+    free = Freedom(max_angle=math.radians(settings.max_rotation))
+
+    def best_pose(model: ShapeModel) -> Projection:
+        finalists = []
+        stand_ins = zip([(), *model.exemplars], [model, *model.exemplar_models], strict=True)
+        for weights, shape in stand_ins:
+            starts = _free_starts(shape, outline, samples[:, :2], settings)
+            poses = _heats(shape, starts, free, samples, outline, cell)
+            poses = poses[: _FINALISTS // 2 if weights else _WIDE_FINALISTS, :FIRST_MODE]
+            finalists += [np.append(pose, weights or np.zeros(model.order)) for pose in poses]
+        return _final(model, np.array(finalists), free, samples, outline, cell, model.order)
+
+    return list(map(best_pose, models))
 
 
 def at_rest(model: ShapeModel, frame: Frame, outline: MaskOutline) -> Projection:

@@ -7,8 +7,10 @@ so here it is one part of an error whose other parts use the modes.
 import math
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from cac.arrays import Floats
+from cac.geometry.contours import edges
 from cac.priors.fields import ANGLE, CENTRE, FIRST_MODE, GRID
 from cac.priors.model import Habits, ShapeModel, learn_model
 from cac.priors.occlusion import gap_depths
@@ -28,7 +30,13 @@ _DEPTHS = ((1.5, 2.0), (6.5, 8.0))  # the least and the most for the two depths 
 # An image adds noise and occluders to what training shapes show, so the limit starts above zero.
 _LEAST_LIMIT = 0.42
 _LIMIT_PER_ERROR = 0.55
-_UPSIDE_DOWN = 2.5  # how much more an error counts at the far end from the training pose
+# Turned by this or more from an upright class, an error counts for more: by a share for the turn,
+# for being a plain stick, and for having little of its outline confirmed.
+_TURNED = math.radians(20)
+_FOR_TURNING, _FOR_STICKS, _FOR_UNCONFIRMED = 0.15, 12.0, 4.0
+_PLAIN = 0.73  # the share of its convex hull that a shape with some limbs fills at most
+_STOUT = 0.6  # the width, over its length, of a shape that is no stick
+_CONFIRMED = 122.0  # cells of outline
 
 
 def _from_mean(projection: Projection, whole: MaskOutline) -> float:
@@ -73,13 +81,37 @@ def learn_habits(model: ShapeModel, shapes: Floats) -> Habits:
     return Habits(float(error), float(spread), float(gap), float(hole))
 
 
+def _stick_likeness(whole: MaskOutline) -> float:
+    """Above 0 for a shape that is both long and nearly convex."""
+    cells = np.argwhere(whole.mask)
+    solidity = len(cells) / ConvexHull(whole.points, qhull_options="QJ").volume
+    across, along = np.linalg.eigvalsh(np.cov(cells.T, bias=True)) + 1 / 12
+    slimness = max(1 - math.sqrt(across / along) / _STOUT, 0)
+    return float(np.clip(solidity - _PLAIN, 0, 1 - _PLAIN) * slimness)
+
+
+def _confirmed(projection: Projection, seen: MaskOutline) -> float:
+    """How many cells of the projection's outline lie within one of the image's."""
+    length = 0.0
+    for ring in projection.outlines:
+        near = np.abs(values_at(seen.distances, ring)) < projection.scale
+        length += np.hypot(*edges(ring).T)[near].sum()
+    return length / projection.scale
+
+
+def _suspicion(projection: Projection, whole: MaskOutline, seen: MaskOutline) -> float:
+    """Lying on its side, a pencil looks like a walker. So a turned shape must show more."""
+    turned = min(abs(math.remainder(projection.state[ANGLE], math.tau)) / _TURNED, 1)
+    unconfirmed = max(1 - _confirmed(projection, seen) / _CONFIRMED, 0)
+    doubts = _FOR_TURNING + _FOR_STICKS * _stick_likeness(whole) + _FOR_UNCONFIRMED * unconfirmed
+    return float(turned * doubts)
+
+
 def misfit(projection: Projection, whole: MaskOutline, seen: MaskOutline) -> float:
     """The error of a completed shape, as a share of the most that its class accepts."""
     model = projection.model
     error = _unexplained(projection, whole, seen)
     error += _AT_SPREAD * _from_mean(projection, whole) / model.habits.spread
-    if model.upright:
-        # Lying on its side, a pencil looks like a walker. If every example stood one way, a
-        # shape that stands another has more to prove.
-        error *= 1 + _UPSIDE_DOWN * abs(math.sin(projection.state[ANGLE] / 2)) ** 1.3
+    if model.upright and projection.freedom.resizes:
+        error *= 1 + _suspicion(projection, whole, seen)
     return error / (_LEAST_LIMIT + _LIMIT_PER_ERROR * model.habits.error)

@@ -4,7 +4,7 @@ from PIL import Image
 from sklearn.metrics import adjusted_rand_score
 
 import cac
-from benchmarks.priors import dice
+from benchmarks.priors import dice, posed
 from cac.priors.examples import ellipse, fish, photograph, walkers
 
 
@@ -44,6 +44,23 @@ def test_a_class_has_no_more_modes_than_its_shapes_allow(walker, bar):
     found = models.segment(photograph(walker, bar))
     assert (found.label, found.accepted) == (7, True)
     assert dice(found.mask, walker) > 0.97
+
+
+@pytest.mark.parametrize("copies", [1, 6])
+def test_a_training_shape_is_accepted_however_it_is_framed(copies):
+    mask = ellipse(50, 44) | np.roll(ellipse(9, 16), (-40, 20), (0, 1))
+    models = cac.ShapeModels.fit([mask] * copies, ["fruit"] * copies)
+    framings = [np.pad(mask, margin) for margin in (5, 10, 20)] + [mask[5:-5, 5:-5]]
+    for image in framings + [posed(mask, degrees, 1) for degrees in (15, 100, 170)]:
+        found = models.segment(image)
+        assert found.accepted and dice(found.mask, image) > 0.99
+
+
+def test_the_odd_ones_of_a_mixed_class_are_accepted_in_any_pose(walker):
+    masks = [*fish(6)[0], walker, ellipse(50, 12) | ellipse(12, 50)]
+    models = cac.ShapeModels.fit(masks, ["mixed"] * len(masks))
+    for index, mask in enumerate(masks):
+        assert models.segment(posed(mask, 50 * index, 1.3)).accepted, index
 
 
 def test_modes_change_the_shape(walking):

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 import cac
-from benchmarks.priors import dice
+from benchmarks.priors import dice, hide_and_turn, is_whole
 from cac.errors import NoObjectError
 from cac.priors.examples import ellipse, fish, photograph, walkers
 from cac.priors.result import COLUMNS
@@ -38,6 +38,33 @@ def test_hidden_walkers_are_recognised_and_completed(walking, bar):
         assert dice(found.mask, mask) > 0.96
         assert dice(found.visible, mask & ~hidden) > 0.97
         assert dice(found.hidden, mask & hidden) > 0.85
+
+
+def ragged(mask, random):
+    """With bites out of its edge, as background subtraction leaves."""
+    noise = ndimage.gaussian_filter(random.normal(size=mask.shape), 1.5)
+    return ndimage.gaussian_filter(mask.astype(float), 1.5) + 0.8 * noise > 0.5
+
+
+def test_what_shows_is_kept_and_the_whole_is_one_piece_wherever_the_bar_is():
+    random = np.random.default_rng(0)
+    masks, labels = walkers(100)
+    masks = np.array([ragged(mask, random) for mask in masks])
+    masks[::9, 34:58] = False  # a coat that had the background's colour
+    models = cac.ShapeModels.fit(masks, labels, order=21)
+    for top, mask in zip(range(14, 90, 4), walkers(19, seed=2)[0], strict=True):
+        mask, hidden = ragged(mask, random), np.zeros_like(mask)
+        hidden[top : top + 25] = True
+        found = models.segment(photograph(mask, hidden, seed=top))
+        assert is_whole(found.mask), top
+        assert (mask & ~hidden & ~found.mask).sum() < 0.04 * mask.sum(), top
+        assert (found.mask & mask & hidden).sum() > 0.6 * (mask & hidden).sum(), top
+
+
+def test_turned_and_hidden_walkers_are_accepted(walking):
+    random = np.random.default_rng(0)
+    images = (hide_and_turn(mask, random)[0] for mask in walkers(20, seed=4)[0])
+    assert np.mean([walking.segment(image).accepted for image in images]) >= 0.9
 
 
 def test_nothing_is_added_to_a_whole_object(walking, walker):

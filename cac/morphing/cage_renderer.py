@@ -10,9 +10,10 @@ from cac.morphing.cage import cage_maps
 from cac.morphing.layers.image_layers import NOTHING
 from cac.morphing.layers.layered_pair import LayeredPair
 from cac.morphing.render.blending import Mixture
-from cac.morphing.render.frames import FrameScene, Side, draw
+from cac.morphing.render.collar import NO_COLLAR
+from cac.morphing.render.frames import FrameScene, draw
 from cac.morphing.render.lanes import WIDTH
-from cac.morphing.render.painting import NO_COLLAR
+from cac.morphing.render.painting import Side
 from cac.morphing.render.raster import BAND, Band
 from cac.morphing.render.textures import copy_in, new_texture, repeat_edges, whole_lanes
 from cac.morphing.renderer import Shape
@@ -95,5 +96,5 @@ class CageRenderer:
             )
         share = min(max(appearance, 0.0), 1.0)
         mixture = Mixture(share, excess=appearance - share)
-        scene = FrameScene(sides, self._pair.identity(), self._pair.no_drift(), mixture)
+        scene = FrameScene(sides, self._pair.identity(), mixture)
         return draw(scene, self._size, channels, fill_band)

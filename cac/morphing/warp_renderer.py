@@ -8,7 +8,6 @@ from cac.arrays import Array, Floats, Indices, Pixels, Points, Size
 from cac.lazy import once
 from cac.morphing.layers.image_layers import Layers
 from cac.morphing.layers.layered_pair import LayeredPair
-from cac.morphing.layers.surround import Surround, plan_surround
 from cac.morphing.mesh.warp import Warp
 from cac.morphing.render.blending import Mixture, linearity_at
 from cac.morphing.render.contrast import UNCHANGED, Contrast, measure_contrast
@@ -47,12 +46,6 @@ class WarpRenderer:
 
     def _maps(self, points: Points, sources: Floats, size: Size) -> tuple[Array, Array]:
         return draw_maps(set_up(self._triangles, points, sources, self._only), size)
-
-    @once
-    def _surround(self) -> Surround:
-        a, b = self._layers
-        ends = self._warp.outlines(0.0)[0], self._warp.outlines(1.0)[0]
-        return plan_surround(ends, (a.box, b.box), (a.parts[1], b.parts[1]), self._size)
 
     @once
     def _contrast(self) -> Contrast:
@@ -96,13 +89,9 @@ class WarpRenderer:
         corners, only = self._showing(sides[0].object, sides[1].object)
         points = shape.posed(self._warp.mesh(shape.t).points)
         triangles = set_up(corners, points, self._on_canvas, only)
-        if background == "blend":
-            drift = self._surround.drift(points[self._warp.outline_vertices[0]], self._size)
-        else:
-            drift = self._pair.no_drift()
         linearity = float(linearity_at(share))
         mixture = Mixture(share, linearity, appearance - share, *self._contrast.at(share))
-        return draw(FrameScene(sides, triangles, drift, mixture), self._size, channels)
+        return draw(FrameScene(sides, triangles, mixture), self._size, channels)
 
 
 def _sharpness(weight: float) -> float:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Pixels, Size
+from cac.arrays import Pixels, Size
 from cac.morphing.layers.image_layers import NOTHING, Layers, has_alpha, in_colour
 from cac.morphing.render.blending import Mixture
-from cac.morphing.render.frames import FrameScene, Side, draw, drift_shape
-from cac.morphing.render.painting import NO_COLLAR
+from cac.morphing.render.collar import NO_COLLAR
+from cac.morphing.render.frames import FrameScene, draw
+from cac.morphing.render.painting import Side
 from cac.morphing.render.textures import Texture, plain_texture
 from cac.morphing.render.triangles import Triangles, set_up
 from cac.settings.colours import to_rgb
@@ -36,7 +37,7 @@ class LayeredPair(NamedTuple):
             frame[..., : 3 + has_alpha(image)] = in_colour(image)
             return frame
         side = self.side(which, background, which, 0.0)
-        scene = FrameScene((side, side), self.identity(), self.no_drift(), Mixture())
+        scene = FrameScene((side, side), self.identity(), Mixture())
         return draw(scene, self.size, channels)
 
     def side(self, which: int, background: str, level: float, sharpness: float) -> Side:
@@ -61,7 +62,3 @@ class LayeredPair(NamedTuple):
         corners = np.array([[-1.0, -1.0], [3.0 * self.size[0], -1.0], [-1.0, 3.0 * self.size[1]]])
         triangle = np.array([[0, 1, 2]], np.int32)
         return set_up(triangle, corners, np.hstack([corners, corners]), np.zeros(1, np.int8))
-
-    def no_drift(self) -> Array:
-        """The drift of backgrounds that stand still."""
-        return np.zeros(drift_shape(self.size), np.float32)

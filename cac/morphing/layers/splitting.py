@@ -14,6 +14,7 @@ from cac.geometry.regions import bounding_box, distance_to
 from cac.kernels import kernel
 from cac.morphing.layers.fill import fill_smoothly
 from cac.morphing.layers.grain import Grain, choose_grain, grain_at
+from cac.morphing.render.collar import collar_code
 from cac.morphing.render.lanes import (
     WIDTH,
     Lanes,
@@ -31,7 +32,6 @@ from cac.morphing.render.lanes import (
     truncate,
     where,
 )
-from cac.morphing.render.painting import FULL_COLLAR, NO_MATTE
 from cac.morphing.render.textures import (
     RIM,
     Colours,
@@ -203,10 +203,7 @@ def _split(
             whole = _between((red, green, blue, alpha), smooth, where(padding, repeat(1.0), 0.0))
             cover = clamp(2.0 - stage, 0.0, 1.0)
             if opaque:
-                code = where(
-                    cover < 1.0, cover * FULL_COLLAR, fourth * ((255 - NO_MATTE) / 255) + NO_MATTE
-                )
-                front, rest = (whole[0], whole[1], whole[2], code), whole
+                front, rest = (whole[0], whole[1], whole[2], collar_code(cover, fourth)), whole
             else:
                 # What must lie behind the object for the two to add up to the image.
                 front = scaled(whole, cover)

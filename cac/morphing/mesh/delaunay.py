@@ -1,7 +1,12 @@
 """A Delaunay triangulation that grows point by point inside a square.
 
-Edge `3 * k + i` runs from corner i of triangle k to its next corner.
+SciPy's would slow a morph by more than 5% (`benchmarks/libraries.py`).
+
+Edge `3 * k + i` runs from corner i of triangle k to its next corner. Its twin is the same edge in
+the neighbouring triangle, running the other way.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +14,17 @@ from cac.arrays import Array, Floats, Indices
 from cac.kernels import kernel
 
 _LEAST_CLEARANCE = 1e-5
+_ON_THE_EDGE = 1e-14  # twice an area that is only rounding
+_OUTSIDE = -1  # the twin of an edge of the square
+_SQUARE_CORNERS = 4
+_EDGES_PER_POINT = 6  # each adds two triangles
+
+
+class _HalfEdges(NamedTuple):
+    points: Array
+    corners: Indices
+    """The point at which each edge starts."""
+    twins: Indices
 
 
 @kernel(inline=True)
@@ -16,32 +32,74 @@ def _after(edge: int) -> int:
     return edge - 2 if edge % 3 == 2 else edge + 1
 
 
+@kernel(inline=True)
+def _before(edge: int) -> int:
+    return edge + 2 if edge % 3 == 0 else edge - 1
+
+
+@kernel(inline=True)
+def _edge_count(points: int) -> int:
+    return _EDGES_PER_POINT * (points - _SQUARE_CORNERS + 1)
+
+
 @kernel
-def _locate(points: Array, corners: Indices, twins: Indices, point: complex, edge: int) -> int:
-    """Walk to the triangle that holds `point`, and return one of its edges."""
+def _locate(mesh: _HalfEdges, point: complex, edge: int) -> int:
+    """Walk from `edge` to the triangle that holds `point`, and return one of its edges."""
+    points, corners, twins = mesh
     passed = 0
     for _ in range(len(corners)):
         start = points[corners[edge]]
         side = (points[corners[_after(edge)]] - start).conjugate() * (point - start)
-        if side.imag < -1e-14 and twins[edge] >= 0:
+        if side.imag < -_ON_THE_EDGE and twins[edge] != _OUTSIDE:
             edge, passed = twins[edge], 0
         edge, passed = _after(edge), passed + 1
-        if passed == 4:
+        if passed > 3:
             break
     return edge
 
 
 @kernel
-def _restore(points: Array, corners: Indices, twins: Indices, stack: Indices) -> None:
+def _nearby(mesh: _HalfEdges, first: int, point: complex, clearance: float, otherwise: int) -> int:
+    """A corner within `clearance` of the point: the triangle's own, or else a neighbour's."""
+    points, corners, twins = mesh
+    for edge in range(first + 2, first - 1, -1):
+        if abs(points[corners[edge]] - point) < clearance:
+            return int(corners[edge])
+    for edge in range(first + 2, first - 1, -1):
+        across = corners[_before(twins[edge])]
+        if twins[edge] != _OUTSIDE and abs(points[across] - point) < clearance:
+            return int(across)
+    return otherwise
+
+
+@kernel
+def _split(mesh: _HalfEdges, first: int, new: int, outer: Indices) -> None:
+    """Cut a triangle in three at the point `new`, and list the edges that face it in `outer`."""
+    _, corners, twins = mesh
+    second = _edge_count(new)
+    third = second + 3
+    outer[0], outer[1], outer[2] = first, second, third
+    corners[second], corners[second + 1] = corners[first + 1], corners[first + 2]
+    corners[third], corners[third + 1] = corners[first + 2], corners[first]
+    twins[second], twins[third] = twins[first + 1], twins[first + 2]
+    for i in range(3):
+        edge, following = outer[i], outer[(i + 1) % 3]
+        corners[edge + 2], twins[twins[edge]] = new, edge
+        twins[edge + 1], twins[following + 2] = following + 2, edge + 1
+
+
+@kernel
+def _restore(mesh: _HalfEdges, stack: Indices) -> None:
     """Flip the three edges on the stack, which face a new point, and all that this uncovers."""
+    points, corners, twins = mesh
     top = 3
     while top:
         top -= 1
         edge = stack[top]
         twin = twins[edge]
-        if twin < 0:
+        if twin == _OUTSIDE:
             continue
-        back, twin_back = _after(_after(edge)), _after(_after(twin))
+        back, twin_back = _before(edge), _before(twin)
         new = points[corners[back]]
         p, q = points[corners[twin]] - new, points[corners[edge]] - new
         r = points[corners[twin_back]] - new
@@ -58,42 +116,20 @@ def _restore(points: Array, corners: Indices, twins: Indices, stack: Indices) ->
 
 @kernel
 def _insert(
-    points: Array,
-    corners: Indices,
-    twins: Indices,
-    count: int,
-    new: Array,
-    clearance: Floats,
-    numbers: Indices,
-    stack: Indices,
-) -> int:
-    edge = count - count
+    mesh: _HalfEdges, count: int, new: Array, clearance: Floats, numbers: Indices, stack: Indices
+) -> tuple[int, int]:
+    """Add to the first `count` points, and return how many points and edges there are then."""
+    edge = int(np.intp(0))  # a literal would compile the callees twice
     for n in range(len(new)):
-        edge = _locate(points, corners, twins, new[n], edge)
-        first, numbers[n] = edge - edge % 3, count
-        for side in range(first, first + 3):
-            if twins[side] >= 0:
-                across = corners[_after(_after(twins[side]))]
-                if abs(points[across] - new[n]) < clearance[n]:
-                    numbers[n] = across
-        for side in range(first, first + 3):
-            if abs(points[corners[side]] - new[n]) < clearance[n]:
-                numbers[n] = corners[side]
-        if numbers[n] != count:
-            continue
-        points[count] = new[n]
-        used = 6 * count - 18
-        stack[0], stack[1], stack[2] = first, used, used + 3
-        corners[used], corners[used + 1] = corners[first + 1], corners[first + 2]
-        corners[used + 3], corners[used + 4] = corners[first + 2], corners[first]
-        twins[used], twins[used + 3] = twins[first + 1], twins[first + 2]
-        for i in range(3):
-            outer, following = stack[i], stack[(i + 1) % 3]
-            corners[outer + 2], twins[twins[outer]] = count, outer
-            twins[outer + 1], twins[following + 2] = following + 2, outer + 1
-        _restore(points, corners, twins, stack)
-        count += 1
-    return count
+        edge = _locate(mesh, new[n], edge)
+        first = edge - edge % 3
+        numbers[n] = _nearby(mesh, first, new[n], clearance[n], count)
+        if numbers[n] == count:
+            mesh.points[count] = new[n]
+            _split(mesh, first, count, stack)
+            _restore(mesh, stack)
+            count += 1
+    return count, _edge_count(count)
 
 
 class Triangulation:
@@ -102,7 +138,7 @@ class Triangulation:
     def __init__(self, reach: float) -> None:
         self.points: Array = reach * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
         self._corners = np.array([0, 1, 2, 0, 2, 3])
-        self._twins = np.array([-1, -1, 3, 2, -1, -1])
+        self._twins = np.array([_OUTSIDE, _OUTSIDE, 3, 2, _OUTSIDE, _OUTSIDE])
 
     @property
     def triangles(self) -> Indices:
@@ -111,21 +147,18 @@ class Triangulation:
 
     def insert(self, new: Array, clearance: Floats | float = 0.0) -> Indices:
         """Add points and return their numbers. One within `clearance` of another becomes it."""
-        # One spare edge at the end takes what is written to twin -1, the square's outside.
-        spare = (0, 6 * len(new) + 1)
+        # One spare edge at the end takes what is written to the twin `_OUTSIDE`.
+        room = (0, _EDGES_PER_POINT * len(new) + 1)
         points = np.pad(self.points, (0, len(new)))
-        corners, twins = np.pad(self._corners, spare), np.pad(self._twins, spare)
+        corners, twins = np.pad(self._corners, room), np.pad(self._twins, room)
         numbers = np.empty(len(new), np.int64)
-        count = _insert(
-            points,
-            corners,
-            twins,
+        count, used = _insert(
+            _HalfEdges(points, corners, twins),
             len(self.points),
             np.array(new, np.complex128),
             np.maximum(np.full(len(new), _LEAST_CLEARANCE), clearance),
             numbers,
             np.empty_like(corners),
         )
-        used = 6 * count - 18
         self.points, self._corners, self._twins = points[:count], corners[:used], twins[:used]
         return numbers

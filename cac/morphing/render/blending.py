@@ -21,7 +21,7 @@ from cac.morphing.render.lanes import (
     where,
     without_alpha,
 )
-from cac.morphing.render.painting import BLOCK_OF_SIDE, MATTE
+from cac.morphing.render.painting import BLOCK_OF_PAINT, MATTE, OPAQUE_FROM
 from cac.morphing.render.textures import Texture, load_colours, pack, scaled, still_pixels, unpack
 
 _RED, _GREEN, _BLUE = LUMINANCE.tolist()
@@ -82,15 +82,15 @@ def _write(row: Array, block: int, channels: int, pixels: Lanes) -> None:
 
 @kernel
 def blend(
-    side_a: Array, side_b: Array, first: int, count: int, how: Mixture, channels: int, row: Array
+    paint_a: Array, paint_b: Array, first: int, count: int, how: Mixture, channels: int, row: Array
 ) -> None:
     """Write `count` blocks from the block `first` of a row of bytes, and up to 16 bytes beyond."""
     for block in range(count):
-        at = block * BLOCK_OF_SIDE
-        a, b = load_colours(side_a, at), load_colours(side_b, at)
-        in_a, in_b = load(side_a, at + MATTE), load(side_b, at + MATTE)
+        at = block * BLOCK_OF_PAINT
+        a, b = load_colours(paint_a, at), load_colours(paint_b, at)
+        in_a, in_b = load(paint_a, at + MATTE), load(paint_b, at + MATTE)
         share, alpha = repeat(how.share), repeat(255.0)
-        if any_lane((a[3] < 254.9) | (b[3] < 254.9)):
+        if any_lane((a[3] < OPAQUE_FROM) | (b[3] < OPAQUE_FROM)):
             alpha_a, alpha_b = clamp(a[3], 1e-3, 1e3), clamp(b[3], 1e-3, 1e3)
             alpha = alpha_a * (1.0 - share) + alpha_b * share
             if not any_lane(alpha > 0.5):
@@ -119,7 +119,7 @@ def blend(
 def dissolve(
     a: Texture, b: Texture, y: int, first: int, count: int, how: Mixture, channels: int, row: Array
 ) -> None:
-    """`blend`, straight from two backgrounds that stand still and have the same alpha, 0 or 255."""
+    """`blend`, straight from two backgrounds that have the same alpha, 0 or 255."""
     share = repeat(how.share)
     for block in range(first, first + count):
         in_a, in_b = (

@@ -6,39 +6,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Indices, Pixels, Size
+from cac.arrays import Array, Indices, Pixels, Size, aligned_empty
 from cac.kernels import kernel
 from cac.morphing.render.blending import Mixture, blend, dissolve
-from cac.morphing.render.lanes import WIDTH, borrowed, copy_bytes, load, mix, repeat, scratch, store
+from cac.morphing.render.lanes import WIDTH, borrowed, copy_bytes
 from cac.morphing.render.painting import (
-    SIDE_PLANES,
+    PAINT_PLANES,
+    Side,
+    add_background,
     clear,
     find_matte,
-    queue_background,
     queue_object,
     share_unmatched,
 )
 from cac.morphing.render.raster import BAND, Band, crossing, draw_band, new_band
 from cac.morphing.render.sampling import Queue, new_queue, serve
-from cac.morphing.render.textures import Texture, whole_lanes
+from cac.morphing.render.surfaces import PLAIN, DetailGuide, share_detail
 from cac.morphing.render.triangles import MOST_TAPS, ONLY, Triangles
 from cac.threads import parallel_ranges
 
 _BLOCKS_AT_ONCE = 24  # both sides and the queue then fit a level 1 cache of 32 kB
 _PIXELS_PER_TASK = 200_000
-_STILL, _MOVING, _OBJECT = range(3)  # what a column of blocks shows
-
-
-class Side(NamedTuple):
-    """What one image brings to a frame."""
-
-    object: Texture
-    collar: float
-    """The opacity of the object's collar, or `NO_COLLAR`."""
-    background: Texture
-    solidity: int
-    """The background's alpha if that is 0 or 255 all over, or else -1."""
-    sharpness: float
 
 
 class FrameScene(NamedTuple):
@@ -46,24 +34,16 @@ class FrameScene(NamedTuple):
 
     sides: tuple[Side, Side]
     triangles: Triangles
-    drift: Array
-    """(rows, 4, columns) float32: the backgrounds' maps less the identity, every 16 pixels."""
     mixture: Mixture
+    guide: DetailGuide = PLAIN
 
 
 class _Workspace(NamedTuple):
     band: Band
-    spans: Array
     queue: Queue
-    sides: tuple[Array, Array]
-    drift: Array
-    kinds: Array
+    paints: tuple[Array, Array]
     row: Array
-
-
-def drift_shape(size: Size) -> tuple[int, int, int]:
-    """The shape of a scene's `drift` on this canvas."""
-    return size[1] // BAND + 2, 4, whole_lanes(size[0] // WIDTH + 2)
+    """The finished bytes of one row, with room for the last block to run over."""
 
 
 def draw(
@@ -81,7 +61,7 @@ def draw(
     def draw_rows(start: int, stop: int) -> None:
         thread = threading.get_ident()
         if thread not in spaces:
-            spaces[thread] = _new_workspace(size)
+            spaces[thread] = _new_workspace(width)
         if fill_band:
             fill_band(spaces[thread].band, start)
         chosen = crossing(scene.triangles, start, stop)
@@ -92,17 +72,10 @@ def draw(
     return frame
 
 
-def _new_workspace(size: Size) -> _Workspace:
-    band, sides = new_band(size[0]), scratch((2, _BLOCKS_AT_ONCE, SIDE_PLANES, WIDTH))
-    return _Workspace(
-        band,
-        np.empty(2 * BAND, np.float32),
-        new_queue(_BLOCKS_AT_ONCE * MOST_TAPS**2),
-        (sides[0], sides[1]),
-        np.empty(drift_shape(size)[1:], np.float32),
-        np.empty(len(band.drawn), np.uint8),
-        np.empty((len(band.drawn) + 1) * WIDTH * 4, np.uint8),
-    )
+def _new_workspace(width: int) -> _Workspace:
+    band, paints = new_band(width), aligned_empty((2, _BLOCKS_AT_ONCE, PAINT_PLANES, WIDTH))
+    row = np.empty((len(band.drawn) + 1) * WIDTH * 4, np.uint8)
+    return _Workspace(band, new_queue(_BLOCKS_AT_ONCE * MOST_TAPS**2), (paints[0], paints[1]), row)
 
 
 @kernel
@@ -116,56 +89,53 @@ def _draw_rows(
     stop: int,
     frame: Pixels,
 ) -> None:
+    """Draw each row in stretches of blocks that all hold something of an object, or nothing."""
     scene, chosen, space = borrowed((scene, chosen, space))
-    band, spans, queue, sides, drift, kinds, row = space
-    traits, how = scene.triangles.traits, scene.mixture
-    a, b = scene.sides
-    blocks, channels = len(kinds), frame.shape[2]
+    band, _, paints, row = space
+    (a, b), how, (_, width, channels) = scene.sides, scene.mixture, frame.shape
     for y in range(start, stop):
-        node = y // BAND
-        if y % BAND == 0:
-            if not maps_given:
-                draw_band(scene.triangles, chosen, y, spans, band)
-            for block in range(blocks):
-                moving = not a.solidity == b.solidity >= 0
-                for corner in range(16):
-                    moving |= (
-                        scene.drift[node + corner // 8, corner % 4, block + corner // 4 % 2] != 0
-                    )
-                kinds[block] = _OBJECT if band.drawn[block] else _MOVING if moving else _STILL
-        above, down = node * drift.size, repeat(y % BAND / BAND)
-        for at in range(0, drift.size, WIDTH):
-            upper, lower = load(scene.drift, above + at), load(scene.drift, above + drift.size + at)
-            store(drift, at, mix(upper, lower, down))
+        if y % BAND == 0 and not maps_given:
+            draw_band(scene.triangles, chosen, y, band)
         first = int(np.intp(0))  # a literal would compile the callees twice
-        while first < blocks:
-            kind, count = kinds[first], 1
-            while (
-                count < _BLOCKS_AT_ONCE and first + count < blocks and kinds[first + count] == kind
-            ):
-                count += 1
-            if kind == _STILL:
-                dissolve(a.background, b.background, y, first, count, how, channels, row)
+        while first < len(band.drawn):
+            count = _stretch_length(band.drawn, first)
+            if band.drawn[first] or not a.solidity == b.solidity >= 0:
+                _paint_objects(scene, unmatched, space, y, first, count)
+                add_background(paints[0], a.background, y, first, count)
+                add_background(paints[1], b.background, y, first, count)
+                blend(paints[0], paints[1], first, count, how, channels, row)
             else:
-                in_band = y % BAND * blocks + first
-                for which in range(2):
-                    source, side = scene.sides[which], sides[which]
-                    clear(side, count)
-                    if kind == _OBJECT:
-                        reads = queue_object(
-                            queue, source.object, band, in_band, count, traits, which
-                        )
-                        serve(queue, reads, source.object.pixels, source.sharpness, side)
-                        find_matte(side, count, source.collar)
-                if unmatched and kind == _OBJECT:
-                    share_unmatched(
-                        band.maps, in_band, count, traits, queue.indices, sides[0], sides[1]
-                    )
-                for which in range(2):
-                    source, side = scene.sides[which], sides[which]
-                    behind = source.background
-                    reads = queue_background(queue, behind, drift, y, first, count, which, side)
-                    serve(queue, reads, behind.pixels, source.sharpness, side)
-                blend(sides[0], sides[1], first, count, how, channels, row)
+                dissolve(a.background, b.background, y, first, count, how, channels, row)
             first += count
-        copy_bytes(frame, y * frame.shape[1] * channels, row, frame.shape[1] * channels)
+        copy_bytes(frame, y * width * channels, row, width * channels)
+
+
+@kernel(inline=True)
+def _stretch_length(drawn: Array, first: int) -> int:
+    most = min(_BLOCKS_AT_ONCE, len(drawn) - first)
+    for count in range(1, most):
+        if drawn[first + count] != drawn[first]:
+            return count
+    return most
+
+
+@kernel(inline=True)
+def _paint_objects(
+    scene: FrameScene, unmatched: bool, space: _Workspace, y: int, first: int, count: int
+) -> None:
+    """Paint both warped objects on a stretch of the row, and nothing else."""
+    band, queue, paints, _ = space
+    clear(paints[0], count)
+    clear(paints[1], count)
+    if not band.drawn[first]:
+        return
+    in_band, traits = y % BAND * len(band.drawn) + first, scene.triangles.traits
+    for which in range(2):
+        side = scene.sides[which]
+        reads = queue_object(queue, side, which, band, in_band, count, traits)
+        serve(queue, reads, side.object.pixels, side.sharpness, paints[which])
+        find_matte(paints[which], count, side.collar)
+    if scene.guide.strength:
+        share_detail(scene.guide, band.maps, in_band, count, queue.indices, paints[0], paints[1])
+    if unmatched:
+        share_unmatched(band.maps, in_band, count, traits, queue.indices, paints[0], paints[1])

@@ -5,19 +5,16 @@ repeated across them. They become generic LLVM vectors, which each processor spl
 registers. Nothing here checks bounds.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
-from cac.arrays import Array
 from cac.kernels import kernel
 
 WIDTH = 16
@@ -301,13 +298,6 @@ def _gatherer(count: int) -> Any:
 
 
 gather_two, gather_four = _gatherer(2), _gatherer(4)
-
-
-def scratch(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
-    """An uninitialised array of 4-byte values that starts on a cache line, as lanes prefer."""
-    memory: Array = np.empty(math.prod(shape) + WIDTH, dtype)
-    start = -memory.ctypes.data % 64 // 4
-    return memory[start : start - WIDTH].reshape(shape)
 
 
 @kernel(inline=True)

@@ -1,20 +1,23 @@
 """One image's side of a frame: its warped object over its background, a stretch of row at a time.
 
-A side is (blocks, 5, 16) float32: premultiplied sRGB, alpha, and the object's share of each
+It is painted on (blocks, 5, 16) float32: premultiplied sRGB, alpha, and the object's share of each
 pixel, all 0..255. Edges are composited on sRGB values, as viewers and matting models do.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from cac.arrays import Array
 from cac.kernels import kernel
+from cac.morphing.render.collar import NO_COLLAR, cover_and_matte
 from cac.morphing.render.lanes import (
     WIDTH,
+    Lanes,
     any_lane,
     clamp,
     gather_four,
     gather_two,
-    lane_numbers,
     load,
     mix,
     repeat,
@@ -22,7 +25,7 @@ from cac.morphing.render.lanes import (
     truncate,
     where,
 )
-from cac.morphing.render.raster import BLOCK_OF_MAPS, TRAITS_PLANE, Band
+from cac.morphing.render.raster import BLOCK_OF_MAPS, TRAITS_PLANE, Band, map_at
 from cac.morphing.render.sampling import Queue, enqueue
 from cac.morphing.render.textures import (
     Texture,
@@ -33,84 +36,98 @@ from cac.morphing.render.textures import (
     store_colours,
     unpack,
 )
-from cac.morphing.render.triangles import ONLY
+from cac.morphing.render.triangles import FAR, FIRST_ALONE, ONLY, SECOND_ALONE, tap_counts
 
-SIDE_PLANES = 5
-BLOCK_OF_SIDE = SIDE_PLANES * WIDTH
+PAINT_PLANES = 5
+BLOCK_OF_PAINT = PAINT_PLANES * WIDTH
 ALPHA, MATTE = 3 * WIDTH, 4 * WIDTH
-# A collared texture has straight colours. Its fourth byte rises to FULL_COLLAR across the collar
-# of old background round the object, and from NO_MATTE to 255 with the object's matte.
-FULL_COLLAR, NO_MATTE = 96, 128
-NO_COLLAR = -1.0
-_READS = np.array([1 + byte.bit_count() for byte in range(256)], np.uint8)
+OPAQUE_FROM, OPAQUE_TO = 254.9, 255.1  # an alpha of 255, after a read's rounding
+UNLIMITED = -FAR, -FAR, FAR, FAR
 
 
-@kernel
-def clear(side: Array, count: int) -> None:
-    """Make a side transparent."""
-    zero = repeat(0.0)
-    for block in range(count):
-        store_colours(side, block * BLOCK_OF_SIDE, (zero, zero, zero, zero))
-        store(side, block * BLOCK_OF_SIDE + MATTE, zero)
+class Side(NamedTuple):
+    """What one image brings to a frame."""
+
+    object: Texture
+    collar: float
+    """The opacity of the object's collar, or `NO_COLLAR`."""
+    background: Texture
+    solidity: int
+    """The background's alpha if that is 0 or 255 all over, or else -1."""
+    sharpness: float
+    limits: tuple[float, float, float, float] = UNLIMITED
+    """The lowest and highest x and y read, which continues an object where the frame cuts it."""
+
+
+@kernel(inline=True)
+def clear(paint: Array, count: int) -> None:
+    """Make `count` blocks transparent."""
+    for at in range(0, count * BLOCK_OF_PAINT, WIDTH):
+        store(paint, at, repeat(0.0))
+
+
+@kernel(inline=True)
+def _in_texture(side: Side, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes]:
+    """Canvas points in the object's texture. Pixels that no triangle covers stay far away."""
+    x0, y0, x1, y1 = side.limits
+    held = where(x > -FAR / 2, clamp(x, x0, x1), x)
+    return held - side.object.left, clamp(y, y0, y1) - side.object.top
 
 
 @kernel
 def queue_object(
-    queue: Queue, texture: Texture, band: Band, first: int, count: int, traits: Array, which: int
+    queue: Queue, side: Side, which: int, band: Band, first: int, count: int, traits: Array
 ) -> int:
     """Queue the reads of an object for `count` blocks of a band, from the flat block `first`."""
-    pixels, left, top = texture
+    pixels = side.object.pixels
     height, width = pixels.shape
-    maps, taps = band.maps, band.taps
     slot = int(np.intp(0))  # a literal would compile the callees twice
     for block in range(count):
-        at = (first + block) * BLOCK_OF_MAPS
-        x = load(maps, at + 2 * which * WIDTH) - left
-        y = load(maps, at + (2 * which + 1) * WIDTH) - top
+        at, target = (first + block) * BLOCK_OF_MAPS, block * BLOCK_OF_PAINT
+        centre_x, centre_y = map_at(band.maps, at, which)
+        x, y = _in_texture(side, centre_x, centre_y)
         if not any_lane((x > 0.0) & (x < width) & (y > 0.0) & (y < height)):
             continue
-        reads = taps[np.uint64(first + block)] >> 16 * which
-        major, minor = _READS[np.uint8(reads)], _READS[np.uint8(reads >> 8)]
+        major, minor = tap_counts(band.taps[np.uint64(first + block)], which)
         if major == 1:
-            enqueue(queue, slot, pixels, x, y, repeat(1.0), block * BLOCK_OF_SIDE)
+            enqueue(queue, slot, pixels, x, y, 1.0, target)
             slot += 1
             continue
         # Where the warp shrinks, average over the footprint. The taps there are about as many as
         # the source's pixels, so this costs little more than the source's area.
-        store(queue.indices, slot * WIDTH, truncate(load(maps, at + TRAITS_PLANE)))
-        axes = gather_four(traits, 4 * which, queue.indices, slot * WIDTH)
+        store(queue.indices, slot * WIDTH, truncate(load(band.maps, at + TRAITS_PLANE)))
+        major_x, major_y, minor_x, minor_y = gather_four(
+            traits, 4 * which, queue.indices, slot * WIDTH
+        )
         along, across = 1.0 / major, 1.0 / minor
         for i in range(major):
             for j in range(minor):
                 u, v = (i + 0.5) * along - 0.5, (j + 0.5) * across - 0.5
-                tap_x, tap_y = x + axes[0] * u + axes[2] * v, y + axes[1] * u + axes[3] * v
-                enqueue(
-                    queue, slot, pixels, tap_x, tap_y, repeat(along * across), block * BLOCK_OF_SIDE
-                )
+                tap_x, tap_y = x + major_x * u + minor_x * v, y + major_y * u + minor_y * v
+                enqueue(queue, slot, pixels, tap_x, tap_y, along * across, target)
                 slot += 1
     return slot
 
 
 @kernel
-def find_matte(side: Array, count: int, collar: float) -> None:
+def find_matte(paint: Array, count: int, collar: float) -> None:
     """Fill in the object's share of each pixel, and show a collar with this opacity."""
     for block in range(count):
-        at = block * BLOCK_OF_SIDE
-        red, green, blue, code = load_colours(side, at)
-        if not any_lane((code < 254.9) | (code > 255.1)):
-            store(side, at + MATTE, code)
-            continue
-        if collar == NO_COLLAR:
-            alpha = clamp(code, 0.0, 255.0)
-            if any_lane((code < 0.0) | (code > 255.1)):  # bicubic reads ring at an edge
-                back = where(code > 0.0, alpha / code, 0.0)
-                store_colours(side, at, scaled((red, green, blue, code), back))
-            store(side, at + MATTE, alpha)
-            continue
-        matte = clamp((code - NO_MATTE) * (1 / (255 - NO_MATTE)), 0.0, 1.0)
-        cover = mix(clamp(code * (1 / FULL_COLLAR), 0.0, 1.0) * collar, repeat(1.0), matte)
-        store_colours(side, at, scaled((red, green, blue, repeat(255.0)), cover))
-        store(side, at + MATTE, matte * 255.0)
+        at = block * BLOCK_OF_PAINT
+        red, green, blue, fourth = load_colours(paint, at)
+        if not any_lane((fourth < OPAQUE_FROM) | (fourth > OPAQUE_TO)):
+            store(paint, at + MATTE, fourth)
+        elif collar == NO_COLLAR:
+            alpha = clamp(fourth, 0.0, 255.0)
+            if any_lane((fourth < 0.0) | (fourth > OPAQUE_TO)):  # bicubic reads ring at an edge
+                back = where(fourth > 0.0, alpha / fourth, 0.0)
+                store_colours(paint, at, scaled((red, green, blue, fourth), back))
+            store(paint, at + MATTE, alpha)
+        else:
+            cover, matte = cover_and_matte(fourth)
+            shown = mix(cover * collar, repeat(1.0), matte)
+            store_colours(paint, at, scaled((red, green, blue, repeat(255.0)), shown))
+            store(paint, at + MATTE, matte * 255.0)
 
 
 @kernel
@@ -123,46 +140,18 @@ def share_unmatched(
         if any_lane(offsets > 0.0):
             store(indices, 0, truncate(offsets))
             only = gather_two(traits, ONLY, indices, 0)[0]
-            for at in range(block * BLOCK_OF_SIDE, (block + 1) * BLOCK_OF_SIDE, WIDTH):
-                in_a = where(only > 1.5, load(b, at), load(a, at))
-                store(b, at, where(only > 0.5, in_a, load(b, at)))
+            for at in range(block * BLOCK_OF_PAINT, (block + 1) * BLOCK_OF_PAINT, WIDTH):
+                in_a = where(only >= SECOND_ALONE, load(b, at), load(a, at))
+                store(b, at, where(only >= FIRST_ALONE, in_a, load(b, at)))
                 store(a, at, in_a)
 
 
 @kernel
-def queue_background(
-    queue: Queue,
-    texture: Texture,
-    drift: Array,
-    y: int,
-    first: int,
-    count: int,
-    which: int,
-    side: Array,
-) -> int:
-    """Put the background under a side where it stands still, and queue the reads where it moves.
-
-    `drift` is (4, blocks + 1): how far each map is from the identity at the ends of the blocks.
-    """
-    pixels, left, top = texture
-    in_x, in_y = np.uint64(2 * which), np.uint64(2 * which + 1)
-    ways = lane_numbers() * (1 / WIDTH)
-    slot = int(np.intp(0))  # a literal would compile the callees twice
+def add_background(paint: Array, texture: Texture, y: int, first: int, count: int) -> None:
+    """Put the background under `count` blocks of a row, from its block `first`."""
     for block in range(count):
-        target = block * BLOCK_OF_SIDE
-        showing = (255.0 - load(side, target + ALPHA)) * (1 / 255)
-        if not any_lane(showing > 1e-3):
-            continue
-        start, end = np.uint64(first + block), np.uint64(first + block + 1)
-        x = (first + block) * WIDTH
-        dx, next_dx = drift[in_x, start], drift[in_x, end]
-        dy, next_dy = drift[in_y, start], drift[in_y, end]
-        if len(pixels) > 1 and abs(dx) + abs(next_dx) + abs(dy) + abs(next_dy) > 0.0:
-            xs = lane_numbers() + (x - left) + (ways * (next_dx - dx) + dx)
-            ys = ways * (next_dy - dy) + dy + (y - top)
-            enqueue(queue, slot, pixels, xs, ys, showing, target)
-            slot += 1
-        else:
-            behind = unpack(still_pixels(texture, x, y))
-            store_colours(side, target, add_scaled(load_colours(side, target), behind, showing))
-    return slot
+        at = block * BLOCK_OF_PAINT
+        showing = (255.0 - load(paint, at + ALPHA)) * (1 / 255)
+        if any_lane(showing > 1e-3):
+            behind = unpack(still_pixels(texture, (first + block) * WIDTH, y))
+            store_colours(paint, at, add_scaled(load_colours(paint, at), behind, showing))

@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Indices, Size
+from cac.arrays import Array, Indices, Size, aligned_empty
 from cac.kernels import kernel
 from cac.morphing.render.lanes import (
     WIDTH,
     Lanes,
     any_lane,
+    borrowed,
     clamp,
     lane_numbers,
     largest,
+    load,
     repeat,
-    scratch,
     store,
     store_where,
     where,
@@ -24,8 +25,12 @@ from cac.morphing.render.triangles import FAR, ONLY, TRAITS, Triangles
 from cac.threads import parallel_ranges
 
 BAND = WIDTH  # rows
-BLOCK_OF_MAPS = 5 * WIDTH
+_MAP_PLANES = 5
+BLOCK_OF_MAPS = _MAP_PLANES * WIDTH
 TRAITS_PLANE = 4 * WIDTH
+# As NumPy's integers, since each Python constant would compile a helper afresh.
+_X_IN_A, _Y_IN_A, _X_IN_B, _Y_IN_B = np.arange(4)
+_LONG, _UPPER, _LOWER = np.arange(3)
 
 
 class Band(NamedTuple):
@@ -38,15 +43,18 @@ class Band(NamedTuple):
     """(16 * blocks,) uint32: the most `taps` of any triangle in each block."""
     drawn: Array
     """(blocks,) bool: the columns of blocks that hold anything."""
+    spans: Array
+    """(2, 16) float32: where each row of the present triangle starts and ends."""
 
 
 def new_band(width: int) -> Band:
     """Room for a band of a canvas."""
     blocks = -(-width // WIDTH)
     return Band(
-        scratch((BAND, blocks, 5, WIDTH)),
+        aligned_empty((BAND, blocks, _MAP_PLANES, WIDTH)),
         np.zeros(BAND * blocks, np.uint32),
         np.zeros(blocks, bool),
+        np.empty((2, BAND), np.float32),
     )
 
 
@@ -63,7 +71,7 @@ def draw_maps(triangles: Triangles, size: Size) -> tuple[Array, Array]:
     def draw(start: int, stop: int) -> None:
         band, chosen = new_band(width), crossing(triangles, start, stop)
         for top in range(start, stop, BAND):
-            draw_band(triangles, chosen, top, np.empty(2 * BAND, np.float32), band)
+            draw_band(triangles, chosen, top, band)
             band.maps[:, ~band.drawn] = -FAR
             rows = maps[:, top : top + BAND]
             for plane in range(4):
@@ -74,81 +82,100 @@ def draw_maps(triangles: Triangles, size: Size) -> tuple[Array, Array]:
     return maps[0], maps[1]
 
 
+@kernel(inline=True)
+def map_at(maps: Array, at: int, which: int) -> tuple[Lanes, Lanes]:
+    """The x and y that the block at a flat index reads in one image."""
+    return load(maps, at + 2 * which * WIDTH), load(maps, at + (2 * which + 1) * WIDTH)
+
+
 @kernel
-def draw_band(triangles: Triangles, chosen: Indices, top: int, spans: Array, band: Band) -> None:
+def draw_band(triangles: Triangles, chosen: Indices, top: int, band: Band) -> None:
     """Fill the band from row `top`. Later triangles win; what none covers reads from far away."""
-    rows, edges, affine, traits, taps = triangles
-    maps, block_taps, drawn = band
-    blocks = len(drawn)
-    for block in range(blocks):
-        drawn[block] = False
-    lanes = lane_numbers()
+    triangles, chosen, band = borrowed((triangles, chosen, band))
+    for block in range(len(band.drawn)):
+        band.drawn[block] = False
     for index in range(len(chosen)):
         k = np.uint64(chosen[index])
-        first, middle, last = rows[0, k] - top, rows[1, k] - top, rows[2, k] - top
-        if first >= BAND or last <= 0:
+        if triangles.rows[0, k] >= top + BAND or triangles.rows[2, k] <= top:
             continue
-        # The lanes are the band's rows here. Each edge starts from its own first row in the band,
-        # which keeps nearly level edges exact.
-        start, turn = max(first, 0), max(middle, 0)
-        long = (lanes - start) * edges[k, 0, 1] + (
-            edges[k, 0, 0] + (start - first) * edges[k, 0, 1]
-        )
-        upper = (lanes - start) * edges[k, 1, 1] + (
-            edges[k, 1, 0] + (start - first) * edges[k, 1, 1]
-        )
-        lower = (lanes - turn) * edges[k, 2, 1] + (
-            edges[k, 2, 0] + (turn - middle) * edges[k, 2, 1]
-        )
-        short = where(lanes < middle, upper, lower)
-        covered = (lanes >= first) & (lanes < last)
-        width = float(blocks * WIDTH)
-        left = clamp(where(covered, where(long < short, long, short), width), 0.0, width)
-        right = clamp(where(covered, where(long < short, short, long), 0.0), 0.0, width)
-        store(spans, 0, left)
-        store(spans, BAND, right)
-        reads, trait = taps[k], repeat(k * TRAITS)
-        special = taps[k] + traits[k, ONLY] > 0
-        low, high = math.ceil(-largest(0.0 - left)), math.ceil(largest(right))
+        low, high = _find_spans(triangles, k, top, band)
         for block in range(low // WIDTH, (high + WIDTH - 1) // WIDTH):
-            column = np.uint64(block)
-            if not drawn[column]:
-                drawn[column] = True
-                for row in range(BAND):
-                    at = (row * blocks + block) * BLOCK_OF_MAPS
-                    for plane in range(4):
-                        store(maps, at + plane * WIDTH, repeat(-FAR))
-                    block_taps[np.uint64(row * blocks + block)] = 0
-                    store(maps, at + TRAITS_PLANE, repeat(0.0))
-            x = lanes + block * WIDTH
-            # Slopes are applied from a point in the triangle: a sliver's may be huge.
-            from_x, from_y = float(max(low, block * WIDTH)), float(top + start)
-            across = x - from_x
-            xa = _along(affine[k, 0, 0], affine[k, 0, 1], affine[k, 0, 2], from_x, from_y, across)
-            ya = _along(affine[k, 1, 0], affine[k, 1, 1], affine[k, 1, 2], from_x, from_y, across)
-            xb = _along(affine[k, 2, 0], affine[k, 2, 1], affine[k, 2, 2], from_x, from_y, across)
-            yb = _along(affine[k, 3, 0], affine[k, 3, 1], affine[k, 3, 2], from_x, from_y, across)
-            slopes = (
-                repeat(affine[k, 0, 2]),
-                repeat(affine[k, 1, 2]),
-                repeat(affine[k, 2, 2]),
-                repeat(affine[k, 3, 2]),
-            )
-            down = repeat(0.0)
-            for line in range(np.uint64(start), np.uint64(min(last, BAND))):
-                inside = (x >= spans[line]) & (x < spans[line + np.uint64(BAND)])
-                cell = line * np.uint64(blocks) + column
-                at = int(np.int64(cell)) * BLOCK_OF_MAPS
-                store_where(maps, at, down * slopes[0] + xa, inside)
-                store_where(maps, at + WIDTH, down * slopes[1] + ya, inside)
-                store_where(maps, at + 2 * WIDTH, down * slopes[2] + xb, inside)
-                store_where(maps, at + 3 * WIDTH, down * slopes[3] + yb, inside)
-                down = down + 1.0
-                if special:
-                    store_where(maps, at + TRAITS_PLANE, trait, inside)
-                    block_taps[cell] |= reads * any_lane(inside)
+            if not band.drawn[np.uint64(block)]:
+                _open_column(band, block)
+            _fill_column(triangles, k, top, max(low, block * WIDTH), band, block)
 
 
 @kernel(inline=True)
-def _along(origin: float, by_x: float, by_y: float, x: float, y: float, across: Lanes) -> Lanes:
-    return across * by_x + (origin + by_x * x + by_y * y)
+def _edge(edges: Array, k: np.uint64, edge: int, first: int) -> Lanes:
+    """The x on each row of the band of an edge that begins on its row `first`.
+
+    It is followed from its own first row within the band, which keeps nearly level edges exact.
+    """
+    start, per_row = max(first, 0), edges[k, edge, 1]
+    return (lane_numbers() - start) * per_row + (edges[k, edge, 0] + (start - first) * per_row)
+
+
+@kernel(inline=True)
+def _find_spans(triangles: Triangles, k: np.uint64, top: int, band: Band) -> tuple[int, int]:
+    """Fill in `band.spans` for a triangle, and return the range of x that they reach."""
+    rows, edges, lines = triangles.rows, triangles.edges, lane_numbers()
+    first, middle, last = rows[0, k] - top, rows[1, k] - top, rows[2, k] - top
+    long = _edge(edges, k, _LONG, first)
+    short = where(lines < middle, _edge(edges, k, _UPPER, first), _edge(edges, k, _LOWER, middle))
+    covered, width = (lines >= first) & (lines < last), float(len(band.drawn) * WIDTH)
+    left = clamp(where(covered, where(long < short, long, short), width), 0.0, width)
+    right = clamp(where(covered, where(long < short, short, long), 0.0), 0.0, width)
+    store(band.spans, 0, left)
+    store(band.spans, BAND, right)
+    return math.ceil(-largest(0.0 - left)), math.ceil(largest(right))
+
+
+@kernel(inline=True)
+def _open_column(band: Band, block: int) -> None:
+    """Start a column of blocks, with no triangle on it."""
+    band.drawn[np.uint64(block)] = True
+    for line in range(BAND):
+        cell = line * len(band.drawn) + block
+        for plane in range(0, TRAITS_PLANE, WIDTH):
+            store(band.maps, cell * BLOCK_OF_MAPS + plane, repeat(-FAR))
+        store(band.maps, cell * BLOCK_OF_MAPS + TRAITS_PLANE, repeat(0.0))
+        band.taps[np.uint64(cell)] = 0
+
+
+@kernel(inline=True)
+def _fill_column(
+    triangles: Triangles, k: np.uint64, top: int, left: int, band: Band, block: int
+) -> None:
+    """Write a triangle's maps on one column of blocks, in which it starts at x = `left`."""
+    rows, _, affine, traits, taps = triangles
+    start, stop = max(rows[0, k] - top, 0), min(rows[2, k] - top, BAND)
+    x, y = lane_numbers() + block * WIDTH, top + start
+    xa, xa_by_y = _first_line(affine, k, _X_IN_A, x, left, y)
+    ya, ya_by_y = _first_line(affine, k, _Y_IN_A, x, left, y)
+    xb, xb_by_y = _first_line(affine, k, _X_IN_B, x, left, y)
+    yb, yb_by_y = _first_line(affine, k, _Y_IN_B, x, left, y)
+    has_traits, down = taps[k] + traits[k, ONLY] > 0, repeat(0.0)
+    for line in range(np.uint64(start), np.uint64(stop)):
+        inside = (x >= band.spans[0, line]) & (x < band.spans[1, line])
+        cell = np.int64(line) * len(band.drawn) + block
+        at = int(cell) * BLOCK_OF_MAPS
+        store_where(band.maps, at + _X_IN_A * WIDTH, down * xa_by_y + xa, inside)
+        store_where(band.maps, at + _Y_IN_A * WIDTH, down * ya_by_y + ya, inside)
+        store_where(band.maps, at + _X_IN_B * WIDTH, down * xb_by_y + xb, inside)
+        store_where(band.maps, at + _Y_IN_B * WIDTH, down * yb_by_y + yb, inside)
+        down = down + 1.0
+        if has_traits:
+            store_where(band.maps, at + TRAITS_PLANE, repeat(k * TRAITS), inside)
+            band.taps[np.uint64(cell)] |= taps[k] * any_lane(inside)
+
+
+@kernel(inline=True)
+def _first_line(
+    affine: Array, k: np.uint64, plane: int, x: Lanes, left: int, y: int
+) -> tuple[Lanes, Lanes]:
+    """One map along a line, and its change from line to line.
+
+    The Jacobian is applied from (left, y), next to the triangle: a sliver's may be huge.
+    """
+    origin, by_x, by_y = affine[k, plane, 0], affine[k, plane, 1], affine[k, plane, 2]
+    return (x - left) * by_x + (origin + by_x * left + by_y * y), repeat(by_y)

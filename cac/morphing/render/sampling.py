@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array
+from cac.arrays import Array, aligned_empty
 from cac.kernels import kernel
 from cac.morphing.render.lanes import (
     WIDTH,
@@ -20,7 +20,7 @@ from cac.morphing.render.lanes import (
     lane_numbers,
     load,
     prefetch,
-    scratch,
+    repeat,
     store,
     to_float,
     truncate,
@@ -51,13 +51,15 @@ class Queue(NamedTuple):
 def new_queue(length: int) -> Queue:
     """Room for `length` reads."""
     return Queue(
-        scratch((length, WIDTH), np.int32), scratch((length, 3, WIDTH)), np.empty(length, np.int64)
+        aligned_empty((length, WIDTH), np.int32),
+        aligned_empty((length, 3, WIDTH)),
+        np.empty(length, np.int64),
     )
 
 
 @kernel(inline=True)
 def enqueue(
-    queue: Queue, slot: int, pixels: Array, x: Lanes, y: Lanes, weight: Lanes, target: int
+    queue: Queue, slot: int, pixels: Array, x: Lanes, y: Lanes, weight: float, target: int
 ) -> None:
     """Note a read of points in the texture's own coordinates."""
     height, width = pixels.shape
@@ -66,7 +68,7 @@ def enqueue(
     store(queue.indices, slot * WIDTH, row * width + column)
     store(queue.shares, slot * 3 * WIDTH, x - to_float(column))
     store(queue.shares, (slot * 3 + 1) * WIDTH, y - to_float(row))
-    store(queue.shares, (slot * 3 + 2) * WIDTH, weight)
+    store(queue.shares, (slot * 3 + 2) * WIDTH, repeat(weight))
     queue.targets[np.uint64(slot)] = target
 
 
@@ -90,6 +92,27 @@ def _weigh_four(run: Colours, weights: Colours) -> Colours:
     return add_scaled(add_scaled(total, unpack(run[2]), weights[2]), unpack(run[3]), weights[3])
 
 
+@kernel(inline=True)
+def add_bilinear(
+    total: Colours,
+    pixels: Array,
+    indices: Array,
+    at: int,
+    across: Lanes,
+    down: Lanes,
+    weight: Lanes,
+) -> Colours:
+    """`total`, plus a weighted read on from the 16 pixels that `indices` has at `at`."""
+    above = gather_two(pixels, 0, indices, at)
+    below = gather_two(pixels, pixels.shape[1], indices, at)
+    lower = weight * down
+    upper = weight - lower
+    total = add_scaled(total, unpack(above[0]), upper - upper * across)
+    total = add_scaled(total, unpack(above[1]), upper * across)
+    total = add_scaled(total, unpack(below[0]), lower - lower * across)
+    return add_scaled(total, unpack(below[1]), lower * across)
+
+
 @kernel
 def serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: Array) -> None:
     """Add the first `count` reads to `colours`: bilinear at `sharpness` 0, bicubic at 1."""
@@ -97,28 +120,19 @@ def serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: Ar
     width = pixels.shape[1]
     for slot in range(count):
         at, target = slot * WIDTH, targets[np.uint64(slot)]
+        first = indices[np.uint64(slot), 0]
         # The processor's own prefetching cannot follow a path that crosses rows.
-        prefetch(pixels, indices[np.uint64(slot), 0] + _ROWS_AHEAD * width)
+        prefetch(pixels, first + _ROWS_AHEAD * width)
         prefetch(pixels, indices[np.uint64(slot), WIDTH // 2] + _ROWS_AHEAD * width)
         across, down = load(shares, 3 * at), load(shares, 3 * at + WIDTH)
         weight = load(shares, 3 * at + 2 * WIDTH)
         total = load_colours(colours, target)
         if sharpness == 0.0:
-            above, below = (
-                gather_two(pixels, 0, indices, at),
-                gather_two(pixels, width, indices, at),
-            )
-            lower = weight * down
-            upper = weight - lower
-            total = add_scaled(total, unpack(above[0]), upper - upper * across)
-            total = add_scaled(total, unpack(above[1]), upper * across)
-            total = add_scaled(total, unpack(below[0]), lower - lower * across)
-            total = add_scaled(total, unpack(below[1]), lower * across)
+            total = add_bilinear(total, pixels, indices, at, across, down, weight)
         else:
             along = _cubic_weights(across, sharpness)
             offset = -width - 1
             # Near the ends of a morph, where these reads are made, most blocks only slide.
-            first = indices[np.uint64(slot), 0]
             slides = not any_lane(load(indices, at) != truncate(lane_numbers()) + first)
             for share in scaled(_cubic_weights(down, sharpness), weight):
                 if slides:

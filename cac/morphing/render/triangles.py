@@ -14,7 +14,9 @@ FAR = 1e6
 MOST_TAPS = 8  # along each axis of a footprint
 TRAITS = 12
 ONLY = 8  # the trait that says from which single image a triangle is drawn
+FIRST_ALONE, SECOND_ALONE = 1, 2  # its values, besides 0 for both
 _TRIANGLES_PER_TASK = 2500
+_TAP_COUNTS = np.array([1 + byte.bit_count() for byte in range(256)], np.uint8)
 _TAP_SPACING = 1.1
 _BOX_VARIANCE = 4 / 3  # so that halving the size averages two points one pixel apart
 
@@ -27,12 +29,24 @@ class Triangles(NamedTuple):
     edges: Array
     """(T, 3, 2): x on its first row, and dx/dy, of the long edge and the upper and lower ones."""
     maps: Array
-    """(T, 4, 3): each map's value at the origin, and its slopes along x and y."""
+    """(T, 4, 3): each map's value at the origin, and its row of the Jacobian."""
     traits: Array
     """(T, 12) float32: the two axes of a pixel's footprint in each image, and `only`."""
     taps: Array
     """(T,) uint32: a byte for each of those axes, with a bit set for each read beyond the first.
     So `|` gives the most reads of two triangles."""
+
+
+@kernel(inline=True)
+def _tap_bits(count: int, which: int, axis: int) -> int:
+    return ((1 << count - 1) - 1) << 8 * (2 * which + axis)
+
+
+@kernel(inline=True)
+def tap_counts(taps: int, which: int) -> tuple[int, int]:
+    """The reads along the major and the minor axis of a footprint in one image."""
+    own = taps >> 16 * which
+    return _TAP_COUNTS[np.uint8(own)], _TAP_COUNTS[np.uint8(own >> 8)]
 
 
 def set_up(corners: Indices, points: Points, sources: Floats, only: Array) -> Triangles:
@@ -109,7 +123,7 @@ def _set_up(
                 variance = wide * x * x + 2.0 * skew * x * y + tall * y * y
                 length = math.sqrt(_BOX_VARIANCE * max(variance - 1.0, 0.0))
                 length = min(length, (MOST_TAPS - 0.01) * _TAP_SPACING)
-                taps[k] |= ((1 << int(length * (1 / _TAP_SPACING))) - 1) << 8 * (2 * side + axis)
+                taps[k] |= _tap_bits(1 + int(length * (1 / _TAP_SPACING)), side, axis)
                 traits[k, 4 * side + 2 * axis] = x * length
                 traits[k, 4 * side + 2 * axis + 1] = y * length
                 x, y = -y, x

@@ -19,6 +19,11 @@ class MorphSettings(Settings):
     method: Literal["mesh", "cage"] = Field(
         default="mesh", description="'cage' is the paper's equations 14-16, literally."
     )
+    artwork: bool | Literal["auto"] = Field(
+        default="auto",
+        description="Redraw flat artwork, such as icons, letters and logos, as solid shapes and "
+        "strokes. auto recognises it; true and false force it either way.",
+    )
     size: tuple[int, int] | int | None = Field(
         default=None,
         description="The frames' size in pixels, such as 1920x1080, or their longer side, such "
@@ -37,6 +42,11 @@ class MorphSettings(Settings):
     align_interiors: bool = Field(
         default=True,
         description="Bring like contents together inside the outline, such as eyes or wheels.",
+    )
+    surfaces: Literal["auto", "plain"] = Field(
+        default="auto",
+        description="Where two objects have nothing in common, 'auto' shows the stronger detail "
+        "of the two, so that they read as one surface. 'plain' cross-fades everywhere.",
     )
     keep_contrast: bool = Field(
         default=True,

@@ -27,7 +27,10 @@ def test_every_pair_of_levels_mixes_in_linear_light(share):
     size = 256, 256
     rows, columns = np.indices(size)[..., None].repeat(3, axis=3)
     morph = Morph(
-        photo(rows, rows, size=size), photo(columns, columns, size=size), keep_contrast=False
+        photo(rows, rows, size=size),
+        photo(columns, columns, size=size),
+        keep_contrast=False,
+        surfaces="plain",
     )
     frame = morph.frame(0, appearance=share)
     assert np.abs(frame - in_linear_light(rows, columns, share)).max() < 2.5
@@ -47,7 +50,7 @@ def test_unrelated_textures_keep_their_contrast():
     inside = binary_erosion(a.mask, iterations=2)
     ends = np.mean([to_grey(end.image)[inside].std() for end in (a, b)])
     kept, lost = (
-        to_grey(Morph(a, b, keep_contrast=keep).frame(0.5))[inside].std() / ends
+        to_grey(Morph(a, b, keep_contrast=keep, surfaces="plain").frame(0.5))[inside].std() / ends
         for keep in (True, False)
     )
     assert 0.93 < kept < 1.07
@@ -61,8 +64,9 @@ def test_an_image_morphed_into_itself_does_not_change():
 
 def test_hidden_colours_of_a_cut_out_never_show():
     morph = Morph(cut_out(RED, hidden=GREEN), cut_out(RED, hidden=BLUE, **TALL))
-    for t in 0.05, 0.5:
+    for t in 0, 0.05, 0.5, 1:
         frame = morph.frame(t)
+        assert not frame[frame[..., 3] == 0].any()
         assert np.abs(frame[frame[..., 3] > 40, :3] - np.array(RED)).max() <= 6
 
 

@@ -50,7 +50,8 @@ def test_the_ends_are_the_inputs_and_frames_leave_them_without_a_jump(name, meth
     a, b = PAIRS[name]()
     morph = Morph(a, b, method=method)
     for t, near, source in (0, 1e-6, a), (1, 1 - 1e-6, b):
-        assert np.array_equal(morph.frame(t), source.image)
+        shown = source.image[..., 3:] > 0 if morph.channels == 4 else True
+        assert np.array_equal(morph.frame(t), source.image * shown)
         assert np.abs(premultiplied(morph.frame(near)) - premultiplied(source.image)).max() < 2
 
 

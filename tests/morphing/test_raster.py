@@ -8,8 +8,9 @@ from scipy.spatial import Delaunay
 
 from cac.morphing.layers.image_layers import NOTHING
 from cac.morphing.render.blending import Mixture
-from cac.morphing.render.frames import FrameScene, Side, draw, drift_shape
-from cac.morphing.render.painting import NO_COLLAR
+from cac.morphing.render.collar import NO_COLLAR
+from cac.morphing.render.frames import FrameScene, draw
+from cac.morphing.render.painting import Side
 from cac.morphing.render.raster import draw_maps
 from cac.morphing.render.textures import copy_in, new_texture
 from cac.morphing.render.triangles import set_up
@@ -62,10 +63,7 @@ def test_reads_between_pixels(matrix, sharpness, reference):
     matrix, shift = np.array(matrix), (50.3, 10.6)
     sources = np.tile(CORNERS @ matrix + shift, 2)
     side = Side(texture, NO_COLLAR, NOTHING, 0, sharpness)
-    still = np.zeros(drift_shape(SIZE), np.float32)
-    frame = draw(
-        FrameScene((side, side), triangles_of(CORNERS, sources), still, Mixture()), SIZE, 3
-    )
+    frame = draw(FrameScene((side, side), triangles_of(CORNERS, sources), Mixture()), SIZE, 3)
     where = np.moveaxis(np.indices(SIZE).T @ matrix + shift, 2, 0)
     wanted = np.dstack([reference(plane, where) for plane in np.moveaxis(image, 2, 0)])
     assert np.abs(frame - wanted.clip(0, 255)).max() < 0.52

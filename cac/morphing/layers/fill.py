@@ -1,11 +1,19 @@
 """Filling the unknown part of a small image smoothly from the rest."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from cac.arrays import Array, Floats
+from cac.arrays import Array, Floats, Mask
 from cac.kernels import kernel
+from cac.segmentation.finder.filters import blur
 
 _SWEEPS = 4
+
+
+def blur_known(planes: ArrayLike, known: Mask, reach: float) -> Floats:
+    """Float32 (C, H, W) means of the known cells nearby, with weights that fall over `reach`."""
+    sums = blur([*(np.asarray(planes) * known), known], reach)
+    return sums[:-1] / np.maximum(sums[-1], np.float32(1e-20))
 
 
 def fill_smoothly(values: Array, known: Array) -> Floats:

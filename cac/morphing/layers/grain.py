@@ -9,7 +9,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cac.arrays import Array, Floats, Mask, Pixels
-from cac.imaging.colour import to_grey
 from cac.kernels import kernel
 from cac.morphing.render.lanes import WIDTH, clamp, lane_numbers, load, repeat, root
 from cac.morphing.render.textures import Colours, add_scaled, scaled, unpack
@@ -42,11 +41,14 @@ def choose_grain(
         return grain
     corners = corners[:: -(-len(corners) // _CANDIDATES)]
     windows = sliding_window_view(colours, (side, side), (0, 1))[*corners.T, :3].astype(np.float32)
-    means, grey = windows.mean(axis=(2, 3)), to_grey(np.moveaxis(windows, 1, 3))
-    variances = grey.var(axis=(1, 2))
+    means, variances = windows.mean(axis=(2, 3)), windows.var(axis=(2, 3)).mean(axis=1)
     # Edges and shading vary at the scale of the patch, and would not join up. Texture is finer.
-    broad = grey.reshape(-1, 4, side // 4, 4, side // 4).mean(axis=(2, 4)).var(axis=(1, 2))
+    quarters = windows.reshape(-1, 3, 4, side // 4, 4, side // 4)
+    broad = quarters.mean(axis=(3, 5)).var(axis=(2, 3)).mean(axis=1)
     trust = ((0.75 - broad / (variances + 1e-3)) / 0.25).clip(0, 1)
+    # It is also even, where a line or a mark lies in only some parts of its patch.
+    local = quarters.var(axis=(3, 5)).mean(axis=1).reshape(len(windows), -1) + 1
+    trust *= (4 * np.median(local, axis=1) / local.mean(axis=1) - 1.4).clip(0, 1)
 
     cells = np.argwhere(hole[:: side // 4, :: side // 4]) * (side // 4 * step) // spacing
     needed = np.zeros(nodes, bool)
@@ -55,9 +57,9 @@ def choose_grain(
     centres = np.argwhere(needed) * spacing
     wanted = fill[*(centres // step).clip(0, np.subtract(hole.shape, 1)).T]
     sources = corners * step + spacing
-    costs = 0.5 * broad + 100 + sum((wanted[:, [c]] - means[:, c]) ** 2 for c in range(3)) / 3
+    costs = 400 * (1.25 - trust) + sum((wanted[:, [c]] - means[:, c]) ** 2 for c in range(3)) / 3
     apart = np.hypot(*(centres.T[:, :, None] - sources.T[:, None])) / max(shape)
-    shortlists = (costs * (apart + 0.1)).argsort(axis=1, kind="stable")[:, :_SHORTLIST]
+    shortlists = (costs * (apart + 0.05) ** 2).argsort(axis=1, kind="stable")[:, :_SHORTLIST]
     # Chance keeps neighbours from all choosing the same patch, which would make a pattern.
     ranks = np.random.default_rng(0).integers(shortlists.shape[1], size=len(centres))
     chosen = shortlists[np.arange(len(ranks)), ranks]

@@ -11,7 +11,7 @@ from cac.imaging.resize import resize
 from cac.lazy import once
 from cac.morphing.canvas import Placement
 from cac.morphing.layers.fringe import without_fringe
-from cac.morphing.layers.splitting import split
+from cac.morphing.layers.splitting import Parts, split
 from cac.morphing.render.textures import Texture, copy_in, new_texture, plain_texture
 from cac.segmentation.result import Segmentation
 
@@ -28,6 +28,11 @@ def in_colour(image: Pixels) -> Pixels:
     """An RGB or RGBA image from one that may be grey."""
     planes = np.atleast_3d(image)
     return planes[..., [0, 0, 0, 1][: planes.shape[2] + 2]] if planes.shape[2] < 3 else planes
+
+
+def without_hidden_colours(image: Pixels) -> Pixels:
+    """The image, with black wherever it is wholly transparent."""
+    return image * (image[..., -1:] > 0) if has_alpha(image) else image
 
 
 class Layers:
@@ -48,7 +53,7 @@ class Layers:
     def placed(self) -> tuple[Pixels, Pixels]:
         """The image and its matte at the size of their box. An opaque photo is RGB."""
         size = self.box[2] - self.box[0], self.box[3] - self.box[1]
-        image = in_colour(self.source.image)
+        image = in_colour(without_hidden_colours(self.source.image))
         if has_alpha(image) and not self.is_cut_out and image[..., 3].min() == 255:
             image = image[..., :3]
         image = resize(image, size, Image.Resampling.BICUBIC)
@@ -74,10 +79,10 @@ class Layers:
         return texture
 
     @once
-    def parts(self) -> tuple[Texture, Texture]:
+    def parts(self) -> Parts:
         """An object and a background that add up to the image."""
         if self.is_cut_out:
-            return self.cut_out, NOTHING
+            return Parts(self.cut_out, NOTHING)
         image, matte = self.placed
         return split(image, matte, self.box, self._extent)
 

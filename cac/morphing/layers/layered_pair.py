@@ -5,7 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Pixels, Size
-from cac.morphing.layers.image_layers import NOTHING, Layers, has_alpha, in_colour
+from cac.morphing.layers.image_layers import (
+    NOTHING,
+    Layers,
+    has_alpha,
+    in_colour,
+    without_hidden_colours,
+)
 from cac.morphing.render.blending import Mixture
 from cac.morphing.render.collar import NO_COLLAR
 from cac.morphing.render.frames import FrameScene, draw
@@ -14,8 +20,8 @@ from cac.morphing.render.textures import Texture, plain_texture
 from cac.morphing.render.triangles import Triangles, set_up
 from cac.settings.colours import to_rgb
 
-# Over a background that is held still, the first object's collar is gone by this level.
-_COLLAR_LASTS = 0.12
+# A collar that cannot stay with its object is gone this far from its own end of the morph.
+COLLAR_LASTS = 0.15
 
 
 class LayeredPair(NamedTuple):
@@ -31,6 +37,7 @@ class LayeredPair(NamedTuple):
         keeps_own = background == "blend" or (background == "first" and which == 0)
         as_given = keeps_own or (background == "transparent" and layers.is_cut_out)
         if as_given and layers.box == (0, 0, *self.size) and image.shape[1::-1] == self.size:
+            image = without_hidden_colours(image)
             if image.shape[2:] == (channels,):
                 return image.copy()
             frame = np.full((*image.shape[:2], channels), 255, np.uint8)
@@ -46,11 +53,11 @@ class LayeredPair(NamedTuple):
         behind: Texture
         if background in ("blend", "first"):
             scenery = layers if background == "blend" else self.layers[0]
-            behind, solidity = scenery.parts[1], scenery.solidity
-            collar = 1.0 if background == "blend" else 1 - level / _COLLAR_LASTS
+            behind, solidity = scenery.parts.background, scenery.solidity
+            collar = 1.0 if background == "blend" else 1 - level / COLLAR_LASTS
             if collar > 0 and (background == "blend" or which == 0):
                 collar = collar if solidity == 255 else NO_COLLAR
-                return Side(layers.parts[0], collar, behind, solidity, sharpness)
+                return Side(layers.parts.object, collar, behind, solidity, sharpness)
         elif background == "transparent":
             behind, solidity = NOTHING, 0
         else:

@@ -8,7 +8,7 @@ from cac.arrays import Array, Floats, Pixels
 from cac.imaging.colour import to_grey, to_linear, to_srgb
 from cac.morphing.render.blending import linearity_at
 
-_SHARES = np.linspace(0, 1, 11, dtype=np.float32)
+SHARES = np.linspace(0, 1, 11, dtype=np.float32)
 _LIGHT = to_linear(np.arange(256, dtype=np.float32) / 255)
 _MOST_GAIN = 1.0
 _NOISE = 1.0  # levels of contrast that are not worth restoring
@@ -21,30 +21,32 @@ class Contrast(NamedTuple):
 
     def at(self, share: float) -> tuple[float, tuple[float, float, float]]:
         """What to add to each colour's departure from the mean, and that mean."""
-        gain, red, green, blue = (float(np.interp(share, _SHARES, row)) for row in self.table)
+        gain, red, green, blue = (float(np.interp(share, SHARES, row)) for row in self.table)
         return gain, (red, green, blue)
 
 
-UNCHANGED = Contrast(np.zeros((4, len(_SHARES))))
+UNCHANGED = Contrast(np.zeros((4, len(SHARES))))
 
 
 def measure_contrast(a: Pixels, b: Pixels, ends: tuple[Pixels, Pixels]) -> Contrast:
     """The gains for an object of which `a` and `b` are (N, 3) colours at matching points halfway.
 
+    They are (11, N, 3) if they change with the `SHARES`.
+
     Unrelated details cancel in a mixture. The gain brings its spread of grey levels back to the
     level between the two ends', so it is nil where the images agree. `ends` are colours taken
     evenly from each object in its own shape, in which its bright and dark parts have other areas.
     """
-    if min(len(a), *map(len, ends)) < 2:
+    if min(a.shape[-2], *map(len, ends)) < 2:
         return UNCHANGED
-    shares = _SHARES[:, None, None]
+    shares = SHARES[:, None, None]
     plain = (1 - shares) * a + shares * b
     of_light = 255 * to_srgb((1 - shares) * _LIGHT[a] + shares * _LIGHT[b])
     mixtures = plain + linearity_at(shares) * (of_light - plain)
     means, spreads = mixtures.mean(axis=1, keepdims=True), _spread(mixtures)
     reshaping = (_spread(ends[0]) + _spread(ends[1])) / (spreads[0] + spreads[-1])
-    wanted = (1 - _SHARES) * spreads[0] + _SHARES * spreads[-1]
-    wanted *= 1 + 4 * _SHARES * (1 - _SHARES) * np.clip(reshaping - 1, 0, 0.2)
+    wanted = (1 - SHARES) * spreads[0] + SHARES * spreads[-1]
+    wanted *= 1 + 4 * SHARES * (1 - SHARES) * np.clip(reshaping - 1, 0, 0.2)
     gains = np.clip(wanted / spreads - 1, 0, _MOST_GAIN)
     # Colours that reach black or white take no more gain, so the others need a little extra.
     departures = mixtures - means

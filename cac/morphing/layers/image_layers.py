@@ -7,6 +7,7 @@ from PIL import Image
 
 from cac.arrays import Box, Floats, Mask, Pixels, Size
 from cac.geometry.regions import bounding_box
+from cac.imaging.colour import without_hidden_colours
 from cac.imaging.resize import resize
 from cac.lazy import once
 from cac.morphing.canvas import Placement
@@ -28,11 +29,6 @@ def in_colour(image: Pixels) -> Pixels:
     """An RGB or RGBA image from one that may be grey."""
     planes = np.atleast_3d(image)
     return planes[..., [0, 0, 0, 1][: planes.shape[2] + 2]] if planes.shape[2] < 3 else planes
-
-
-def without_hidden_colours(image: Pixels) -> Pixels:
-    """The image, with black wherever it is wholly transparent."""
-    return image * (image[..., -1:] > 0) if has_alpha(image) else image
 
 
 class Layers:

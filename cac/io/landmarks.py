@@ -25,6 +25,7 @@ _Line = tuple[str, str]  # where it is, and its text
 class Marks:
     """One image's points, as a file has them."""
 
+    file: Path
     image: str
     """As the file calls it."""
     place: str
@@ -35,9 +36,11 @@ class Marks:
 
     def points(self, image: PathLike) -> Points:
         """The points on this image, whose height is read if they need it."""
-        if not self.upwards:
-            return self.stored
-        return self.stored * (1, -1) + (0, read_size(image)[1] - 1)
+        return _upended(self.stored, image) if self.upwards else self.stored
+
+
+def _upended(points: Points, image: PathLike) -> Points:
+    return points * (1, -1) + (0, read_size(image)[1] - 1)
 
 
 def _lines(path: Path) -> list[_Line]:
@@ -84,7 +87,7 @@ def _without_absent(points: Points) -> Points:
 
 def _read_tem(path: Path) -> list[Marks]:
     heading, *lines = _lines(path) or [(str(path), "")]
-    return [Marks(path.stem, str(path), _whole(heading, heading[1], lines))]
+    return [Marks(path, path.stem, str(path), _whole(heading, heading[1], lines))]
 
 
 def _read_pts(path: Path) -> list[Marks]:
@@ -92,7 +95,7 @@ def _read_pts(path: Path) -> list[Marks]:
     for number, line in enumerate(lines):
         if found := re.fullmatch(r"n_points\s*:(.*?)\{?", line[1], re.IGNORECASE):
             points = _without_absent(_whole(line, found[1], lines[number + 1 :]))
-            return [Marks(path.stem, str(path), points - 1)]
+            return [Marks(path, path.stem, str(path), points - 1)]
     raise CacError(f"{path}: has no line 'n_points:'. Save it as iBUG's .pts files are.")
 
 
@@ -110,7 +113,7 @@ def _read_tps(path: Path) -> list[Marks]:
         negated = not (points[:, 1] > 0).any()
         image = named.get("IMAGE") or named.get("ID", "")
         stored = points * (1, -1) if negated else points
-        specimens.append(Marks(image, lines[start][0], stored, upwards=not negated))
+        specimens.append(Marks(path, image, lines[start][0], stored, upwards=not negated))
     return specimens
 
 
@@ -139,7 +142,7 @@ def _read_csv(path: Path) -> list[Marks]:
     image = next((column for column in _IMAGE_COLUMNS if column in present), "")
     label = next((name for name in _LABEL_COLUMNS if name in present - {image}), "")
     if not present >= {"x", "y"}:
-        return [Marks(row.cells.get(image, ""), row.place, _wide_row(row)) for row in rows]
+        return [Marks(path, row.cells.get(image, ""), row.place, _wide_row(row)) for row in rows]
 
     places: dict[str, str] = {}
     found: dict[str, dict[str, tuple[float, float]]] = {}
@@ -158,6 +161,7 @@ def _read_csv(path: Path) -> list[Marks]:
         labels.sort(key=int)
     return [
         Marks(
+            path,
             name,
             places[name],
             np.array([own.get(key, (math.nan, math.nan)) for key in (labels if label else own)]),
@@ -238,7 +242,7 @@ def write_landmarks_tps(path: Path, images: Mapping[Path, Points]) -> None:
     """Write the points of these photos as tpsDig does, with y up from each one's last row."""
     lines = []
     for number, (image, points) in enumerate(images.items()):
-        upwards = Marks("", "", points, upwards=True).points(image)
+        upwards = _upended(points, image)
         lines += [f"LM={len(points)}", *_rows(upwards, " ", _ABSENT)]
         lines += [f"IMAGE={image.name}", f"ID={number}"]
     write_file(path, "\n".join([*lines, ""]))

@@ -8,32 +8,33 @@ from pathlib import Path
 from cac.arrays import Points
 from cac.errors import CacError
 from cac.io.landmarks import Marks, read_marks
-from cac.project.listing import NameIndex, entry, folded
+from cac.io.ownership import is_ours
+from cac.project.listing import NameIndex, folded
 
 _OWN = (".tem", ".pts")  # files of one image
-SUBFOLDER = "landmarks"
-"""Where `cac landmarks` writes. What lies beside the photos is the user's, and wins."""
+CARRIED = "landmarks-carried"
+"""The stem of the tables that `cac landmarks` writes where `landmarks` is taken."""
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if not path.name.startswith(".")
-        and (path.suffix.lower() in (*_OWN, ".tps") or folded(path.name) == "landmarks.csv")
-        and path.is_file()
-    )
+def edits_folder(folder: Path) -> Path:
+    """Where the notebook keeps corrected landmarks, as `IMAGE.tem`."""
+    return folder / "edits" / "landmarks"
 
 
-def landmark_files(folder: Path, *, carried: bool = True) -> list[Path]:
-    """The files of landmarks beside the photos, and then those that were carried from them."""
-    inner = entry(folder, SUBFOLDER) if carried else None
-    return _files_in(folder) + (_files_in(inner) if inner and inner.is_dir() else [])
+def _holds_landmarks(path: Path) -> bool:
+    is_table = folded(path.name) in ("landmarks.csv", f"{CARRIED}.csv")
+    is_hidden = path.name.startswith(".")
+    return (is_table or path.suffix.lower() in (*_OWN, ".tps")) and not is_hidden and path.is_file()
 
 
-def _precedence(path: Path, folder: Path) -> tuple[bool, int]:
-    """An image's own file is more specific than a table of many."""
-    return path.parent != folder, (*_OWN, ".tps", ".csv").index(path.suffix.lower())
+def landmark_files(folder: Path) -> list[Path]:
+    """The files of landmarks, those that win first: corrections, an image's own, then tables."""
+
+    def rank(path: Path) -> tuple[bool, int, str]:
+        return path.stem == CARRIED, (*_OWN, ".tps", ".csv").index(path.suffix.lower()), path.name
+
+    beside = sorted(filter(_holds_landmarks, folder.iterdir()), key=rank)
+    return sorted(edits_folder(folder).glob("*.tem")) + beside
 
 
 def folder_landmarks(
@@ -45,7 +46,7 @@ def folder_landmarks(
     """
     found: dict[str, Marks] = {}
     notes = []
-    for path in sorted(files, key=lambda p: _precedence(p, folder)):
+    for path in files:
         try:
             specimens = read_marks(path)
         except CacError as error:
@@ -70,8 +71,9 @@ def folder_landmarks(
                     f"{marks.place}: '{name}' already has landmarks above. Keep one set."
                 )
             named.add(name)
-            if found.setdefault(name, marks) is not marks and path.parent == folder:
-                notes.append(f"{marks.place} is not used, as '{name}' has {found[name].place}.")
+            first = found.setdefault(name, marks)
+            if first is not marks and first.file.parent == folder and not is_ours(path):
+                notes.append(f"{marks.place} is not used, as '{name}' has {first.place}.")
 
     counts = Counter(len(marks.stored) for marks in found.values())
     usual = max(counts, key=lambda count: (counts[count], count), default=0)

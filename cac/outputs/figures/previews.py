@@ -76,6 +76,21 @@ def overlay(segmentation: Segmentation, longest: int = 640) -> Pixels:
     return sketch.pixels()
 
 
+def landmark_overlay(image: Pixels, points: Points, doubtful: bool, longest: int) -> Pixels:
+    """The part of the photo that holds the landmarks: green, or orange if they are doubtful."""
+    points, limit = points[np.isfinite(points).all(axis=1)], np.array(size_of(image))
+    margin = max(0.08 * np.ptp(points, axis=0).max(), 0.03 * limit.max())
+    low = np.clip(points.min(axis=0) - margin, 0, limit - 1).astype(int)
+    high = np.clip(points.max(axis=0) + margin, low + 1, limit).astype(int)
+    scale = longest / (high - low).max()
+    width, height = np.maximum(np.rint((high - low) * scale), 1).astype(int).tolist()
+    part = resize(image[low[1] : high[1], low[0] : high[0]], (width, height))
+    sketch = _Sketch(on_checks(in_colour(part)))
+    for point in (points - low + 0.5) * scale - 0.5:
+        sketch.dot(point, _DOUBTFUL if doubtful else _OUTLINE, 2.5 if len(points) > 40 else 4)
+    return sketch.pixels()
+
+
 def strip(morph: Morph, count: int = 7, longest: int = 240) -> Pixels:
     """`count` evenly spaced frames in a row, each at most `longest` pixels a side."""
     small = morph.resized(fit_within(morph.size, longest))

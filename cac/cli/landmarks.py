@@ -54,9 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_settings(parser, MatchSettings, SegmentSettings)
 
 
-def _paths(
-    formats: list[str], names: list[str], output: Path
-) -> dict[str, dict[str, Path]]:
+def _paths(formats: list[str], names: list[str], output: Path) -> dict[str, dict[str, Path]]:
     """The file of each image, in each format."""
     from cac.io.ownership import is_ours
     from cac.project.landmarks import CARRIED
@@ -94,7 +92,9 @@ def _write(
                 landmarks.write_pts(paths[name], points[name])
 
 
-def _sources(typed: list[str], marks: Mapping[str, "Marks"], photos: Mapping[str, Path]) -> list[str]:
+def _sources(
+    typed: list[str], marks: Mapping[str, "Marks"], photos: Mapping[str, Path]
+) -> list[str]:
     from cac.project.listing import NameIndex
 
     index, names = NameIndex(dict(photos)), []
@@ -142,11 +142,18 @@ def run(arguments: argparse.Namespace) -> int:
     points = {name: marks[name].points(photos[name]) for name in photos if name in kept}
     others = [name for name in photos if name not in kept]
     if not others:
-        raise CacError(f"{folder}: every image has your own landmarks. Write elsewhere with -o.")
+        note(
+            "every image has landmarks of yours, which stay. Carry all the same with -o or --force."
+        )
 
     first = marks[sources[0]].file
     formats = arguments.format or [first.suffix.lower()[1:]]
-    paths = _paths(formats, others if beside else list(photos), output)
+    paths = _paths(formats, list(photos), output)
+    for name in kept if beside else ():  # of these, only the notebook's corrections need a file
+        for kind in paths.keys() & {"tem", "pts"}:
+            path = paths[kind][name]
+            if marks[name].file.parent == folder or (path.exists() and not is_ours(path)):
+                del paths[kind][name]
     guard = Guard([*photos.values(), *(marks[name].file for name in sources)], arguments.force)
     guard.check(path for each in paths.values() for path in each.values())
 
@@ -169,7 +176,11 @@ def run(arguments: argparse.Namespace) -> int:
         picture = landmark_overlay(project.image(name), own.points, own.doubtful, _TILE)
         return Tile(picture, f"{name}: {own.confidence:.2f}" + ", doubtful" * own.doubtful)
 
-    templates = (path for path in files if path.suffix.lower() == ".tem" and index.matches(path.stem) == sources[:1])
+    templates = (
+        path
+        for path in files
+        if path.suffix.lower() == ".tem" and index.matches(path.stem) == sources[:1]
+    )
     lines = max(map(tem_lines, templates), key=len, default=[])
     earlier = [*(output / _SHEETS).glob("landmarks-*.jpg"), *(files if beside else ())]
     with guard.writing(output, [folder], earlier) as new:

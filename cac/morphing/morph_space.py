@@ -17,7 +17,7 @@ from cac.errors import CacError
 from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import resample, signed_area
 from cac.geometry.coordinates import deform
-from cac.geometry.regions import bounding_box, trace_outlines
+from cac.geometry.regions import bounding_box, distance_to, trace_outlines
 from cac.imaging.bilinear import read_at
 from cac.imaging.colour import flatten, without_opaque_alpha
 from cac.imaging.resize import fit_within, resize, size_of
@@ -46,7 +46,7 @@ _OUTLINE_POINTS = 96
 _PIXELS_KEPT = 30_000_000  # of images that stay ready to draw, at about 20 bytes each
 _PIXELS_AT_ONCE = 16_000_000
 _LEAST_AREA, _LEAST_SIZE = 0.2, 0.1  # that exaggerating leaves a triangle, and the whole object
-_EASING_REACHES = 1.25 ** np.arange(14)  # in cells
+_EASING_REACHES = 1.2 ** np.arange(24)  # in cells
 
 
 class Likeness(NamedTuple):
@@ -145,18 +145,19 @@ class _Grid:
         size = _fitted(sound[self.inside], wanted[self.inside]).real
         if size < _LEAST_SIZE:
             raise CacError("These weights shrink the object to nothing. Use smaller ones.")
-        areas = doubled_areas(sound, self.triangles)
-        least = np.where(areas > 0, _LEAST_AREA * min(size, 1) ** 2 * areas, -np.inf)
+        triangles = self.triangles[np.isin(self.triangles, self.inside).any(axis=1)]
+        areas = doubled_areas(sound, triangles)
+        shown = areas > _LEAST_AREA * np.median(areas)  # slivers have no room, and hardly show
+        triangles, least = triangles[shown], _LEAST_AREA * min(size, 1) ** 2 * areas[shown]
         points, lattice = wanted.copy(), sound[: self.count].reshape(self.shape)
         for reach in _EASING_REACHES:
-            trouble = np.zeros(self.count, np.float32)
-            trouble[self.triangles[doubled_areas(points, self.triangles) < least]] = 1
+            trouble = np.zeros(self.count, bool)
+            trouble[triangles[doubled_areas(points, triangles) < least]] = True
             if not trouble.any():
                 break
             moves = points[: self.count].reshape(self.shape) - lattice
-            planes = [moves.real, moves.imag, trouble.reshape(self.shape), np.ones(self.shape)]
-            x, y, near, total = blur(np.array(planes, np.float32), reach)
-            easing = np.minimum(3 * near / total, 1)
+            x, y, total = blur(np.array([moves.real, moves.imag, np.ones(self.shape)], np.float32), reach)
+            easing = np.exp(-np.square(distance_to(trouble.reshape(self.shape)) / (2 * reach)))
             points[: self.count] += (easing * ((x + 1j * y) / total - moves)).ravel()
         return points
 
@@ -246,9 +247,12 @@ class MorphSpace:
         if 2 * sum(item.mirrored for item in members) > len(members):  # blends face as most do
             members = [m._replace(angle=-m.angle, mirrored=not m.mirrored) for m in members]
             grid.triangles, grid.outline = grid.triangles[:, ::-1].copy(), grid.outline[::-1]
-        # A landmark that neither an object nor the mean has is put where the others have it.
-        uprights = np.ma.masked_invalid([item.upright()[len(flat) :] for item in members])
-        self._usual = np.append(0 * flat, uprights.mean(axis=0).filled(complex(np.nan, np.nan)))
+        for mark in len(flat) + np.flatnonzero(np.isnan(marks[:, 0])):
+            # The mean lacks it, so the others take the vertex at which some object has it.
+            if donors := [item.points for item in members if np.isfinite(item.points[mark])]:
+                vertex = abs(donors[0][: len(flat)] - donors[0][mark]).argmin()
+                for item in (item for item in members if np.isnan(item.points[mark])):
+                    item.points[mark] = item.points[vertex]
         self._members = dict(zip(chosen, members, strict=True))
 
     def _shape(self, weights: Floats) -> Points:
@@ -262,12 +266,8 @@ class MorphSpace:
         return as_real(centre + np.exp(1j * angle) * points)
 
     def _summed(self, weights: Floats) -> Array:
-        total = np.zeros_like(self._usual)
-        for index, item in self._members.items():
-            if weights[index]:
-                points = item.upright()
-                total += weights[index] * np.where(np.isnan(points), self._usual, points)
-        return total
+        terms = (weights[i] * item.upright() for i, item in self._members.items() if weights[i])
+        return sum(terms, start=np.zeros(1, complex))
 
     def _layers(self, index: int) -> Layers:
         if (layers := self._ready.get(index)) is None:

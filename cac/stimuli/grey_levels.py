@@ -55,9 +55,6 @@ class _Spectra:
         self._bands = np.rint(self._places).astype(int).clip(0, _BANDS).ravel()
         self._counts = np.bincount(self._bands, minlength=_BANDS + 1)[:_BANDS]
         self._unit = np.sqrt(mask.sum()) * scale
-        # Waves as long as the object belong to its outline, and a few samples are mostly noise.
-        longest = _BANDS_PER_OCTAVE * np.log2(np.sqrt(mask.sum()) / scale / 1.5)
-        self._sound = (self._counts >= 3) & (np.arange(_BANDS) <= longest)
 
     def of(self, grey: Floats) -> Array:
         plane = np.zeros(self._mask.shape, np.float32)
@@ -67,7 +64,7 @@ class _Spectra:
     def amplitudes(self, transform: Array) -> Floats:
         """The mean in each band of frequencies, or NaN."""
         sums = np.bincount(self._bands, abs(transform).ravel(), _BANDS + 1)[:_BANDS]
-        return np.where(self._sound, sums / np.maximum(self._counts, 1) / self._unit, np.nan)
+        return np.where(self._counts, sums / np.maximum(self._counts, 1) / self._unit, np.nan)
 
     def filtered(self, transform: Array, gains: Floats) -> Floats:
         """The levels, less their mean, with each band multiplied by its gain."""

@@ -8,6 +8,8 @@ import numpy as np
 
 from cac.arrays import Size
 from cac.errors import CacError
+from cac.geometry.cages import regular_polygon
+from cac.imaging.bilinear import read_at
 from cac.imaging.colour import to_grey
 from cac.morphing.morph_space import Load, likeness, most_typical
 from cac.segmentation.mirroring import mirrored
@@ -23,6 +25,7 @@ from cac.threads import parallel_map
 
 _WITNESSES = 3  # the objects that each other one's facing is judged by
 _OVAL_OF_OBJECT = 0.8
+_NARROWINGS = np.linspace(1, 0.75, 11)
 
 
 def _facing_apart(load: Load, order: list[int], backbone: Any) -> list[int]:
@@ -44,12 +47,18 @@ def _facing_apart(load: Load, order: list[int], backbone: Any) -> list[int]:
 
 
 def _fitted_oval(item: Segmentation) -> list[float]:
-    """The oval that is spread as the landmarks are, or else a little less than the object."""
+    """The oval that is spread as the landmarks are, or else a little less than the object, and is
+    narrowed until it lies within the object."""
     marks = np.empty((0, 2)) if item.landmarks is None else item.landmarks
     points, share = marks[np.isfinite(marks).all(axis=1)], 1.0
     if len(points) < 20:  # too few to show an extent
         points, share = np.argwhere(item.mask)[:, ::-1], _OVAL_OF_OBJECT
-    return [*points.mean(axis=0), *(4 * share * points.std(axis=0))]
+    centre, (width, height) = points.mean(axis=0), 4 * share * points.std(axis=0)
+    for narrowed in width * _NARROWINGS:
+        rim = centre + regular_polygon(64) * (narrowed / 2, height / 2)
+        if (read_at(item.matte[None], rim.T) >= 128).all():
+            break
+    return [*centre, narrowed, height]
 
 
 def _tone_targets(objects: Load, order: list[int], settings: StimulusSettings) -> Targets:
@@ -112,6 +121,7 @@ def set_targets(
     if settings.oval == ("auto",):
         ovals = parallel_map(lambda index: _fitted_oval(so_far(index)), order)
         targets["oval"] = np.mean(ovals, axis=0).tolist()
+        targets["oval"][2] = float(np.min(ovals, axis=0)[2])
     elif settings.oval:
         targets["oval"] = list(settings.oval)
     if settings.equalised & TONES:

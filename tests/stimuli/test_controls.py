@@ -182,9 +182,9 @@ def test_scrambles_follow_their_seed_and_level(faces, scramble):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_warp_never_folds_and_moves_as_far_as_the_papers(seed):
-    places = diffeomorphic_map((300, 240), 300, 1, np.random.default_rng(seed))
+    places = diffeomorphic_map((300, 240), 600, 0.3, np.random.default_rng(seed))
     (xy, xx), (yy, yx) = map(np.gradient, places)
-    assert ((xx * yy - xy * yx) > -1e-3).mean() > 0.999
+    assert (xx * yy - xy * yx).min() > 0
     slight = diffeomorphic_map((300, 300), 300, 0.05, np.random.default_rng(seed))
     moves = slight - np.indices((300, 300))[::-1]
     assert moves.std(axis=(1, 2)) == pytest.approx(0.05 * 0.08 * 300, rel=0.03)

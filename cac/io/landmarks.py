@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -144,17 +145,22 @@ def _read_csv(path: Path) -> list[Marks]:
     if not present >= {"x", "y"}:
         return [Marks(path, row.cells.get(image, ""), row.place, _wide_row(row)) for row in rows]
 
-    places: dict[str, str] = {}
+    firsts: dict[str, Row] = {}
     found: dict[str, dict[str, tuple[float, float]]] = {}
     for row in rows:
-        name = row.cells.get(image, "")
-        places.setdefault(name, row.place)
-        own = found.setdefault(name, {})
-        key = row.cells.get(label, "").casefold() if label else str(len(own))
+        name = unicodedata.normalize("NFC", row.cells.get(image, "")).casefold()
+        point = _point(row.place, row.cells.get("x", ""), row.cells.get("y", ""))
+        key = row.cells.get(label, "").casefold() if label else str(len(found.get(name, ())))
         key = re.sub(r"^(\d+)[.,]0+$", r"\1", key)
-        if key in own:
-            raise CacError(f"{row.place}: '{name}' has the landmark '{key}' twice. Keep one row.")
-        own[key] = _point(row.place, row.cells.get("x", ""), row.cells.get("y", ""))
+        if not key and math.isnan(point[0]):
+            continue
+        if not key or key in found.setdefault(name, {}):
+            raise CacError(
+                f"{row.place}: has no {label}, or one that is given twice for its image. "
+                "Fill in 'image' and 'landmark', or remove the row."
+            )
+        firsts.setdefault(name, row)
+        found[name][key] = point
     # With labels, a row that is left out is a missing point. Without, it changes the count.
     labels = list(dict.fromkeys(key for own in found.values() for key in own))
     if all(map(str.isdecimal, labels)):
@@ -162,8 +168,8 @@ def _read_csv(path: Path) -> list[Marks]:
     return [
         Marks(
             path,
-            name,
-            places[name],
+            firsts[name].cells.get(image, ""),
+            firsts[name].place,
             np.array([own.get(key, (math.nan, math.nan)) for key in (labels if label else own)]),
         )
         for name, own in found.items()

@@ -156,7 +156,9 @@ class _Grid:
             if not trouble.any():
                 break
             moves = points[: self.count].reshape(self.shape) - lattice
-            x, y, total = blur(np.array([moves.real, moves.imag, np.ones(self.shape)], np.float32), reach)
+            x, y, total = blur(
+                np.array([moves.real, moves.imag, np.ones(self.shape)], np.float32), reach
+            )
             easing = np.exp(-np.square(distance_to(trouble.reshape(self.shape)) / (2 * reach)))
             points[: self.count] += (easing * ((x + 1j * y) / total - moves)).ravel()
         return points

@@ -14,7 +14,7 @@ from cac.settings.stimuli import BlendSettings
 _PART = r"(shape|appearance)"
 _TITLE = re.compile(rf"{_PART}[\s:_.]+(.+)|(.+?)[\s:_.(]+{_PART}\)?", re.IGNORECASE)
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
-_REMARKS = ("", "note", "notes", "comment", "comments")
+_SUMS = ("sum", "total")  # a spreadsheet's check on the weights
 
 
 class _Ingredients:
@@ -58,10 +58,11 @@ def _weight(cell: str, what: str) -> float | None:
 def _recipe(row: Row, ingredients: _Ingredients) -> Recipe:
     name = row.cells.get("name", "").removeprefix("'")
     if not name or _UNSAFE.search(name):
-        raise CacError(f"{row.place}: '{name}' cannot name a file. Give the blend a plain name.")
+        raise CacError(f"{row.place}: {name!r} cannot name a file. Give the blend a plain name.")
     parts: dict[str, dict[str, float]] = {"shape": {}, "appearance": {}}
     for title, cell in row.unread.items():
-        if title.casefold() in _REMARKS and not (title and ingredients.knows(title)):
+        is_remark = title.casefold() in _SUMS or re.search(r"[^\W\d]{2}", cell)
+        if is_remark and not (ingredients.knows(title) or _TITLE.fullmatch(title)):
             continue
         if (weight := _weight(cell, f"{row.place}: the weight of {title}")) is not None:
             ingredient, part = ingredients.column(title, row.place)
@@ -83,7 +84,7 @@ def folder_recipes(folder: Path, index: NameIndex, settings: BlendSettings) -> l
             f"{table}: lists {len(rows):,} blends. Give from 1 to {MAX_PAIRS:,} rows of a name "
             "and weights."
         )
-    for row in rows:
+    for row in (row for row in rows if row.cells.get("name", "").casefold() != "total"):
         recipe = _recipe(row, ingredients)
         if recipes.setdefault(folded(recipe.name), recipe) != recipe:
             raise CacError(f"{row.place}: another blend is called '{recipe.name}'. Rename one.")

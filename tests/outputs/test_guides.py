@@ -18,7 +18,7 @@ def follow(guide, folder):
     """Save each YAML block where the text says, and run each block of commands or Python."""
     text = (ROOT / "docs" / guide).read_text(encoding="utf-8")
     for before, language, block in re.findall(r"([^\n]*)\n\n```(\w+)\n(.*?)```", text, re.DOTALL):
-        if language == "yaml":
+        if language in ("yaml", "csv"):
             (name,) = re.findall(r"Save this as `(.*)`", before)
             (folder / name).write_text(block)
         elif language == "python":

@@ -14,6 +14,7 @@ from cac.settings.segment import SegmentSettings
 if TYPE_CHECKING:
     from cac.arrays import Points
     from cac.io.landmarks import Marks
+    from cac.project.folder import Folder
 
 _FORMATS = ("tem", "pts", "tps", "csv")
 _SHEETS, _PER_SHEET, _TILE = "overlays", 25, 400
@@ -92,12 +93,8 @@ def _write(
                 landmarks.write_pts(paths[name], points[name])
 
 
-def _sources(
-    typed: list[str], marks: Mapping[str, "Marks"], photos: Mapping[str, Path]
-) -> list[str]:
-    from cac.project.listing import NameIndex
-
-    index, names = NameIndex(dict(photos)), []
+def _sources(typed: list[str], marks: Mapping[str, "Marks"], folder: "Folder") -> list[str]:
+    index, photos, names = folder.index, folder.images, []
     for text in typed:
         for word in [text] if index.matches(text) else filter(None, text.split(",")):
             is_file = Path(word).suffix.lower() in (".tem", ".pts")
@@ -121,18 +118,17 @@ def run(arguments: argparse.Namespace) -> int:
     from cac.outputs.figures.previews import landmark_overlay
     from cac.outputs.figures.sheets import Tile, contact_sheet
     from cac.project.landmarks import folder_landmarks, landmark_files
-    from cac.project.listing import NameIndex
     from cac.project.project import Project
     from cac.threads import parallel_map
 
     project = Project(arguments.folder, **given_settings(arguments, MatchSettings, SegmentSettings))
     review(project)
-    folder, photos, index = project.path, project.images, NameIndex(project.images)
+    folder, photos, index = project.path, project.images, project.folder.index
     output, files = arguments.output or folder, landmark_files(folder)
     beside = output.resolve() == folder.resolve()
     users = folder_landmarks([path for path in files if not is_ours(path)], folder, index)[0]
     marks = folder_landmarks(files, folder, index)[0] | users
-    sources = _sources(arguments.marked or list(users), marks, photos)
+    sources = _sources(arguments.marked or list(users), marks, project.folder)
     if not sources:
         raise CacError(
             f"{folder}: no image has landmarks. Put NAME.tem or NAME.pts beside one, or mark it "
@@ -148,6 +144,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     first = marks[sources[0]].file
     formats = arguments.format or [first.suffix.lower()[1:]]
+    if "tps" in formats and len(set(photos.values())) < len(photos):
+        raise CacError("A TPS file cannot tell the objects of one photo apart. Use --format csv.")
     paths = _paths(formats, list(photos), output)
     for name in kept if beside else ():  # of these, only the notebook's corrections need a file
         for kind in paths.keys() & {"tem", "pts"}:

@@ -17,7 +17,7 @@ CARRIED = "landmarks-carried"
 
 
 def edits_folder(folder: Path) -> Path:
-    """Where the notebook keeps corrected landmarks, as `IMAGE.tem`."""
+    """Where the notebook keeps corrected landmarks, as `NAME.tem`."""
     return folder / "edits" / "landmarks"
 
 

@@ -154,9 +154,3 @@ def equalise(segmentation: Segmentation, targets: Targets, settings: StimulusSet
         matrix = np.column_stack([-matrix[:, 0], matrix[:, 1], last])
     kept |= {"image": image, "matte": matte, "mask": matte >= 128}
     return Stimulus(**kept, targets=targets, settings=settings, placement=matrix, aligned=aligned)
-
-
-def equalise_set(*objects, **settings):  # moving to targets.py
-    from cac.stimuli import targets
-
-    return targets.equalise_set(*objects, **settings)

@@ -163,7 +163,3 @@ def placement(measures: Measures, targets: Targets) -> Floats:
         before, after = _reach(measures, targets)
         to = np.clip(to, scale * before - 0.5, canvas - 0.5 - scale * after)
     return similarity(scale, _turn(measures, targets), centre.tolist(), to.tolist())
-
-
-def set_targets(measures, settings, *, size=None):  # moving to targets.py
-    return placement_targets(measures, settings, size) if settings.moves_objects else {}

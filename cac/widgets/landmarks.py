@@ -9,7 +9,6 @@ from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.io.landmarks import write_tem
 from cac.project.landmarks import edits_folder, folder_landmarks, landmark_files
-from cac.project.listing import NameIndex
 from cac.widgets.folder_tool import FolderTool, open_project
 from cac.widgets.history import History
 from cac.widgets.miniature import focus_on, shrunk
@@ -36,7 +35,7 @@ class LandmarkTool(FolderTool):
 
     def _load(self) -> None:
         project, (name,) = self.project, self.names
-        files, index = landmark_files(project.path), NameIndex(project.images)
+        files, index = landmark_files(project.path), project.folder.index
         self._marks, notes = folder_landmarks(files, project.path, index)
         self._notice = "\n".join(notes)
         self._example = next((other for other in self._marks if other != name), None)
@@ -90,7 +89,7 @@ class LandmarkTool(FolderTool):
         """Write every unsaved change into the folder, where the next run finds it."""
         for name, history in self._histories.items():
             if history.unsaved:
-                path = edits_folder(self.project.path) / f"{self.project.images[name].name}.tem"
+                path = edits_folder(self.project.path) / f"{name}.tem"
                 points = [point or (np.nan, np.nan) for point in history.value]
                 write_tem(path, np.reshape(points, (-1, 2)))
                 history.saved = history.value

@@ -133,6 +133,14 @@ def maker_of_part(wildcards):
     return declared(job_of(stage, {"pair": stem} if stage != folder else {}))
 
 
+TURNS = {job.stem: turn for turn, job in enumerate(plan.jobs("segment"))}
+
+
+def in_turn(wildcards):
+    """Images go in order, and pairs before images, while their features are still in memory."""
+    return -TURNS.get(wildcards.image, 0)
+
+
 def params_of(stage):
     return lambda wildcards: plan.params(job_of(stage, wildcards))
 

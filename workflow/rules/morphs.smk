@@ -10,6 +10,7 @@ rule correspond:
         f"{OUT}/logs/correspond/{{pair}}.log",
     group:
         "matches"
+    priority: 1
     resources:
         mem_mb=3000,
         runtime=3,
@@ -30,6 +31,7 @@ rule interpolate:
         f"{OUT}/logs/interpolate/{{pair}}.log",
     group:
         "warping"
+    priority: 2
     resources:
         mem_mb=3000,
         runtime=3,
@@ -60,6 +62,7 @@ rule render:
         f"{OUT}/logs/render/{{pair}}.log",
     group:
         "renders"
+    priority: 3
     resources:
         mem_mb=6000,
         runtime=20,
@@ -79,6 +82,7 @@ rule clip:
         f"{OUT}/logs/clip/{{pair}}.log",
     group:
         "clips"
+    priority: 3
     resources:
         mem_mb=6000,
         runtime=20,

@@ -18,6 +18,7 @@ rule segment:
         f"{OUT}/logs/segment/{{image}}.log",
     group:
         "outlines"
+    priority: in_turn
     resources:
         mem_mb=3000,
         runtime=3,

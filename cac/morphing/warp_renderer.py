@@ -21,6 +21,7 @@ from cac.morphing.render.triangles import set_up
 from cac.morphing.renderer import Shape
 
 _GRID = 56  # points along each side of the object at which contrast is measured
+_SIDES = np.s_[:, 0], 0, np.s_[:, -1], -1  # left, top, right and bottom
 _HARMLESS_MOVE = 0.05  # of the object's size: a collar that moves less bends no line to speak of
 
 
@@ -88,9 +89,10 @@ class WarpRenderer:
         then repeats its edge, unless padding would show that.
         """
         edges = np.array([layers.box for layers in self._layers]) - (0, 0, 1, 1)
-        outwards = np.array([-1, -1, 1, 1])
-        unpadded = (edges - (0, 0, self._size[0] - 1, self._size[1] - 1)) * outwards >= 0
-        return np.where(unpadded & getattr(self._warp, "runs_on", False), edges, UNLIMITED)
+        unpadded = (edges - (0, 0, self._size[0] - 1, self._size[1] - 1)) * (-1, -1, 1, 1) >= 0
+        masks = [layers.source.mask for layers in self._layers]
+        cut = [all(mask[side].any() for mask in masks) for side in _SIDES]
+        return np.where(unpadded & cut & self._warp.runs_on, edges, UNLIMITED)
 
     def _side(self, which: int, background: str, t: float, appearance: float) -> Side:
         weight = appearance if which else 1 - appearance

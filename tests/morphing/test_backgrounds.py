@@ -1,12 +1,14 @@
 """Shadows, straight lines and padding."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.ndimage import binary_dilation, gaussian_filter
 
 from cac.morphing.layers.shadows import _spill_levels
 from cac.morphing.morph import Morph
-from tests.morphing.scenes import BLUE, RED, coverage, noise, photo
+from tests.morphing.scenes import BLUE, RED, coverage, noise, photo, premultiplied
 
 SIZE = 400, 300
 Y, X = np.indices(SIZE[::-1])
@@ -71,3 +73,17 @@ def test_spill_levels_are_a_reconstruction_by_erosion():
     cross = [[0, 1, 0], [1, 1, 1], [0, 1, 0]]
     wanted = reconstruction(np.where(drains, heights, 1), heights, "erosion", np.array(cross))
     assert np.array_equal(_spill_levels(heights, drains), wanted)
+
+
+@pytest.mark.parametrize("background", ["blend", "transparent"])
+def test_objects_that_run_on_beyond_the_frame_are_continued(background):
+    a = photo(RED, BLUE, (200, 290), (90, 120), SIZE)
+    warp = Morph(a, a, backbone="none").warp
+    first, second = warp.poses
+    # The first image is read 30 pixels lower than the second, so beyond its edge.
+    poses = first._replace(centre=first.centre + 30j), second
+    for runs_on in True, False:
+        moved = replace(warp, poses=poses, runs_on=runs_on)
+        frame = Morph(a, a, warp=moved, background=background).frame(0.5)
+        foot = premultiplied(frame)[-8:, 150:250, :3]
+        assert (np.abs(foot - RED).max() <= 2) == runs_on

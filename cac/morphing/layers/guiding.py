@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Array, Floats, Mask, Pixels
+from cac.geometry.regions import distance_to
 from cac.imaging.bilinear import read_at
 from cac.morphing.layers.fill import blur_known
 from cac.morphing.render.surfaces import BASE_STEP, BASE_ZERO, DetailGuide
@@ -18,6 +19,7 @@ from cac.morphing.render.surfaces import BASE_STEP, BASE_ZERO, DetailGuide
 CELLS_ACROSS = 80  # a square of the area of the object's box
 # Blurs, as shares of the object's size.
 _BASE, _DETAIL, _PATCH, _NEIGHBOURHOOD = 0.028, 0.018, 0.016, 0.06
+_RIM = 1.5  # cells, in which the old background may show
 _NOISE = 30.0  # a squared detail that counts for nothing
 _LEVELLING = 0.7  # how much of its advantage the more detailed image gives up
 _DECISIVE = 0.7  # a log ratio of squared details
@@ -68,6 +70,7 @@ def plan_detail(
     a: Pixels, b: Pixels, inside: Mask, to_cells: Floats, strength: float
 ) -> DetailPlan | None:
     """The plan for (H, W, 3) colours at matching points, or None if they are alike."""
+    inside = distance_to(~inside) > _RIM
     size = math.sqrt(np.count_nonzero(inside))
     if size < 1 / _NEIGHBOURHOOD:
         return None

@@ -5,13 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Pixels, Size
-from cac.morphing.layers.image_layers import (
-    NOTHING,
-    Layers,
-    has_alpha,
-    in_colour,
-    without_hidden_colours,
-)
+from cac.imaging.colour import without_hidden_colours
+from cac.morphing.layers.image_layers import NOTHING, Layers, has_alpha, in_colour
 from cac.morphing.render.blending import Mixture
 from cac.morphing.render.collar import NO_COLLAR
 from cac.morphing.render.frames import FrameScene, draw

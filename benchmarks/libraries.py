@@ -1,0 +1,228 @@
+"""What a user's job would lose if a library's routine stood in for ours.
+
+A job runs in a new process, from the first import to the saved file. Each call to our routine is
+noted, and then made again with the library's. The loss includes any import that the job lacks.
+"""
+
+import copy
+import importlib
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from benchmarks.datasets import DATA
+from benchmarks.measure import print_table
+
+JOBS = {
+    "a still": ("halfway.png", {}),
+    "11 steps": ("steps", {"steps": 11}),
+    "an MP4": ("morph.mp4", {}),
+    "a GIF": ("morph.gif", {}),
+}
+_MOST_REPLAYS = 24  # of one routine's calls, which stand for the rest
+
+
+class Rival(NamedTuple):
+    ours: str
+    library: str
+    job: str
+    prepare: Callable[..., Callable[[], object]]
+    """From the library and our arguments, its work. What comes before that is not timed."""
+
+
+def _delaunay(spatial: Any, mesh: Any, new: Any, *_: Any) -> Any:
+    points = np.append(mesh.points, new)
+    return lambda: spatial.Delaunay(np.column_stack([points.real, points.imag]))
+
+
+def _cholesky(linalg: Any, pattern: Any, blocks: Any, values: Any) -> Any:
+    from scipy import sparse
+
+    upper = sparse.bsr_array((blocks.reshape(-1, 2, 2).mT, pattern._rows, pattern._starts))
+    matrix = (sparse.triu(upper) + sparse.triu(upper, 1).T).tocsc()  # already in a good order
+    return lambda: linalg.splu(matrix, "NATURAL", 0, options={"SymmetricMode": True}).solve(
+        values.view(float)
+    )
+
+
+def _polygons(draw: Any, outlines: Any, shape: Any) -> Any:
+    return lambda: [draw.polygon2mask(shape[:2], ring[:, ::-1]) for ring in outlines]
+
+
+def _reconstruction(morphology: Any, heights: Any, drains: Any) -> Any:
+    return lambda: morphology.reconstruction(np.where(drains, heights, np.inf), heights, "erosion")
+
+
+def _slic(segmentation: Any, colour: Any, spacing: int, _: float) -> Any:
+    options = {"max_num_iter": 3, "convert2lab": False, "enforce_connectivity": False}
+    count = colour[0].size // spacing**2
+    return lambda: segmentation.slic(colour, count, channel_axis=0, **options)
+
+
+def _png(image: Any, pixels: Any, *_: Any) -> Any:
+    return lambda: image.fromarray(pixels).save(io.BytesIO(), "PNG", compress_level=1)
+
+
+def _yuv(av: Any, pixels: Any, *_: Any) -> Any:
+    return lambda: av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(
+        format="yuv420p", dst_colorspace="ITU709", interpolation="BILINEAR"
+    )
+
+
+def _dither(image: Any, palette: Any, pixels: Any) -> Any:
+    swatch = image.new("P", (1, 1))
+    swatch.putpalette(palette.colours.tobytes())
+    return lambda: image.fromarray(pixels).quantize(palette=swatch)
+
+
+def _call(name: str, arguments: Callable[..., tuple[Any, ...]]) -> Any:
+    return lambda library, *given: lambda: getattr(library, name)(*arguments(*given))
+
+
+_FINDER, _STILL, _NDIMAGE = "segmentation.finder", "a still", "scipy.ndimage"
+RIVALS = [
+    Rival("morphing.mesh.delaunay:Triangulation.insert", "scipy.spatial", _STILL, _delaunay),
+    Rival("morphing.mesh.cholesky:BlockPattern.solve", "scipy.sparse.linalg", _STILL, _cholesky),
+    Rival(
+        "geometry.regions:distance_to",
+        _NDIMAGE,
+        _STILL,
+        _call("distance_transform_edt", lambda target: (~target,)),
+    ),
+    Rival(
+        "geometry.regions:trace_outlines",
+        "skimage.measure",
+        _STILL,
+        _call("find_contours", lambda region: (region,)),
+    ),
+    Rival("geometry.regions:fill_outlines", "skimage.draw", _STILL, _polygons),
+    Rival("morphing.layers.shadows:_spill_levels", "skimage.morphology", _STILL, _reconstruction),
+    Rival(f"{_FINDER}.filters:label_pieces", _NDIMAGE, _STILL, _call("label", lambda m: (m,))),
+    Rival(
+        f"{_FINDER}.filters:blur",
+        _NDIMAGE,
+        _STILL,
+        _call("gaussian_filter", lambda planes, reach: (np.float32(planes), (0, reach, reach))),
+    ),
+    Rival(f"{_FINDER}.superpixels:find_superpixels", "skimage.segmentation", _STILL, _slic),
+    Rival("io.encoders.png:encode_png", "PIL.Image", "11 steps", _png),
+    Rival("io.encoders.yuv:fill_planes", "av", "an MP4", _yuv),
+    Rival("io.encoders.palette:Palette.indices", "PIL.Image", "a GIF", _dither),
+]
+
+
+def _cpu_seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def _noting_calls(name: str) -> tuple[Callable[..., Any], list[tuple[Any, ...]]]:
+    """Our routine, and a list that gains the arguments of each call to it."""
+    module, _, path = name.partition(":")
+    *parents, leaf = path.split(".")
+    owner = importlib.import_module(f"cac.{module}")
+    owner = getattr(owner, parents[0]) if parents else owner
+    routine, calls = getattr(owner, leaf), []
+
+    def noting(*arguments: Any, **keywords: Any) -> Any:
+        calls.append(_copied(arguments))
+        return routine(*arguments, **keywords)
+
+    for user in owner, *(m for key, m in sys.modules.items() if key.startswith("cac.")):
+        if getattr(user, leaf, None) is routine:
+            setattr(user, leaf, noting)
+    return routine, calls
+
+
+def _copied(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(map(copy.copy, arguments))
+
+
+def _run(job: str) -> None:
+    import cac
+
+    name, settings = JOBS[job]
+    photos = (DATA / "photos" / f"{stem}.jpg" for stem in ("red_apple", "wolf_plushie_03"))
+    with tempfile.TemporaryDirectory() as folder:
+        a, b = (cac.segment(cac.read_image(path)) for path in photos)
+        cac.Morph(a, b).save(Path(folder, name), **settings)
+
+
+def _import_and_use(rival: Rival, call: tuple[Any, ...]) -> float:
+    """Seconds that the library's first use takes beyond its second, in a copy of this process."""
+    reader, writer = os.pipe()
+    if child := os.fork():
+        os.waitpid(child, 0)
+        os.close(writer)
+        return float(os.read(reader, 100))
+
+    def use() -> None:
+        rival.prepare(importlib.import_module(rival.library), *call)()
+
+    try:
+        os.write(writer, str(max(_cpu_seconds(use) - _cpu_seconds(use), 0)).encode())
+    finally:
+        os._exit(0)
+
+
+def _rows(job: str) -> list[list[str]]:
+    _run(job)
+    whole, rows = time.process_time(), []
+    rivals = [rival for rival in RIVALS if rival.job == job]
+    noted = [_noting_calls(rival.ours) for rival in rivals]
+    _run(job)
+    made = [list(calls) for _, calls in noted]
+    imports = [_import_and_use(r, calls[0]) for r, calls in zip(rivals, made, strict=True)]
+    for rival, (routine, _), calls, loading in zip(rivals, noted, made, imports, strict=True):
+        library, some = (
+            importlib.import_module(rival.library),
+            calls[:: -(-len(calls) // _MOST_REPLAYS)],
+        )
+        rival.prepare(library, *some[0])()
+        theirs = sum(_cpu_seconds(rival.prepare(library, *call)) for call in some)
+        ours = sum(_cpu_seconds(partial(routine, *_copied(call))) for call in some)
+        ours, theirs = (seconds * len(calls) / len(some) for seconds in (ours, theirs))
+        times = (f"{1000 * seconds:.0f}" for seconds in (ours, theirs, loading))
+        loss = (theirs + loading - ours) / whole
+        routine_name = rival.ours.partition(":")[2]
+        rows.append([routine_name, rival.library, f"{job}, {whole:.1f} s", *times, f"{loss:.0%}"])
+    return rows
+
+
+def main() -> None:
+    if sys.argv[1:]:
+        print(json.dumps(_rows(sys.argv[1])))
+        return
+    _run(_STILL)  # so that no job is timed while it compiles
+    rows = []
+    for job in JOBS:
+        command = [sys.executable, "-m", "benchmarks.libraries", job]
+        rows += json.loads(subprocess.check_output(command))
+    print_table(
+        "Libraries in place of our routines, for two 1200 px photos, in processor time",
+        [
+            "Routine",
+            "Library",
+            "Job",
+            "Ours, ms",
+            "Its, ms",
+            "Its import, ms",
+            "Loss (ours stays at 5%)",
+        ],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -2,10 +2,10 @@
 
 A job runs in a new process, from the first import to the saved file. Each call to our routine is
 noted, and then made again with the library's. The loss includes any import that the job lacks.
+Each routine is shown with the job that loses most.
 """
 
 import copy
-import importlib
 import io
 import json
 import os
@@ -13,8 +13,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,19 +24,12 @@ import numpy as np
 from benchmarks.datasets import DATA
 from benchmarks.measure import print_table
 
-JOBS = {
-    "a still": ("halfway.png", {}),
-    "11 steps": ("steps", {"steps": 11}),
-    "an MP4": ("morph.mp4", {}),
-    "a GIF": ("morph.gif", {}),
-}
 _MOST_REPLAYS = 24  # of one routine's calls, which stand for the rest
 
 
 class Rival(NamedTuple):
     ours: str
     library: str
-    job: str
     prepare: Callable[..., Callable[[], object]]
     """From the library and our arguments, its work. What comes before that is not timed."""
 
@@ -89,35 +83,32 @@ def _call(name: str, arguments: Callable[..., tuple[Any, ...]]) -> Any:
     return lambda library, *given: lambda: getattr(library, name)(*arguments(*given))
 
 
-_FINDER, _STILL, _NDIMAGE = "segmentation.finder", "a still", "scipy.ndimage"
+_FINDER, _NDIMAGE = "segmentation.finder", "scipy.ndimage"
 RIVALS = [
-    Rival("morphing.mesh.delaunay:Triangulation.insert", "scipy.spatial", _STILL, _delaunay),
-    Rival("morphing.mesh.cholesky:BlockPattern.solve", "scipy.sparse.linalg", _STILL, _cholesky),
+    Rival("morphing.mesh.delaunay:Triangulation.insert", "scipy.spatial", _delaunay),
+    Rival("morphing.mesh.cholesky:BlockPattern.solve", "scipy.sparse.linalg", _cholesky),
     Rival(
         "geometry.regions:distance_to",
         _NDIMAGE,
-        _STILL,
         _call("distance_transform_edt", lambda target: (~target,)),
     ),
     Rival(
         "geometry.regions:trace_outlines",
         "skimage.measure",
-        _STILL,
         _call("find_contours", lambda region: (region,)),
     ),
-    Rival("geometry.regions:fill_outlines", "skimage.draw", _STILL, _polygons),
-    Rival("morphing.layers.shadows:_spill_levels", "skimage.morphology", _STILL, _reconstruction),
-    Rival(f"{_FINDER}.filters:label_pieces", _NDIMAGE, _STILL, _call("label", lambda m: (m,))),
+    Rival("geometry.regions:fill_outlines", "skimage.draw", _polygons),
+    Rival("morphing.layers.shadows:_spill_levels", "skimage.morphology", _reconstruction),
+    Rival(f"{_FINDER}.filters:label_pieces", _NDIMAGE, _call("label", lambda m: (m,))),
     Rival(
         f"{_FINDER}.filters:blur",
         _NDIMAGE,
-        _STILL,
         _call("gaussian_filter", lambda planes, reach: (np.float32(planes), (0, reach, reach))),
     ),
-    Rival(f"{_FINDER}.superpixels:find_superpixels", "skimage.segmentation", _STILL, _slic),
-    Rival("io.encoders.png:encode_png", "PIL.Image", "11 steps", _png),
-    Rival("io.encoders.yuv:fill_planes", "av", "an MP4", _yuv),
-    Rival("io.encoders.palette:Palette.indices", "PIL.Image", "a GIF", _dither),
+    Rival(f"{_FINDER}.superpixels:find_superpixels", "skimage.segmentation", _slic),
+    Rival("io.encoders.png:encode_png", "PIL.Image", _png),
+    Rival("io.encoders.yuv:fill_planes", "av", _yuv),
+    Rival("io.encoders.palette:Palette.indices", "PIL.Image", _dither),
 ]
 
 
@@ -131,7 +122,7 @@ def _noting_calls(name: str) -> tuple[Callable[..., Any], list[tuple[Any, ...]]]
     """Our routine, and a list that gains the arguments of each call to it."""
     module, _, path = name.partition(":")
     *parents, leaf = path.split(".")
-    owner = importlib.import_module(f"cac.{module}")
+    owner = import_module(f"cac.{module}")
     owner = getattr(owner, parents[0]) if parents else owner
     routine, calls = getattr(owner, leaf), []
 
@@ -149,14 +140,30 @@ def _copied(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(map(copy.copy, arguments))
 
 
-def _run(job: str) -> None:
+def _morph(name: str, backbone: str = "auto", **settings: Any) -> None:
     import cac
 
-    name, settings = JOBS[job]
-    photos = (DATA / "photos" / f"{stem}.jpg" for stem in ("red_apple", "wolf_plushie_03"))
-    with tempfile.TemporaryDirectory() as folder:
-        a, b = (cac.segment(cac.read_image(path)) for path in photos)
-        cac.Morph(a, b).save(Path(folder, name), **settings)
+    paths = sorted((DATA / "photos").glob("*.jpg"))[-3::2]
+    with tempfile.TemporaryDirectory() as output:
+        a, b = (cac.segment(cac.read_image(path), backbone=backbone) for path in paths)
+        cac.Morph(a, b, backbone=backbone).save(Path(output, name), **settings)
+
+
+def _compare() -> None:
+    import cac
+
+    paths = sorted(path for path in (DATA / "mpeg7").rglob("*") if path.is_file())[::4]
+    cac.shape_distances([cac.read_mask(path) for path in paths], metric="turning")
+
+
+JOBS: dict[str, Callable[[], None]] = {
+    "a still": partial(_morph, "halfway.png"),
+    "a still, no backbone": partial(_morph, "halfway.png", backbone="none"),
+    "11 steps": partial(_morph, "steps", steps=11),
+    "an MP4": partial(_morph, "morph.mp4"),
+    "a GIF": partial(_morph, "morph.gif"),
+    "350 shapes compared": _compare,
+}
 
 
 def _import_and_use(rival: Rival, call: tuple[Any, ...]) -> float:
@@ -168,7 +175,7 @@ def _import_and_use(rival: Rival, call: tuple[Any, ...]) -> float:
         return float(os.read(reader, 100))
 
     def use() -> None:
-        rival.prepare(importlib.import_module(rival.library), *call)()
+        rival.prepare(import_module(rival.library), *call)()
 
     try:
         os.write(writer, str(max(_cpu_seconds(use) - _cpu_seconds(use), 0)).encode())
@@ -176,51 +183,40 @@ def _import_and_use(rival: Rival, call: tuple[Any, ...]) -> float:
         os._exit(0)
 
 
-def _rows(job: str) -> list[list[str]]:
-    _run(job)
-    whole, rows = time.process_time(), []
-    rivals = [rival for rival in RIVALS if rival.job == job]
-    noted = [_noting_calls(rival.ours) for rival in rivals]
-    _run(job)
-    made = [list(calls) for _, calls in noted]
-    imports = [_import_and_use(r, calls[0]) for r, calls in zip(rivals, made, strict=True)]
-    for rival, (routine, _), calls, loading in zip(rivals, noted, made, imports, strict=True):
-        library, some = (
-            importlib.import_module(rival.library),
-            calls[:: -(-len(calls) // _MOST_REPLAYS)],
-        )
+def _rows(job: str) -> Iterator[tuple[float, list[str]]]:
+    """For each routine that a job uses: the loss, and its line of the table."""
+    JOBS[job]()
+    whole = time.process_time()
+    noted = {rival: _noting_calls(rival.ours) for rival in RIVALS}
+    again = _cpu_seconds(JOBS[job])
+    used = {rival: list(calls) for rival, (_, calls) in noted.items() if calls}
+    imports = {rival: _import_and_use(rival, calls[0]) for rival, calls in used.items()}
+    for rival, calls in used.items():
+        library, some = import_module(rival.library), calls[:: -(-len(calls) // _MOST_REPLAYS)]
         rival.prepare(library, *some[0])()
         theirs = sum(_cpu_seconds(rival.prepare(library, *call)) for call in some)
-        ours = sum(_cpu_seconds(partial(routine, *_copied(call))) for call in some)
+        ours = sum(_cpu_seconds(partial(noted[rival][0], *_copied(call))) for call in some)
         ours, theirs = (seconds * len(calls) / len(some) for seconds in (ours, theirs))
-        times = (f"{1000 * seconds:.0f}" for seconds in (ours, theirs, loading))
-        loss = (theirs + loading - ours) / whole
-        routine_name = rival.ours.partition(":")[2]
-        rows.append([routine_name, rival.library, f"{job}, {whole:.1f} s", *times, f"{loss:.0%}"])
-    return rows
+        for name, total, loading in (job, whole, imports[rival]), (f"{job}, warm", again, 0):
+            times = (f"{1000 * seconds:.0f}" for seconds in (total, ours, theirs, loading))
+            line = [rival.ours.partition(":")[2], rival.library, name, *times]
+            yield (theirs + loading - ours) / total, line
 
 
 def main() -> None:
     if sys.argv[1:]:
-        print(json.dumps(_rows(sys.argv[1])))
+        print(json.dumps(list(_rows(sys.argv[1]))))
         return
-    _run(_STILL)  # so that no job is timed while it compiles
     rows = []
-    for job in JOBS:
+    for job, run in JOBS.items():
+        run()  # so that no job is timed while it compiles
         command = [sys.executable, "-m", "benchmarks.libraries", job]
         rows += json.loads(subprocess.check_output(command))
+    worst = {line[0]: [*line, f"{loss:.0%}"] for loss, line in sorted(rows)}
     print_table(
-        "Libraries in place of our routines, for two 1200 px photos, in processor time",
-        [
-            "Routine",
-            "Library",
-            "Job",
-            "Ours, ms",
-            "Its, ms",
-            "Its import, ms",
-            "Loss (ours stays at 5%)",
-        ],
-        rows,
+        "Libraries in place of our routines: processor ms, with two 1200 px photos",
+        ["Routine", "Library", "Job", "All of it", "Ours", "Theirs", "Import", "Loss (least 5%)"],
+        sorted(worst.values()),
     )
 
 

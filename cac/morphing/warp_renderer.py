@@ -88,11 +88,10 @@ class WarpRenderer:
         Where the frame cuts both objects, the warp may send one beyond the other's image. Each
         then repeats its edge, unless padding would show that.
         """
-        edges = np.array([layers.box for layers in self._layers]) - (0, 0, 1, 1)
-        unpadded = (edges - (0, 0, self._size[0] - 1, self._size[1] - 1)) * (-1, -1, 1, 1) >= 0
+        limits = [layers.limits for layers in self._layers]
         masks = [layers.source.mask for layers in self._layers]
         cut = [all(mask[side].any() for mask in masks) for side in _SIDES]
-        return np.where(unpadded & cut & self._warp.runs_on, edges, UNLIMITED)
+        return np.where(np.multiply(cut, self._warp.runs_on), limits, UNLIMITED)
 
     def _side(self, which: int, background: str, t: float, appearance: float) -> Side:
         weight = appearance if which else 1 - appearance

@@ -13,6 +13,7 @@ from cac.lazy import once
 from cac.morphing.canvas import Placement
 from cac.morphing.layers.fringe import without_fringe
 from cac.morphing.layers.splitting import Parts, split
+from cac.morphing.render.painting import UNLIMITED
 from cac.morphing.render.textures import Texture, copy_in, new_texture, plain_texture
 from cac.segmentation.result import Segmentation
 
@@ -38,6 +39,9 @@ class Layers:
         self.source, self.placement, self.box = source, placement, placement.box
         x0, y0, x1, y1 = self.box
         self._extent: Box = min(x0, 0), min(y0, 0), max(x1, size[0]), max(y1, size[1])
+        edges, unpadded = (x0, y0, x1 - 1, y1 - 1), np.equal(self.box, self._extent)
+        self.limits = tuple(np.where(unpadded, edges, UNLIMITED).tolist())
+        """The `Side.limits` that continue an object past the frame, where no padding shows that."""
 
     @once
     def is_cut_out(self) -> bool:

@@ -22,6 +22,8 @@ _ENCODERS = {
     "webp": ("webp", "WebpEncoder"),
     "apng": ("apng", "ApngEncoder"),
     "svg": ("svg", "SvgEncoder"),
+    "json": ("lottie", "LottieEncoder"),
+    "lottie": ("lottie", "DotLottieEncoder"),
 }
 # The longest side, and the most blocks of 16×16. Those of MP4 and WebM are 4K, where the decoders
 # of phones, browsers and QuickTime stop. The others are all that the formats can state.

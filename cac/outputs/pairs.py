@@ -13,7 +13,15 @@ from cac.outputs.formats import playable_size
 from cac.outputs.manifest import Row
 from cac.outputs.spacing import spaced
 from cac.outputs.steps import StepWriter, earlier_steps, step_files
-from cac.outputs.streaming import Progress, Tally, describe_animation, encoding, on_canvas, play
+from cac.outputs.streaming import (
+    Progress,
+    Tally,
+    describe_animation,
+    encoding,
+    mention_size,
+    on_canvas,
+    play,
+)
 from cac.outputs.timeline import Shot, fixed_appearance, frame_levels, legs
 from cac.settings.output import OutputSettings, SaveSettings
 
@@ -55,6 +63,8 @@ def write_files(
             play(on_canvas(morph, size), shots, [encoders[name] for name in names], tally, share)
         if writer:
             step_rows = writer.finish(tally)
+    for path in animations.values():
+        mention_size(path, morph)
     frames = sum(shot.repeats for shot in shots)
     rows = [describe_animation(animations[n], "animation", encoders[n], frames) for n in animations]
     return rows, step_rows

@@ -1,5 +1,6 @@
 """Rendering frames into encoders, a few at a time and on every core."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from cac.arrays import Pixels, Points, Size
 from cac.imaging.colour import without_hidden_colours
 from cac.io.encoders.encoder import Encoder
 from cac.io.files import replacing
+from cac.lazy import once
+from cac.morphing.artwork.painting import Patch
 from cac.morphing.morph import Morph
 from cac.outputs.formats import encoder_for
 from cac.outputs.manifest import Row, describe_file
@@ -22,6 +25,7 @@ Progress: TypeAlias = Callable[[int, int], object]
 
 _PIXELS_AT_ONCE = 20_000_000
 _PREVIEWS = 64
+_HEAVY, _LARGE = (".gif", ".apng", ".webp"), 2  # megabytes
 
 
 @dataclass
@@ -31,17 +35,19 @@ class Moment:
     morph: Morph
     level: float
     appearance: float | None
-    _pixels: Pixels | None = None
+    before: "Moment | None" = None
 
-    @property
+    @once
     def pixels(self) -> Pixels:
-        if self._pixels is None:
-            self._pixels = without_hidden_colours(self.morph.frame(self.level, self.appearance))
-        return self._pixels
+        return without_hidden_colours(self.morph.frame(self.level, self.appearance))
 
     @property
     def outlines(self) -> list[Points]:
         return self.morph.outlines(self.level)
+
+    @property
+    def drawing(self) -> list[Patch]:
+        return self.morph.drawing(self.level, self.appearance)
 
 
 @dataclass
@@ -87,6 +93,18 @@ def describe_animation(path: Path, kind: str, encoder: Encoder, frames: int) -> 
     return describe_file(path, path.parent, kind, width=width, height=height, frames=frames)
 
 
+def mention_size(path: Path, morph: Morph) -> None:
+    """Say how large a moving picture came out, if it is large and no size was asked for."""
+    megabytes = path.stat().st_size / 1e6
+    if path.suffix.lower() in _HEAVY and megabytes > _LARGE and morph.settings.size is None:
+        warnings.warn(
+            f"{path.name} is {megabytes:.1f} MB at {morph.size[0]}×{morph.size[1]}. To shrink it, "
+            f"set 'size' ({max(morph.size) // 2} makes about a quarter), use fewer 'frames' or a "
+            "plain 'background', or save as MP4 or WebM.",
+            stacklevel=1,
+        )
+
+
 def play(
     morph: Morph,
     shots: Sequence[Shot],
@@ -100,11 +118,12 @@ def play(
     for encoder in encoders:
         encoder.preview(Moment(morph, *levels) for levels in sample)
 
-    def pack(shot: Shot) -> tuple[Shot, list[Any]]:
-        moment = Moment(morph, shot.level, shot.appearance)
+    def pack(shot: Shot, moment: Moment) -> tuple[Shot, list[Any]]:
         if share:
             share(moment)
-        return shot, [encoder.pack(moment) for encoder in encoders]
+        packed = [encoder.pack(moment) for encoder in encoders]
+        moment.before = None  # or every frame would stay in memory
+        return shot, packed
 
     def write(index: int, ready: list[tuple[Shot, list[Any]]]) -> None:
         for shot, packed in ready:
@@ -112,9 +131,12 @@ def play(
 
     # One batch is written while the next is rendered.
     ready: list[Any] = []
+    moment = None
     for batch in (*batches(shots, morph.size), ()):
         tasks: list[Callable[[], Any]] = [partial(write, i, ready) for i in range(len(encoders))]
-        tasks += [partial(pack, shot) for shot in batch]
+        for shot in batch:
+            moment = Moment(morph, shot.level, shot.appearance, moment)
+            tasks.append(partial(pack, shot, moment))
         written, ready = len(ready), parallel_map(lambda task: task(), tasks)[len(encoders) :]
         for _ in range(written):
             tally.add()

@@ -1,16 +1,10 @@
 """Which levels an animation shows, in what order and for how long."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from cac.settings.easing import eased
 from cac.settings.output import SaveSettings
-
-_EASINGS: dict[str, Callable[[float], float]] = {
-    "linear": lambda time: time,
-    "smooth": lambda time: time * time * (3 - 2 * time),
-    "in": lambda time: time * time,
-    "out": lambda time: time * (2 - time),
-}
 
 
 class Shot(NamedTuple):
@@ -25,7 +19,7 @@ class Shot(NamedTuple):
 
 def eased_levels(count: int, easing: str) -> list[float]:
     """`count` levels from exactly 0 to exactly 1."""
-    return [_EASINGS[easing](index / (count - 1)) for index in range(count)]
+    return [eased(easing, index / (count - 1)) for index in range(count)]
 
 
 def frame_levels(settings: SaveSettings) -> list[float]:

@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 from cac.limits import MAX_FRAMES
 from cac.settings.base import Settings
 from cac.settings.colours import Colour
+from cac.settings.easing import Easing
 
-Format = Literal["mp4", "webm", "mov", "gif", "webp", "apng", "svg", "png"]
-Easing = Literal["linear", "smooth", "in", "out"]
+Format = Literal["mp4", "webm", "mov", "gif", "webp", "apng", "svg", "lottie", "png"]
 Quality = Literal["draft", "standard", "best"]
 Level = Annotated[float, Field(ge=-2, le=3)]
 
@@ -26,7 +26,8 @@ class AnimationSettings(Settings):
     fps: float = Field(default=30, ge=0.1, le=240, description="Frames a second.")
     easing: Easing = Field(
         default="linear",
-        description="Pace: 'smooth' starts and ends slowly, 'in' starts slowly, 'out' ends slowly.",
+        description="Pace: 'smooth' starts and ends slowly, 'in' starts slowly, 'out' ends slowly. "
+        "Also as in CSS: ease, ease-in, ease-out, ease-in-out or cubic-bezier(x1, y1, x2, y2).",
     )
     hold: float = Field(default=0, ge=0, le=600, description="Seconds to rest on each object.")
     there_and_back: bool = Field(
@@ -118,8 +119,9 @@ class OutputSettings(SaveSettings):
 
     @property
     def animation_formats(self) -> tuple[str, ...]:
-        """The formats that are one moving file, each once."""
-        return tuple(dict.fromkeys(name for name in self.formats if name != "png"))
+        """The suffixes of the formats that are one moving file, each once."""
+        suffixes = ("json" if name == "lottie" else name for name in self.formats if name != "png")
+        return tuple(dict.fromkeys(suffixes))
 
     @property
     def writes_steps(self) -> bool:

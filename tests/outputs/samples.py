@@ -7,6 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageSequence
 
 import cac
+from cac.morphing.artwork.painting import Patch
+from cac.morphing.artwork.paths import as_complex, closed
 from cac.morphing.morph import Morph
 
 RED, BLUE, BACKDROP = (220, 40, 30), (20, 60, 200), (30, 160, 90)
@@ -40,6 +42,10 @@ class SlidingDisc:
         angles = np.linspace(0, 2 * np.pi, 80, endpoint=False)
         circle = np.column_stack([np.cos(angles), np.sin(angles)])
         return [self.centre(t) + circle * self.size[1] / 4]
+
+    def drawing(self, t, appearance=None):
+        colour = (1 - t) * np.array([*self.colours[0], 255]) + t * np.array([*self.colours[1], 255])
+        return [Patch([closed(as_complex(self.outlines(t)[0]))], colour)]
 
     def frame(self, t, appearance=None):
         self.rendered.append(t)

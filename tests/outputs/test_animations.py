@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from cac.errors import CacError
+from cac.imaging.colour import without_hidden_colours
 from cac.io.encoders.encoder import Delays
 from cac.io.encoders.palette import Palette
 from cac.io.encoders.png import encode_png
@@ -119,6 +120,8 @@ def test_a_side_too_long_for_its_format_is_scaled(tmp_path, name):
 
 
 class Still:
+    before = None
+
     def __init__(self, size):
         self.pixels = np.zeros((*size[::-1], 3), np.uint8)
 
@@ -150,7 +153,9 @@ def test_conversion_matches_the_bt709_equations(channels):
 @pytest.mark.parametrize("repeats", [1, 8], ids=["photo", "plain"])
 def test_png_reads_back_exactly(shape, repeats):
     pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8).repeat(repeats, 0)[::-1]
-    assert np.array_equal(Image.open(io.BytesIO(encode_png(pixels))), pixels)
+    assert np.array_equal(
+        Image.open(io.BytesIO(encode_png(pixels))), without_hidden_colours(pixels)
+    )
 
 
 def test_gif_does_not_flicker_where_nothing_moves(tmp_path):

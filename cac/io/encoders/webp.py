@@ -8,8 +8,9 @@ from typing import Any
 
 from PIL import Image
 
+from cac.arrays import Pixels
 from cac.errors import CacError
-from cac.io.encoders.encoder import AnimationFrame, Delays, Encoder
+from cac.io.encoders.encoder import ChangeEncoder, Delays, changed_area
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "draft": {"quality": 70, "method": 0},
@@ -38,25 +39,26 @@ def _picture_chunks(still: bytes) -> Iterator[bytes]:
         start = end
 
 
-class WebpEncoder(Encoder):
+class WebpEncoder(ChangeEncoder):
     def open(self, resources: ExitStack) -> None:
         self._file = resources.enter_context(self.path.open("wb"))
-        self._delays = Delays(self.settings.fps, 1000)
-        self._extent = _numbers(self.size[0] - 1, self.size[1] - 1)
+        self.delays = Delays(self.settings.fps, 1000, longest=0xFFFFFF)
+        extent = _numbers(self.size[0] - 1, self.size[1] - 1)
         flags = struct.pack("<I", _ANIMATED | (_HAS_ALPHA if self.alpha else 0))
         clear_and_endless = bytes(6)
-        self._file.write(b"RIFF\0\0\0\0WEBP" + _chunk(b"VP8X", flags + self._extent))
+        self._file.write(b"RIFF\0\0\0\0WEBP" + _chunk(b"VP8X", flags + extent))
         self._file.write(_chunk(b"ANIM", clear_and_endless))
 
-    def pack(self, picture: AnimationFrame) -> bytes:
-        still = io.BytesIO()
-        Image.fromarray(picture.pixels).save(still, "WEBP", **_OPTIONS[self.settings.quality])
-        return b"".join(_picture_chunks(still.getvalue()))
+    def encode(self, pixels: Pixels, before: Pixels | None) -> tuple[bytes, bytes]:
+        rows, columns = changed_area(pixels, before, step=16)  # VP8's blocks, so none shimmers
+        part, still = Image.fromarray(pixels[rows, columns]), io.BytesIO()
+        part.save(still, "WEBP", **_OPTIONS[self.settings.quality])
+        place = _numbers(columns.start // 2, rows.start // 2, part.width - 1, part.height - 1)
+        return place, b"".join(_picture_chunks(still.getvalue()))
 
-    def write(self, packed: bytes, repeats: int, key: bool) -> None:
-        for delay in self._delays.next(repeats, key, longest=0xFFFFFF):
-            place = _numbers(0, 0) + self._extent + _numbers(delay) + _NO_BLENDING
-            self._file.write(_chunk(b"ANMF", place + packed))
+    def show(self, encoded: tuple[bytes, bytes], delay: int) -> None:
+        place, content = encoded
+        self._file.write(_chunk(b"ANMF", place + _numbers(delay) + _NO_BLENDING + content))
         if self._file.tell() >= 2**32:
             raise CacError("WebP files end at 4 GB. Lower 'frames' or 'size', or save as WebM.")
 

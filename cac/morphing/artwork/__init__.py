@@ -1,0 +1,1 @@
+"""Flat artwork, redrawn as solid shapes and strokes that move."""

@@ -1,0 +1,58 @@
+"""Set partitioning: the cheapest pairs of runs that use every link of two drawings once."""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+
+from cac.arrays import Floats, Indices, Mask
+
+_ADDED, _CONSIDERED = 200, 1000  # pairs: in each round of pricing, and in the end
+
+
+class Partition:
+    """`uses` says which links each run holds, as (links, runs) for each drawing.
+
+    The last run of each holds none: a run that is paired with it has no partner.
+    """
+
+    def __init__(self, uses: tuple[Mask, Mask]) -> None:
+        self._uses = [sparse.csc_array(use * 1.0) for use in uses]
+        self._shape = rows, columns = uses[0].shape[1], uses[1].shape[1]
+        in_a, in_b = (np.flatnonzero(use.sum(axis=0) == 1) for use in uses)
+        self._alone = np.append(in_a * columns + columns - 1, (rows - 1) * columns + in_b)
+        self._known = self._alone
+
+    def _matrix(self, pairs: Indices) -> sparse.csc_array:
+        runs = np.unravel_index(pairs, self._shape)
+        return sparse.vstack(
+            [use[:, own] for use, own in zip(self._uses, runs, strict=True)], "csc"
+        )
+
+    def _relaxed(self, costs: Floats, pairs: Indices) -> tuple[Floats, Floats]:
+        """The best shares of these pairs, if they could be taken in part, and each link's price."""
+        matrix = self._matrix(pairs)
+        needed = 1.0 * (matrix.sum(axis=1) > 0)
+        found = linprog(costs.flat[pairs], A_eq=matrix, b_eq=needed, options={"presolve": False})
+        return found.x, found.eqlin.marginals
+
+    def cheapest(self, costs: Floats) -> list[tuple[int, int]]:
+        """The pairs (i, j). Few can be among them, so they are added as the prices ask."""
+        in_a, in_b = self._uses
+        for _ in range(20):
+            prices = np.split(self._relaxed(costs, self._known)[1], [in_a.shape[0]])
+            excess = costs - (in_a.T @ prices[0])[:, None] - in_b.T @ prices[1]
+            best = np.arange(len(costs)) * costs.shape[1] + excess.argmin(axis=1)
+            best = best[np.argsort(excess.flat[best], kind="stable")[:_ADDED]]
+            if excess.flat[best[0]] > -0.01:
+                break
+            self._known = np.union1d(self._known, best[excess.flat[best] < 0])
+        close = np.flatnonzero(excess < 0.3)
+        close = close[np.argsort(excess.flat[close], kind="stable")[:_CONSIDERED]]
+        pairs, taken = np.union1d(self._known, close), []
+        while len(pairs):  # take the surest, and solve again for the links that are left
+            shares = self._relaxed(costs, pairs)[0]
+            sure = np.union1d(np.flatnonzero(shares > 0.99), shares.argmax())
+            taken += pairs[sure].tolist()
+            matrix = self._matrix(pairs)
+            pairs = pairs[matrix.T @ matrix[:, sure].sum(axis=1) == 0]
+        return [divmod(pair, costs.shape[1]) for pair in taken]

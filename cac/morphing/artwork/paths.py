@@ -1,0 +1,139 @@
+"""Polylines as arrays of x + iy. A closed one repeats its first point at the end."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial import KDTree
+
+from cac.arrays import Array, Floats, Indices, Mask, Points
+from cac.geometry.regions import trace_outlines
+
+Polyline: TypeAlias = NDArray[np.complex128]
+
+
+def as_complex(points: Points) -> Polyline:
+    """From (..., 2) points."""
+    return points[..., 0] + 1j * points[..., 1]
+
+
+def as_pairs(line: Array) -> Points:
+    """To (..., 2) points."""
+    return np.stack([line.real, line.imag], axis=-1)
+
+
+def closed(line: Polyline) -> Polyline:
+    """The line with its first point again."""
+    return np.concatenate([line, line[..., :1]], axis=-1)
+
+
+def distances_along(line: Polyline) -> Floats:
+    """The length up to each point."""
+    return np.concatenate([[0.0], np.cumsum(np.abs(line[1:] - line[:-1]))])
+
+
+def length(line: Polyline) -> float:
+    """The whole length."""
+    return float(np.abs(line[1:] - line[:-1]).sum())
+
+
+def area(ring: Polyline) -> float:
+    """Positive round ink, and negative round a hole."""
+    return float((ring[:-1].conj() * ring[1:]).imag.sum() / 2)
+
+
+def evenly(line: Polyline, count: int) -> Polyline:
+    """`count` points at equal distances, with both ends."""
+    along = distances_along(line)
+    return np.interp(np.linspace(0, along[-1], count), along, line)
+
+
+def spaced(line: Polyline, spacing: float) -> Polyline:
+    """Points at equal distances of at most `spacing`, with both ends."""
+    return evenly(line, int(length(line) / spacing) + 2)
+
+
+def smoothed(line: Polyline, sigma: float, is_closed: bool) -> Polyline:
+    """Blurred over `sigma` points. Ends stay put, and curves hardly shrink."""
+
+    def blurred(values: Polyline) -> Polyline:
+        if is_closed:
+            return closed(gaussian_filter1d(values[:-1], sigma, mode="wrap"))
+        reach = int(4 * sigma) + 1
+        padded = np.pad(values, reach, "reflect", reflect_type="odd")
+        return gaussian_filter1d(padded, sigma)[reach:-reach]
+
+    once = blurred(line)
+    return once + blurred(line - once)
+
+
+def rings_of(cover: Floats, smallest: float = 2) -> list[Polyline]:
+    """The closed outlines of a coverage of 0..1, but for specks under `smallest` cells."""
+    levels = np.rint(cover.clip(0, 1) * 255).astype(np.uint8)
+    rings = [closed(as_complex(o)) for o in trace_outlines(levels)] if levels.max() > 127 else []
+    return [ring for ring in rings if abs(area(ring)) >= smallest]
+
+
+def nearest(points: Polyline, among: Polyline) -> tuple[Floats, Indices]:
+    """For each point, the distance to the nearest of `among`, and its index."""
+    distances, indices = KDTree(as_pairs(among)).query(as_pairs(points))
+    return np.asarray(distances), np.asarray(indices)
+
+
+def encloses(ring: Polyline, points: Polyline) -> Mask:
+    """Which points lie inside the ring."""
+    offsets = ring - points[:, None]
+    return np.abs(np.angle(offsets[:, 1:] * offsets[:, :-1].conj()).sum(axis=1)) > np.pi
+
+
+def mirrored(line: Polyline, axis: complex) -> Polyline:
+    """Reflected in the line through 0 along `axis`, which has length 1."""
+    return axis**2 * line.conj()
+
+
+def is_symmetric(points: Polyline, axis: complex, within: float) -> bool:
+    """Whether these dense points are their own mirror image."""
+    return bool(nearest(mirrored(points[::2], axis), points)[0].max() < within)
+
+
+def vertices_of(line: Polyline, tolerance: float) -> Mask:
+    """The points that a polygon needs to stay within `tolerance` (Douglas and Peucker)."""
+    keep = np.zeros(len(line), bool)
+    keep[[0, -1]] = True
+    spans = [(0, len(line) - 1)]
+    while spans:
+        first, last = spans.pop()
+        if last - first < 2:
+            continue
+        offsets = line[first + 1 : last] - line[first]
+        chord = line[last] - line[first]
+        share = (offsets * chord.conj()).real / (abs(chord) ** 2 + 1e-30)
+        misses = np.abs(offsets - share.clip(0, 1) * chord)
+        if misses.max() > tolerance:
+            worst = first + 1 + int(misses.argmax())
+            keep[worst] = True
+            spans += [(first, worst), (worst, last)]
+    return keep
+
+
+def carried(points: Polyline, rings: Sequence[Polyline], side: int) -> Polyline:
+    """Where points of one side go, if they move as the (2, N) lines near them do."""
+    own, other = np.concatenate([dense(ring) for ring in rings], axis=1)[[side, 1 - side]]
+    weights = (np.abs(points[:, None] - own) + 1e-6) ** -3 * (
+        np.abs(np.diff(own, append=0)).clip(1e-9, 0.005)
+    )
+    return points + (weights * (other - own)).sum(axis=1) / weights.sum(axis=1)
+
+
+def dense(pair: Polyline, spacing: float = 0.005) -> Polyline:
+    """(K, N) lines that match point for point, with points added between those far apart."""
+    counts = (np.abs(np.diff(pair)).max(axis=0) / spacing).astype(int) + 1
+    places = np.append(0, np.cumsum(counts))
+    return np.array([np.interp(np.arange(places[-1] + 1), places, line) for line in pair])
+
+
+def shrinking(ring: Polyline, to: complex, side: int) -> Polyline:
+    """(2, N): a line of one side, which is a point on the other."""
+    return np.array([ring, np.full_like(ring, to)])[[side, 1 - side]]

@@ -1,0 +1,88 @@
+"""From the inks of two objects to the layers that move between them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from cac.geometry.regions import distance_to
+from cac.morphing.artwork.alignment import SPACING
+from cac.morphing.artwork.fill_layers import Colouring, fill_layers
+from cac.morphing.artwork.inks import Inks
+from cac.morphing.artwork.layer import Layer, Plan, cover_at
+from cac.morphing.artwork.paths import vertices_of
+from cac.morphing.artwork.sheet import Sheet, turn_between
+from cac.morphing.artwork.stroke_layers import as_drawing, stroke_layers
+
+_TIDY = 0.3  # the unevenness that is better than a tear
+
+
+def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Plan:
+    """The morph between two flat objects."""
+    sheets = Sheet(a), Sheet(b)
+    first = as_drawing(sheets[0])
+    turn = turn_between(*sheets) if may_turn else 0
+    # A turn loses a symmetry that both have. It is worth that only for lines, such as + into ×.
+    if _shared_axes(sheets) and not (first and abs(turn) < 1):
+        turn = 0
+    if turn and all(map(_has_room_to_turn, sheets)):
+        sheets = sheets[0], Sheet(b, turn)
+    else:
+        turn = 0
+    axes, second = _shared_axes(sheets), first and as_drawing(sheets[1])
+    if first and second and first.has_round_pen and second.has_round_pen:
+        layers = stroke_layers(first, second, axes)
+    else:
+        layers = fill_layers([_colouring(sheet) for sheet in sheets], axes)
+        # Whole outlines look neater than ribbons, as long as the lines keep their weight.
+        if first and second and (uneven := _unevenness(layers)) > _TIDY:
+            ribbons = stroke_layers(first, second, axes)
+            layers = ribbons if _unevenness(ribbons) < uneven - _TIDY else layers
+    pivots = np.array([sheet.to_image(sheet.edge.mean(keepdims=True)) for sheet in sheets])
+    return Plan([_in_images(layer, sheets) for layer in layers], turn, pivots)
+
+
+def _shared_axes(sheets: Sequence[Sheet]) -> list[complex]:
+    return [axis for axis in sheets[0].axes if axis in sheets[1].axes]
+
+
+def _has_room_to_turn(sheet: Sheet) -> bool:
+    edge, (width, height) = sheet.to_image(sheet.edge), sheet.inks.image_size
+    x, y = edge.mean().real, edge.mean().imag
+    return bool(np.abs(edge - edge.mean()).max() + 1 < min(x, y, width - 1 - x, height - 1 - y))
+
+
+def _colouring(sheet: Sheet) -> Colouring:
+    inks = sheet.inks
+    if inks.paper is None:
+        return Colouring(sheet, inks.shares, inks.colours)
+    shares = np.vstack([inks.shares, inks.paper[None]])
+    return Colouring(sheet, shares, np.vstack([inks.colours, inks.ground[:3]]))
+
+
+def _unevenness(layers: Sequence[Layer]) -> float:
+    """How much thicker than at its ends a drawing gets, and how much of it far thinner."""
+    levels = np.linspace(0, 1, 5)
+    masks = [cover_at(layers, t, lambda z: 160 * z + (90 + 90j), (180, 180)) > 0.5 for t in levels]
+    if not all(mask.any() for mask in masks):
+        return np.inf
+    depths = np.array([distance_to(~mask) for mask in masks])
+    deepest = depths.max(axis=(1, 2))
+    usual = min(np.quantile(depths[end][masks[end]], 0.9) for end in (0, -1))
+    thin = [
+        np.mean(distance_to(depth > 0.65 * usual)[mask] > usual)
+        for depth, mask in zip(depths, masks, strict=True)
+    ]
+    swelling = max(deepest[1:-1].max() / deepest[[0, -1]].max() - 1, 0)
+    return float(swelling + 4 * max(max(thin[1:-1]) - max(thin[0], thin[-1]), 0))
+
+
+def _in_images(layer: Layer, sheets: Sequence[Sheet]) -> Layer:
+    lines = []
+    for a, b in layer.lines:
+        keep = vertices_of(a, SPACING / 10) | vertices_of(b, SPACING / 10)
+        lines.append(np.array([sheets[0].to_image(a[keep]), sheets[1].to_image(b[keep])]))
+    scales = [sheet.size * sheet.inks.cell.real for sheet in sheets]
+    widths = None if layer.widths is None else layer.widths * scales
+    details = [_in_images(detail, sheets) for detail in layer.details]
+    return replace(layer, lines=lines, widths=widths, details=details)

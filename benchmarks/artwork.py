@@ -68,8 +68,8 @@ def report(title, pictures, is_line):
             sizes.append([path.stat().st_size / 1000 for path in saved])
     (svg, lottie), (most_svg, most_lottie) = np.median(sizes, axis=0), np.max(sizes, axis=0)
     print(
-        f"{title}: {clean} of {len(sizes)} clean; SVG {svg:.1f} KB (at most {most_svg:.1f}), Lottie "
-        f"{lottie:.1f} KB ({most_lottie:.1f}); first frame after {np.median(seconds):.2f} s of CPU"
+        f"{title}: {clean} of {len(sizes)} clean; SVG {svg:.1f} KB (at most {most_svg:.1f}), "
+        f"Lottie {lottie:.1f} KB ({most_lottie:.1f}); planned in {np.median(seconds):.2f} s of CPU"
     )
 
 

@@ -32,7 +32,7 @@ _X, _Y, _COS, _SIN, _TURNED, _LENGTH, _MEASURE = range(7)
 
 @kernel
 def sampled(line: Polyline, count: int, is_closed: bool, reach: int) -> Floats:
-    """A row of features for each of `count` + 1 samples. Directions span `reach` points each way."""
+    """Features of `count` + 1 samples, in rows. Directions span `reach` points each way."""
     size = len(line)
     rows = np.zeros((size, 7))
     before = 0j

@@ -110,11 +110,12 @@ class ArtworkRenderer:
     ) -> tuple[Floats, list[Patch]]:
         """The colour of the ground, and what is drawn on it."""
         grounds, layers = self._grounds(background), self._artwork.plan.layers
+        share = min(max(appearance, 0.0), 1.0)
         if not self._would_fade(grounds):
-            return mixed_colour(grounds, appearance), self._patches(layers, shape, appearance)
+            return mixed_colour(grounds, share), self._patches(layers, shape, appearance)
         # The second object's colours open as an iris instead.
         middle = (complex(*self._size) - (1 + 1j)) / 2
-        radius = (abs(middle) + 2) * min(max(appearance, 0.0), 1.0) ** 0.5
+        radius = (abs(middle) + 2) * share**0.5
         iris = Patch([middle + radius * _CIRCLE], grounds[1], None, self._patches(layers, shape, 1))
         return grounds[0], [*self._patches(layers, shape, 0), iris]
 

@@ -33,7 +33,7 @@ def _looking_out(drawing: Lettering, starts: Polyline, ways: Polyline, radius: f
 
 
 def _edges(drawing: Lettering, line: Polyline, radius: float, is_closed: bool) -> list[Polyline]:
-    """Clockwise: the left side, the far end, the right side and the near end. A loop has no ends."""
+    """The left side, the far end, the right side and the near end. A loop has no ends."""
     line = spaced(line if length(line) > SPACING else line[0] + np.array([0, SPACING]), SPACING / 2)
     sigma = 0.4 * radius / (SPACING / 2)
     heading = np.exp(1j * np.angle(np.gradient(smoothed(line, sigma, is_closed))))

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +67,7 @@ def segment_file(
     image = read_image(path, size=None if placed else size)
     arguments = seed_arguments(SeedFiles(**seeds), size_of(image))
     with naming(path):
-        return replace(segment(image, **arguments, **settings), landmarks=landmarks)
+        return segment(image, landmarks=landmarks, **arguments, **settings)
 
 
 def segment_pair(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cac.arrays import Array, Pixels
+from cac.imaging.morphology import erode
 
 _DEEPEST_SENSOR = 2**14  # data that reaches this is taken to use all of its 16 bits
 _HOT = 1e-3  # the share of the pixels that may be faults of the sensor
@@ -12,12 +13,7 @@ _OVERSHOOT = 0.25  # how far below zero resampling and noise may reach, as a sha
 
 def _peak(plane: Array) -> float:
     """The highest value, but for specks and lines that stand far above all the rest."""
-    usual = float(np.quantile(plane, 1 - _HOT, method="lower"))
-    if min(plane.shape) > 2:
-        rows = np.minimum(np.minimum(plane[:-2], plane[1:-1]), plane[2:])
-        usual = max(
-            usual, float(np.minimum(np.minimum(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:]).max())
-        )
+    usual = max(float(np.quantile(plane, 1 - _HOT, method="lower")), float(erode(plane).max()))
     return float(plane.max(where=plane <= usual + abs(usual), initial=plane.min()))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from cac.arrays import Array, Mask
 from cac.errors import CacError, NoObjectError
+from cac.imaging.morphology import dilate, rim_of
 
 # How far JPEG ringing and scanner noise may move a pixel from its tone, as a share of the contrast.
 NOISE = 0.12
@@ -25,16 +26,6 @@ def distance(levels: Array, tone: Array) -> Array:
     return np.maximum.reduce(np.moveaxis(apart, -1, 0).copy())
 
 
-def near(mask: Mask, reach: int) -> Mask:
-    """The pixels within `reach` of the mask, across and down."""
-    grown = mask.copy()
-    for view in (grown, grown.T):
-        for _ in range(reach):
-            view[1:] |= view[:-1].copy("K")
-            view[:-1] |= view[1:].copy("K")
-    return grown
-
-
 def flat_share(values: Array, part: Mask) -> float:
     """How much of `part` lies in areas of one value, as labels do and edges and noise do not."""
     here = values[:-1, :-1]
@@ -46,10 +37,6 @@ def _sides(levels: Array) -> list[Array]:
     """Views whose first row is the top, bottom, left and right edge."""
     across = levels.swapaxes(0, 1)
     return [levels, levels[::-1], across, across[::-1]]
-
-
-def _edge(levels: Array) -> Array:
-    return np.concatenate([side[0] for side in _sides(levels)])
 
 
 def _contrast(levels: Array) -> float:
@@ -71,7 +58,7 @@ def _tones(line: Array, tolerance: float) -> list[Array]:
 
 def _rim_share(levels: Array, tone: Array, tolerance: float) -> float:
     """A tightly cropped object can hold most of the area, and much of the edge, but few corners."""
-    edge = _edge(levels)
+    edge = rim_of(levels)
     corners = levels[[0, 0, -1, -1], [0, -1, 0, -1]]
     return sum(float(np.mean(distance(part, tone) <= tolerance)) for part in (edge, corners)) / 2
 
@@ -79,7 +66,7 @@ def _rim_share(levels: Array, tone: Array, tolerance: float) -> float:
 def background_of(levels: Array) -> Array | None:
     """The tone that surrounds the rest, or None if the mask does not show which that is."""
     tolerance = _SAME_TONE * _contrast(levels)
-    tones = _tones(_edge(levels), tolerance)
+    tones = _tones(rim_of(levels), tolerance)
     shares = [_rim_share(levels, tone, tolerance) for tone in tones]
     if max(shares) >= _CLEAR_VOTE or shares[0] >= _DARK_VOTE:
         return tones[int(np.argmax(shares))]
@@ -149,10 +136,10 @@ def _least_label(apart: Array, farthest: float, on_zero: bool) -> float:
     # Only numbered labels lie within the noise of their ground, and they count from zero.
     for low, high in [(0, NOISE)] * on_zero + [(NOISE, 0.5)]:
         band = (apart > low * farthest) & (apart < high * farthest)
-        shading = lossy and _edge(band).mean() > 1 - _CLEAR_VOTE
+        shading = lossy and rim_of(band).mean() > 1 - _CLEAR_VOTE
         if band.any() and not shading and flat_share(apart, band) >= 0.5:
             steps = np.unique(apart[band])
-            touching = apart[near(apart == 0, 1)].max()
+            touching = apart[dilate(apart == 0, 1)].max()
             if len(steps) > _MOST_STEPS and touching <= NOISE * farthest:
                 break
             return float(np.quantile(apart[band], 0.25) if low else steps[0])
@@ -167,9 +154,9 @@ def _without_void(levels: Array, apart: Array, found: Mask) -> Mask:
     if brightest < 224 or not 0 < np.count_nonzero(void) < np.count_nonzero(labelled):
         return found
     reach = max(6, int(_VOID_REACH * max(found.shape)))
-    if flat_share(apart, labelled) < 0.75 or np.mean(near(labelled, reach)[void]) < 0.9:
+    if flat_share(apart, labelled) < 0.75 or np.mean(dilate(labelled, reach)[void]) < 0.9:
         return found
-    if np.mean(near(void, 1)[found & near(~found, 1)]) < 0.5:  # a small class, and no edge
+    if np.mean(dilate(void, 1)[found & dilate(~found, 1)]) < 0.5:  # a small class, and no edge
         return found
     from scipy.ndimage import distance_transform_edt
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from cac.arrays import Mask, Pixels
 from cac.errors import NoObjectError
-from cac.imaging.masks import NOISE, flat_share, inside_frame, mask_object, near
+from cac.imaging.masks import NOISE, flat_share, inside_frame, mask_object
+from cac.imaging.morphology import dilate, rim_of
 
 # The share of the object that may be neither tone nor part of a soft edge.
 _STRAY = 0.01
@@ -22,15 +23,14 @@ def _is_two_tones(grey: Pixels) -> bool:
     light = grey > (darkest + lightest) // 2
     between = (grey > int(darkest + margin)) & (grey < int(np.ceil(lightest - margin)))
     if between.any():
-        between &= ~(near(light, _EDGE_PIXELS) & near(~light, _EDGE_PIXELS))
+        between &= ~(dilate(light, _EDGE_PIXELS) & dilate(~light, _EDGE_PIXELS))
     lit = np.count_nonzero(light)
     return darkest < lightest and np.count_nonzero(between) <= _STRAY * min(lit, light.size - lit)
 
 
 def _is_labels(grey: Pixels) -> bool:
     """Whether a grey image holds a few flat areas on a ground of zero."""
-    edge = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    if np.mean(edge == 0) < 0.5 or flat_share(grey, grey > 0) < _FLAT:
+    if np.mean(rim_of(grey) == 0) < 0.5 or flat_share(grey, grey > 0) < _FLAT:
         return False
     return len(np.unique(grey)) <= _MOST_LABELS
 

@@ -57,7 +57,8 @@ def _rules(config: Config, work: Work) -> Iterator[tuple[Iterable[str], object, 
     yield searching, not work.searches, "no object has to be sought"
     yield _CAGE, not work.uses_cages and config.energy in _CAGELESS_ENERGIES, "no cage is used"
     yield RecogniseSettings.model_fields, not work.recognises, "it needs --models"
-    matching = MatchSettings.model_fields.keys() - {"backbone"}
+    matching = MatchSettings.model_fields.keys() - {"backbone", "rotation"}
+    yield ["rotation"], not (work.matches or work.summarises), "nothing is matched"
     yield (*matching, "method"), not work.matches, "nothing is matched"
     yield ["backbone"], not (work.searches or work.matches), "nothing is sought or matched"
     yield ["align_interiors"], cage_method or not work.matches, "the cage moves every pixel"
@@ -86,8 +87,9 @@ def _rules(config: Config, work: Work) -> Iterator[tuple[Iterable[str], object, 
         several = len(config.appearance_levels) > 1
         yield ["appearance_levels"], several, "an animation keeps only one. Save into a folder"
 
-    yield CompareSettings.model_fields, not work.compares, "it is for --compare"
-    summary = CompareSettings.model_fields.keys() - DistanceSettings.model_fields.keys()
+    comparing = CompareSettings.model_fields.keys() - MatchSettings.model_fields.keys()
+    yield comparing, not work.compares, "it is for --compare"
+    summary = comparing - DistanceSettings.model_fields.keys()
     yield summary, not work.summarises, "a query makes no clusters or modes"
 
 

@@ -23,6 +23,8 @@ def faces_opposite(a: Segmentation, b: Segmentation, backbone: str | Path = "aut
     """
     model = None if is_plain(a) or is_plain(b) else load_backbone(backbone)
     if model and (stances := Stances(a, b, model, NO_PAIRS)).upright.likeness:
+        if not stances.may_be_mirrored:
+            return -math.log(HANDICAP)
         return math.log(stances.mirrored().score / stances.upright.score / HANDICAP)
     rings = nested_rings(a)
     straight, opposite = (

@@ -12,6 +12,7 @@ from cac.arrays import Array, Floats
 from cac.backbone.features import load_backbone
 from cac.correspondence.field import NO_PAIRS, Pairs
 from cac.correspondence.parts import look_closer, match_parts
+from cac.correspondence.patches import Likenesses
 from cac.correspondence.pictures import is_plain
 from cac.correspondence.result import second_reflected
 from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stances
@@ -22,6 +23,7 @@ from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 
 _REACH = 0.075  # in radii of the object: about a patch
+_CLOSE_KINSHIP = (0.42, 0.5)
 _ENOUGH_LANDMARKS = 12  # to lead as firmly as like parts do
 _CLEARLY_MIRRORED = 0.25  # the landmarks' squared misses with a reflection, over those without
 _YIELDING = 2.0  # how far round a pin or landmark the parts give way, over their quarrel with it
@@ -37,11 +39,19 @@ class Guide(NamedTuple):
     """Like points, by the backbone."""
     given: Pairs = NO_PAIRS
     """The pins and landmarks."""
-    reach: float = 1.0
+    reaches: tuple[float, float] = (1.0, 1.0)
+    """Over how many pixels of each image the pairs are smoothed."""
+    likenesses: Likenesses | None = None
+    closeness: float = 0.0
+    """0..1: 1 for objects as alike as two faces, whose parts are surer than their outlines."""
 
     def carry(self, points: Array) -> Array:
         """Where points of the first object are expected in the second. It needs a `likeness`."""
-        return self.ties.joined(self.given).carry(points, self.reach)
+        return self.ties.joined(self.given).carry(points, self.reaches[0])
+
+    def carry_back(self, points: Array) -> Array:
+        """Where points of the second object are expected in the first."""
+        return self.ties.joined(self.given).reversed().carry(points, self.reaches[1])
 
 
 def shared_landmarks(a: Segmentation, b: Segmentation) -> Floats:
@@ -88,7 +98,9 @@ def find_guide(
     backbone = None if is_plain(a) or is_plain(b) else load_backbone(settings.backbone)
     stances = Stances(a, b, backbone, as_pairs(given)) if backbone else None
     if settings.rotation == "upright":
-        rotation, mirrored, stance = 0.0, False, stances and stances.upright
+        # Parts that ask for a turn would twist the object instead.
+        stance = stances and stances.best(0.0)
+        rotation, mirrored, stance = 0.0, False, stance if stance and not any(stance[:2]) else None
     elif len(landmarks) > 2:
         rotation, mirrored = stance_of_landmarks(landmarks)
         stance = stances and (stances.mirrored() if mirrored else stances.turned(rotation))
@@ -98,8 +110,8 @@ def find_guide(
     if mirrored:
         b, given = mirroring.mirrored(b), second_reflected(given, b.mask.shape[1])
 
-    reach = _REACH * math.sqrt(np.count_nonzero(a.mask) / math.pi)
-    ties, likeness = NO_PAIRS, 0.0
+    reach, other = (_REACH * math.sqrt(np.count_nonzero(side.mask) / math.pi) for side in objects)
+    ties, likeness, closeness = NO_PAIRS, 0.0, 0.0
     if backbone and stance and stance.likeness:
         ties = match_parts(stance.likenesses)
         if stance.likeness >= TRUSTED:
@@ -107,8 +119,10 @@ def find_guide(
         freedom = _freedom(ties, as_pairs(given), reach)
         ties = ties.weighted(stance.likeness * freedom + 1e-9)
         likeness = stance.likeness * min(2 * float(freedom.mean()), 1)
+        closeness = float(np.interp(stance.kinship, _CLOSE_KINSHIP, (0, 1)))
     likeness = max(likeness, min(len(landmarks) / _ENOUGH_LANDMARKS, 1))
-    return Guide(rotation, mirrored, likeness, ties, as_pairs(given), reach)
+    seen = stance.likenesses if stance else None
+    return Guide(rotation, mirrored, likeness, ties, as_pairs(given), (reach, other), seen, closeness)
 
 
 def _freedom(ties: Pairs, given: Pairs, reach: float) -> Floats:

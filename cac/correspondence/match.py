@@ -59,7 +59,7 @@ def correspond(
         seen = second_reflected(pairs, sizes[1][0]), second_reflected(landmarks, sizes[1][0])
     matcher = RingMatcher(rings, sizes, guide, *seen)
     matcher.match_all(start)
-    ties = guide.ties.weights > _LEAST_WEIGHT
+    ties = matcher.ties.weights > _LEAST_WEIGHT
     match = Correspondence(
         shift=0,
         cage_shift=0,
@@ -70,8 +70,8 @@ def correspond(
         only_in_b=tuple(matcher.alone[1]),
         pins=seen[0],
         landmarks=seen[1],
-        ties=as_real(np.column_stack(guide.ties[:2]))[ties].round(2),
-        tie_weights=guide.ties.weights[ties].round(3),
+        ties=as_real(np.column_stack(matcher.ties[:2]))[ties].round(2),
+        tie_weights=matcher.ties.weights[ties].round(3),
         likeness=guide.likeness,
         runs_on=matcher.runs_on,
     )

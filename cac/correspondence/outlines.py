@@ -8,6 +8,7 @@ from cac.arrays import Array, Floats, Indices, Points, Size
 from cac.correspondence.elastic import match_outlines
 from cac.correspondence.features import features_of
 from cac.correspondence.guide import Guide
+from cac.correspondence.overhangs import overhangs
 from cac.correspondence.pins import anchors_of, drawn_by_pins
 from cac.correspondence.result import OutlineMatch
 from cac.correspondence.rings import Pose, Ring, pose_of, winding
@@ -29,6 +30,7 @@ _SIZE_WEIGHT = 0.6
 _BY_PIN = 0.06  # a pin this near to both outlines decides how they are matched
 _BY_LANDMARK = 0.02, 0.06  # it lies on the outlines; they give way to it
 _GUIDED_EMPHASIS = 6.0
+_YIELDING = 0.05  # the firmness of an outline that gives way
 _LEAST_CUT = 0.05  # of the main outline's length
 
 
@@ -54,6 +56,7 @@ class RingMatcher:
         self.poses = pose_of(first), pose_of(second, guide.rotation)
         cuts = map(_at_frame, (first[0], second[0]), sizes)
         self.runs_on = guide.likeness >= TRUSTED and all(cut.mean() > _LEAST_CUT for cut in cuts)
+        self.ties = guide.ties
         self.matched: list[OutlineMatch] = []
         self.alone: tuple[list[Points], list[Points]] = [], []
 
@@ -145,6 +148,9 @@ class RingMatcher:
         places = samples.searchsorted(stops)
         on_outline = self._lead_through_pins(dense, pinned, places)
         firmness = self._firmness(dense)
+        if not self.matched and self.guide.closeness:
+            yielding, self.ties = overhangs(self.guide, dense)
+            firmness = np.minimum(firmness, _YIELDING**yielding)
         scaled = [dense[k] / abs(self.poses[k].axis) for k in range(2)]
         curve = np.column_stack([*scaled, 10 * _TOLERANCE * firmness])
         most = _MOST_LESSER_POINTS if self.matched else _MOST_POINTS
@@ -162,8 +168,8 @@ class RingMatcher:
                 firmness[_at_frame(points, self.sizes[side])] = 0
             gaps = abs(as_complex(points)[:, None] - as_complex(self.landmarks[:, side]))
             nearest = gaps.min(axis=1, initial=np.inf) / abs(self.poses[side].axis)
-            firmness = np.minimum(firmness, np.interp(nearest, _BY_LANDMARK, (0.1, 1)))
-        return firmness
+            firmness = np.minimum(firmness, np.interp(nearest, _BY_LANDMARK, (_YIELDING, 1)))
+        return np.column_stack([firmness, firmness])
 
     def _lead_through_pins(self, dense: list[Points], pinned: Indices, places: Indices) -> Array:
         """Bend both outlines through the pins that are meant to be on them, and say which are."""

@@ -145,6 +145,12 @@ class Likenesses:
         details = np.concatenate([side.details for side in self.sides])
         return pairs.weighted(details * np.square(cosines.clip(0.01)) / (1 + returns**2))
 
+    def between(self, here: Array, there: Array) -> Floats:
+        """The cosines of the patches nearest to points of the first object and of the second."""
+        a, b = self.sides
+        rows, columns = abs(here[:, None] - a.points), abs(there[:, None] - b.points)
+        return self._cosines[0][rows.argmin(axis=1), b.held[columns.argmin(axis=1)]]
+
     @property
     def kinship(self) -> float:
         """The mean likeness of the best partners, times the share of them that are mutual.

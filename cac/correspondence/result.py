@@ -25,7 +25,7 @@ class OutlineMatch:
     in_a: Points
     in_b: Points
     firmness: Floats
-    """0..1 for each pair of points: 1 where they must meet, and less where they give way."""
+    """(N, 2): 1 where the warp must keep to the outline in a and in b, and 0 where it is free."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

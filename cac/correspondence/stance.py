@@ -38,8 +38,13 @@ class Stance(NamedTuple):
     mirrored: bool
     likenesses: Likenesses
     """If `mirrored`, with the second object's mirror image."""
-    likeness: float
+    kinship: float
     score: float
+
+    @property
+    def likeness(self) -> float:
+        """0..1: how far the parts can be trusted."""
+        return float(np.interp(self.kinship, _KINSHIP, (0, 1)))
 
 
 def _in_units(pairs: Pairs, sides: tuple[PatchGrid, PatchGrid]) -> Pairs:
@@ -70,8 +75,7 @@ class Stances:
             if mirrored:
                 pins = pins._replace(second=self._b.mask.shape[1] - 1 - pins.second.conj())
             votes *= _consensus(_in_units(pins, likenesses.sides), angles, _AGREEING_WITH_PINS)
-        likeness = float(np.interp(kinship, _KINSHIP, (0, 1)))
-        return Stance(rotation, mirrored, likenesses, likeness, math.sqrt(kinship) * votes.max())
+        return Stance(rotation, mirrored, likenesses, kinship, math.sqrt(kinship) * votes.max())
 
     def turned(self, angle: float) -> Stance:
         """The stance in which the object turns by this angle."""

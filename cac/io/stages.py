@@ -17,7 +17,6 @@ from cac.geometry.cages import contour_matrix
 from cac.geometry.regions import fill_outlines
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike, write_file
-from cac.io.images import read_mask
 from cac.io.records import Point, Record
 from cac.io.stills import write_jpeg, write_png
 from cac.morphing.canvas import place
@@ -60,7 +59,7 @@ class CorrespondenceRecord(Record):
     outlines: list[Annotated[list[tuple[Point, Point]], Field(min_length=3)]] = Field(min_length=1)
     only_in_a: list[Polygon]
     only_in_b: list[Polygon]
-    firmness: list[list[float]]
+    firmness: list[list[tuple[float, float]]]
     landmarks: list[tuple[Point, Point]]
     ties: list[tuple[Point, Point]]
     tie_weights: list[float]
@@ -142,9 +141,11 @@ def load_edited_cage(path: Path, photo: Pixels) -> tuple[Segmentation, Points]:
             "Edit the cage.json that 'cac segment' writes for it, and keep every vertex."
         )
     beside = path.with_name("mask.png")
-    mask = (
-        read_mask(beside, record.size) if beside.exists() else fill_outlines([contour], photo.shape)
-    )
+    mask = fill_outlines([contour], photo.shape)
+    if beside.exists():
+        mask = iio.imread(beside.read_bytes()) > 0
+        if mask.shape != photo.shape[:2]:
+            raise CacError(f"{beside}: is not the mask that cac wrote for this image. Delete it.")
     rest = np.linalg.lstsq(weights, contour)[0]
     source = Segmentation(photo, mask, mask * np.uint8(255), rest, contour, 1.0, record.cage_ratio)
     return source, np.array(record.cage)

@@ -87,7 +87,7 @@ def build_mesh(
     pinned[free] = layout.pins[: len(middle_pins)]
     layout = layout._replace(pins=np.append(pinned, layout.pins[len(middle_pins) :]))
     firmness = [match.firmness for match in correspondence.outlines]
-    firmness += [np.ones(outline.shape[1]) for outline in outlines[matched:]]
+    firmness += [np.ones(outline.T.shape) for outline in outlines[matched:]]
     return _pulled_onto_both(
         layout,
         [(curves[k], owners[k], firmness[k]) for k in kept],
@@ -129,9 +129,9 @@ def _pulled_onto_both(
     to_pin = abs(centres[:, None] - layout.points[pinned]).min(axis=1, initial=np.inf)
     material *= 1 + _PIN_STIFFENING * (np.exp(-((to_pin / (1.5 * cell)) ** 2)) + 25 * touches)
     tied = barycentric(pulls.ties.mean(axis=0), layout.points, layout.triangles)
-    holds = np.ones(len(layout.points))
+    holds = np.ones((2, len(layout.points)))
     for ring, at, curve, values in zip(layout.rings, layout.places, curves, firmness, strict=True):
-        holds[ring] = curve.read(values, at)
+        holds[:, ring] = [curve.read(side, at) for side in values.T]
 
     def pulled_onto(side: int) -> tuple[Array, Array]:
         targets, springs = layout.points.copy(), np.zeros(len(layout.points))
@@ -139,7 +139,7 @@ def _pulled_onto_both(
             if owner != 2 - side:
                 corners = curve.at(np.append(curve.stops, 0))[side]
                 targets[ring] = np.interp(at, np.arange(len(corners)), corners)
-                springs[ring] = _OUTLINE_SPRING * holds[ring] ** 3
+                springs[ring] = _OUTLINE_SPRING * holds[side, ring] ** 3
         on_outlines = targets.copy()
         for vertices, points, spring in (
             (marked, pulls.landmarks, _LANDMARK_SPRING),
@@ -155,7 +155,7 @@ def _pulled_onto_both(
         tethers = Tethers(*tied, pulls.ties[side], _TIE_SPRING * pulls.tie_weights)
         points = mesh.pulled(targets, springs, weights, cell / 5, tethers)
         points[:4] = targets[:4]
-        return points, np.where(holds < 1, on_outlines, points)
+        return points, np.where(holds[side] < 1, on_outlines, points)
 
     start, end = np.array(parallel_map(pulled_onto, range(2)))
     order = np.argsort(depths, kind="stable")

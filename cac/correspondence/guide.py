@@ -12,10 +12,9 @@ from cac.arrays import Array, Floats
 from cac.backbone.features import load_backbone
 from cac.correspondence.field import NO_PAIRS, Pairs
 from cac.correspondence.parts import look_closer, match_parts
-from cac.correspondence.patches import Likenesses
 from cac.correspondence.pictures import is_plain
 from cac.correspondence.result import second_reflected
-from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stances
+from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stance, Stances
 from cac.errors import CacError
 from cac.geometry.complex_plane import as_complex
 from cac.segmentation import mirroring
@@ -23,7 +22,6 @@ from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 
 _REACH = 0.075  # in radii of the object: about a patch
-_CLOSE_KINSHIP = (0.42, 0.5)
 _ENOUGH_LANDMARKS = 12  # to lead as firmly as like parts do
 _CLEARLY_MIRRORED = 0.25  # the landmarks' squared misses with a reflection, over those without
 _YIELDING = 2.0  # how far round a pin or landmark the parts give way, over their quarrel with it
@@ -34,6 +32,7 @@ class Guide(NamedTuple):
 
     rotation: float
     mirrored: bool = False
+    recognised: bool = False
     likeness: float = 0.0
     ties: Pairs = NO_PAIRS
     """Like points, by the backbone."""
@@ -41,9 +40,7 @@ class Guide(NamedTuple):
     """The pins and landmarks."""
     reaches: tuple[float, float] = (1.0, 1.0)
     """Over how many pixels of each image the pairs are smoothed."""
-    likenesses: Likenesses | None = None
-    closeness: float = 0.0
-    """0..1: 1 for objects as alike as two faces, whose parts are surer than their outlines."""
+    stance: Stance | None = None
 
     def carry(self, points: Array) -> Array:
         """Where points of the first object are expected in the second. It needs a `likeness`."""
@@ -110,19 +107,21 @@ def find_guide(
     if mirrored:
         b, given = mirroring.mirrored(b), second_reflected(given, b.mask.shape[1])
 
-    reach, other = (_REACH * math.sqrt(np.count_nonzero(side.mask) / math.pi) for side in objects)
-    ties, likeness, closeness = NO_PAIRS, 0.0, 0.0
+    reaches = _reach(a), _reach(b)
+    ties, likeness, fixed = NO_PAIRS, 0.0, as_pairs(given)
     if backbone and stance and stance.likeness:
         ties = match_parts(stance.likenesses)
         if stance.likeness >= TRUSTED:
             ties = look_closer(ties, stance.likenesses.sides[0], (a, b), backbone)
-        freedom = _freedom(ties, as_pairs(given), reach)
+        freedom = _freedom(ties, fixed, reaches[0])
         ties = ties.weighted(stance.likeness * freedom + 1e-9)
         likeness = stance.likeness * min(2 * float(freedom.mean()), 1)
-        closeness = float(np.interp(stance.kinship, _CLOSE_KINSHIP, (0, 1)))
     likeness = max(likeness, min(len(landmarks) / _ENOUGH_LANDMARKS, 1))
-    seen = stance.likenesses if stance else None
-    return Guide(rotation, mirrored, likeness, ties, as_pairs(given), (reach, other), seen, closeness)
+    return Guide(rotation, mirrored, bool(backbone), likeness, ties, fixed, reaches, stance)
+
+
+def _reach(source: Segmentation) -> float:
+    return _REACH * math.sqrt(np.count_nonzero(source.mask) / math.pi)
 
 
 def _freedom(ties: Pairs, given: Pairs, reach: float) -> Floats:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Floats, Mask
+from cac.arrays import Floats, Indices, Mask
 from cac.correspondence.interior_kernels import choose, products, relax
 from cac.geometry.regions import distance_to
 from cac.imaging.bilinear import read_at
@@ -57,12 +57,18 @@ def _level(colours: Floats, inside: Floats) -> _Level:
     both = detail.reshape(2, -1, *detail.shape[1:])
     energy = blur(np.square(both).sum(axis=1), 2 * _DETAIL_REACH) / cover
     energy += _FAINT**2
-    usual = (energy * inside).sum(axis=(1, 2), keepdims=True) / inside.sum()
-    return _Level(both / np.sqrt(energy)[:, None], energy / usual)
+    usual = (energy * inside).sum(axis=(1, 2), keepdims=True) / max(inside.sum(), 1)
+    return _Level(both / np.sqrt(energy)[:, None], energy / (usual + 1e-6))
 
 
 def _pulled(flow: Floats, towards: Floats, weight: Floats, free: Mask) -> Floats:
     return relax(flow, np.array([weight, 0 * weight, weight]), weight * towards, free)
+
+
+def steps_within(radius: int) -> Indices:
+    """The (K, 2) whole steps in a disc."""
+    steps = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1).T
+    return steps[np.hypot(*steps.T) <= radius + 0.5]
 
 
 def _search(detail: Floats, hues: Floats, free: Mask) -> Floats:
@@ -71,8 +77,7 @@ def _search(detail: Floats, hues: Floats, free: Mask) -> Floats:
     Hue alone is a second witness, for marks that are darker than one object and lighter than the
     other. It only ever speaks for an offset, so objects of different colours still match.
     """
-    steps = np.mgrid[-_SEARCH : _SEARCH + 1, -_SEARCH : _SEARCH + 1].reshape(2, -1).T
-    steps = steps[np.hypot(*steps.T) <= _SEARCH + 0.5]
+    steps = steps_within(_SEARCH)
     scores = blur(products(detail, steps), _WINDOW)
     scores += _HUE_SAY * np.maximum(blur(products(hues, steps), _WINDOW), 0)
     offsets = steps.astype(np.float32) / 2
@@ -143,6 +148,12 @@ def _pyramid(pictures: Floats, inside: Mask) -> list[tuple[Floats, Floats]]:
     for _ in range(2):
         levels.append((_halved(levels[-1][0]), np.floor(_halved(levels[-1][1]))))
     return levels
+
+
+def middle_level(pictures: Floats, inside: Mask) -> tuple[_Level, Mask]:
+    """The pictures' detail at half their size, and where it is known."""
+    colours, cover = _pyramid(pictures, inside)[1]
+    return _level(colours, cover), cover[0] > 0
 
 
 def interior_flow(pictures: Floats, inside: Mask) -> tuple[Floats, float]:

@@ -51,7 +51,9 @@ def correspond(
     if chosen.shift is not None:
         start = np.array([marks[0][0], marks[1][chosen.shift % len(scores)]])
         if not _agrees(guide, start, abs(pose_of([b.contour]).axis)):
-            guide = Guide(0.0 if chosen.rotation == "upright" else angle_of(chosen.shift))
+            guide = Guide(0.0 if chosen.rotation == "upright" else angle_of(chosen.shift))._replace(
+                recognised=guide.recognised
+            )
 
     seen = pairs, landmarks
     if guide.mirrored:
@@ -73,6 +75,7 @@ def correspond(
         ties=as_real(np.column_stack(matcher.ties[:2]))[ties].round(2),
         tie_weights=matcher.ties.weights[ties].round(3),
         likeness=guide.likeness,
+        recognised=guide.recognised,
         runs_on=matcher.runs_on,
     )
     if guide.mirrored:

@@ -14,6 +14,7 @@ from cac.geometry.complex_plane import as_complex
 
 _SPARSE = 8
 # Ramps from an outline that holds to one that gives way.
+_KINSHIP = 0.42, 0.5  # only in objects as alike as two faces are the parts surer than the outline
 _DEPTH = 0.3, 0.85  # of the overhang, in reaches of the guide
 _UNLIKE = 0.3, 0.45  # 1 less the cosine of the overhang and the rim that would cover it
 _AROUND = range(-3, 4)
@@ -22,7 +23,9 @@ _AROUND = range(-3, 4)
 def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
     """(N, 2): how far each of two matched outlines gives way, 0..1. Also the guide's ties, with
     those that then hold the outlines."""
-    assert guide.likenesses is not None
+    stance = guide.stance
+    if not stance or stance.kinship <= _KINSHIP[0]:
+        return np.zeros((len(matched[0]), 2)), guide.ties
     outlines = [as_complex(points[::_SPARSE]) for points in matched]
     carried = guide.carry(outlines[0]), guide.carry_back(outlines[1])
     depths = [
@@ -32,9 +35,10 @@ def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
     ties, yielding = guide.ties, []
     for side, way in enumerate((1, -1)):
         overhang = (carried[side] + 2 * outlines[1 - side]) / 3
-        unlike = 1 - guide.likenesses.between(*(outlines[side], overhang)[::way])
+        unlike = 1 - stance.likenesses.between(*(outlines[side], overhang)[::way])
         depth = np.maximum(depths[side], -depths[1 - side])
-        share = np.interp(depth, _DEPTH, (0, 1)) * np.interp(unlike, _UNLIKE, (0, guide.closeness))
+        share = np.interp(depth, _DEPTH, (0, 1)) * np.interp(unlike, _UNLIKE, (0, 1))
+        share *= np.interp(stance.kinship, _KINSHIP, (0, 1))
         # A single point that held would draw out a spike.
         share = np.max([np.roll(share, step) for step in _AROUND], axis=0)
         ties = ties.joined(Pairs(*(outlines[side], carried[side])[::way], share))

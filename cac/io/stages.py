@@ -64,6 +64,7 @@ class CorrespondenceRecord(Record):
     ties: list[tuple[Point, Point]]
     tie_weights: list[float]
     likeness: float
+    recognised: bool
     runs_on: bool
     mirrored: bool
 
@@ -167,6 +168,7 @@ def save_correspondence(match: Correspondence, path: PathLike) -> None:
         ties=match.ties.tolist(),
         tie_weights=match.tie_weights.tolist(),
         likeness=match.likeness,
+        recognised=match.recognised,
         runs_on=match.runs_on,
         mirrored=match.mirrored,
     ).save(path)
@@ -191,6 +193,7 @@ def load_correspondence(path: PathLike) -> Correspondence:
         ties=np.array(record.ties).reshape(-1, 2, 2),
         tie_weights=np.array(record.tie_weights),
         likeness=record.likeness,
+        recognised=record.recognised,
         runs_on=record.runs_on,
         mirrored=record.mirrored,
     )

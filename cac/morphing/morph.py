@@ -16,18 +16,21 @@ from cac.correspondence.pins import as_pins
 from cac.correspondence.result import Correspondence
 from cac.errors import CacError
 from cac.geometry.cages import shifted
+from cac.geometry.coordinates import deform
 from cac.imaging.resize import size_of
 from cac.lazy import once
+from cac.morphing.alignment import align_interiors
 from cac.morphing.cage_renderer import CageRenderer, cage_like
 from cac.morphing.canvas import canvas_size, place
 from cac.morphing.equaliser import Equalised
+from cac.morphing.halfway_view import HalfwayView, on_nominal_canvas
 from cac.morphing.layers.image_layers import has_alpha, layers_of
 from cac.morphing.layers.layered_pair import LayeredPair
-from cac.morphing.mesh.alignment import align_interiors
 from cac.morphing.mesh.warp import Warp, build_warp
 from cac.morphing.renderer import Renderer, Shape
+from cac.morphing.verdict import FACING_APART, Verdict, judge
 from cac.morphing.warp_renderer import WarpRenderer
-from cac.segmentation.result import Segmentation, check_segmentation
+from cac.segmentation.result import DOUBTFUL_BELOW, Segmentation, check_segmentation
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.output import SaveSettings
@@ -114,6 +117,21 @@ class Morph:
         return align_interiors(warp, self.a, self.b) if inside else warp
 
     @property
+    def confidence(self) -> float:
+        """0..1: how well the parts that both objects have met. Unrelated objects get 1."""
+        return self._verdict.confidence
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether the user should look at this pair."""
+        return self.confidence < DOUBTFUL_BELOW
+
+    @property
+    def doubt(self) -> str:
+        """Why the pair is doubtful and what to do about it, if it is."""
+        return self._verdict.fault if self.doubtful else ""
+
+    @property
     def channels(self) -> int:
         """3 if every frame is RGB, and 4 if every frame is RGBA."""
         shown = {"blend": (self.a, self.b), "first": (self.a,)}.get(self.settings.background, ())
@@ -193,10 +211,28 @@ class Morph:
         return self._draw(shape, shape.t, "transparent", 4)[..., 3].copy()
 
     @once
-    def _cage_renderer(self) -> CageRenderer:
+    def _verdict(self) -> Verdict:
+        a, b, match = self.a, self.b, self.correspondence
+        if self.warp:
+            warp = on_nominal_canvas(self.warp, a, b)
+            view = HalfwayView.over(warp.outlines(0.5))
+            return judge(match, warp.carry, view.pictures(a, b, view.maps(warp)))
+        if match.mirrored:
+            return FACING_APART
+        first, second = self._cages
+        view = HalfwayView.over([deform(a.contour, first, (first + second) / 2)])
+        halfway = view.pictures(a, b, view.cage_maps((first + second) / 2, self._cages))
+        return judge(match, lambda points: deform(points, first, second), halfway)
+
+    @once
+    def _cages(self) -> tuple[Points, Points]:
         match = self.correspondence
         shift = match.cage_shift if self.settings.method == "cage" else match.shift
-        return CageRenderer(self._pair, (cage_like(self.a, self.b), shifted(self.b.cage, shift)))
+        return cage_like(self.a, self.b), shifted(self.b.cage, shift)
+
+    @once
+    def _cage_renderer(self) -> CageRenderer:
+        return CageRenderer(self._pair, self._cages)
 
     @once
     def _renderer(self) -> Renderer:

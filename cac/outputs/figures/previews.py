@@ -50,6 +50,19 @@ class _Sketch:
         centre = ((point + 0.5) * _SMOOTHING).tolist()
         self._draw.circle(centre, radius * _SMOOTHING, colour, "black", _SMOOTHING)
 
+    def tag(self, point: Points, text: str, colour: tuple[int, ...], size: float) -> None:
+        centre, high = ((point + 0.5) * _SMOOTHING).tolist(), size * _SMOOTHING
+        edge = max(round(high / 9), 1)
+        self._draw.text(
+            centre,
+            text,
+            colour,
+            anchor="mm",
+            stroke_width=edge,
+            stroke_fill=0xFF000000,
+            font_size=high,
+        )
+
     def pixels(self) -> Pixels:
         layer = self._layer.reduce(_SMOOTHING)
         self._picture.paste(layer, mask=layer)
@@ -88,6 +101,18 @@ def landmark_overlay(image: Pixels, points: Points, doubtful: bool, longest: int
     sketch = _Sketch(on_checks(in_colour(part)))
     for point in (points - low + 0.5) * scale - 0.5:
         sketch.dot(point, _DOUBTFUL if doubtful else _OUTLINE, 2.5 if len(points) > 40 else 4)
+    return sketch.pixels()
+
+
+def numbered(
+    picture: Pixels, outlines: Sequence[Points], numbers: Sequence[str], doubtful: Sequence[bool]
+) -> Pixels:
+    """An overlay with a number on each of its outlines, and a dot on each one's first point."""
+    sketch = _Sketch(picture)
+    for outline, number, in_doubt in zip(outlines, numbers, doubtful, strict=True):
+        size = float(np.clip(0.4 * np.ptp(outline, axis=0).min(), 12, 44))
+        sketch.tag(outline.mean(axis=0), number, _DOUBTFUL if in_doubt else (255, 255, 255), size)
+        sketch.dot(outline[0], _DOUBTFUL if in_doubt else (255, 40, 40), 2 + size / 7)
     return sketch.pixels()
 
 

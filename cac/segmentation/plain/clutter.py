@@ -175,7 +175,7 @@ def _without_small_print(parts: list[Part], main: Part, one_drawing: bool) -> li
             reach = 0.12 if whole.sides[0] < _SMALL_PRINT * body.size else 0.6
             belongs = gap < reach or _is_centred(whole, body, 0.4)
         else:
-            belongs = whole.area >= 2 * _SPECK * main.area or gap < 0.03
+            belongs = whole.area >= 2 * _SPECK * main.area or gap < 3 * whole.size / body.size < 0.2
         if belongs:
             kept += row
             body = joined([body, whole]) if whole.area >= _SPECK * main.area else body

@@ -3,13 +3,15 @@
 import numpy as np
 
 from cac.arrays import Mask, Pixels
-from cac.imaging.morphology import connected_to, dilate, opened
+from cac.imaging.morphology import connected_to, dilate, erode, filled, opened
 from cac.segmentation.plain.keying import Key, colour_distance
 from cac.segmentation.plain.parts import Part, parts_of
 
 _OUTLINE = 0.04  # of the object's size: a line this thin outlines a shape, and is not one
 _RING = 0.08  # of the object's area: the least hole of a ring or frame
-_GLINT = 0.0015  # of that area
+_GLARE = 0.03  # of that area
+_BURNT_OUT = 250  # only a backdrop this light can have the colour of glare
+_PALE = 0.5  # of the object's contrast
 _LEAST_PATCH = 6  # cells: JPEG smears the hue of anything thinner
 _MOST_HOLES = 400
 
@@ -80,8 +82,8 @@ class _Walls:
             if thin and dark and others > 2 * width:
                 return False
         if not self.drawn:
-            clipped = key.behind[part.cells][0, 0].min() >= 250
-            return not clipped or hole.area > _GLINT * self.area
+            burnt = key.behind[part.cells][0, 0].min() >= _BURNT_OUT
+            return not burnt or hole.area > _GLARE * self.area or close > 0.8 * key.level and far < 1.15 * close
         if self.seamless:
             return True
         # Among a drawing's colours, only a letter's counter is open: one or two in a stroke.
@@ -91,8 +93,28 @@ class _Walls:
         return 1 <= len(counters) <= 2 and hole.thickness > 0.3 * line.thickness
 
 
+def _with_glare(part: Part, key: Key) -> Part:
+    """The part, with the small holes and narrow-mouthed bays where a pale surface burns out."""
+    margin = key.reach + 2
+    mask, contrast = np.pad(part.mask, margin), np.pad(key.contrast[part.cells], margin)
+    pale = opened(mask & (contrast < _PALE * key.level))
+    if not pale.any():
+        return part
+    near = dilate(pale, key.reach + 2)
+    closed = erode(dilate(mask, margin - 1), margin - 1)
+    mouths = dilate(~filled(closed))
+    for bay in parts_of(filled(closed) & ~mask)[:_MOST_HOLES]:
+        if 4 < bay.area < _GLARE * part.area:
+            rim = bay.mask & (bay.depth < 1.5)
+            if near[bay.cells][rim].mean() > 0.4 and mouths[bay.cells][rim].mean() < 0.13:
+                mask[bay.cells] |= bay.mask
+    return Part(part.box, mask[margin:-margin, margin:-margin], part.shape)
+
+
 def with_paint(part: Part, key: Key, drawn: bool) -> Part:
     """The part, with the patches that are not holes filled in."""
+    if not drawn and key.behind[part.cells][0, 0].min() >= _BURNT_OUT:
+        part = _with_glare(part, key)
     if np.array_equal(part.solid, part.mask):
         return part
     walls, mask = _Walls(part, key, drawn), part.solid.copy()

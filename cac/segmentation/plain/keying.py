@@ -179,7 +179,7 @@ def matte_of(rgb: Pixels, key: Key, chosen: Mask, window: Box) -> Pixels:
     contrast = key.contrast[cells]
     pale = inner & (contrast <= dilate(contrast, 2) // 2)
     rough[chosen & dilate(pale)] = 255
-    rough[~chosen & dilate(key.mask[cells] & ~outer)] = 0
+    rough[~chosen & dilate(key.mask[cells] & ~outer & (contrast > _DEEPEST_HAZE * key.level))] = 0
     matte = np.zeros(rgb.shape[:2], np.uint8)
     pixels = slice(y0 * factor, y1 * factor), slice(x0 * factor, x1 * factor)
     image = np.array(rgb[pixels])

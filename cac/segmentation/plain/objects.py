@@ -41,7 +41,8 @@ def _is_drawn(parts: list[Part], key: Key) -> bool:
         rough = np.median(key.roughness[part.cells][deep])
         # Compression rings all through a thin stroke.
         ringing = key.level * (1 if part.thickness < 7 else 0.25 if part.thickness < 24 else 0.03)
-        flat += part.area * bool(rough <= 3 + 1.5 * grain + ringing)
+        blurred = key.reach > 1 and part.thickness >= 24  # as a lens leaves it
+        flat += part.area * bool(rough <= 1.5 * grain + (1 if blurred else 3 + ringing))
     return 2 * flat > sum(part.area for part in parts[:12])
 
 
@@ -73,7 +74,7 @@ class Spread:
         if drawn:
             key = without_ringing(key)
             parts = parts_of(key.mask, _LEAST_PART) or parts
-        stray = np.count_nonzero(key.mask | key.haze)
+        stray = np.count_nonzero(key.mask | (key.haze & (not clean)))
         stray -= sum(part.area for part in parts if part.area >= 0.05 * parts[0].area)
         parts = nested(without_fixtures(parts, key, drawn))
         parts = [without_shadow(p, key) if p.area > 0.01 * parts[0].area else p for p in parts]

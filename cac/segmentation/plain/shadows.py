@@ -1,49 +1,98 @@
-"""Taking a contact shadow off the foot of an object."""
+"""Taking a contact shadow off the foot of an object.
+
+Where the outline runs through a shadow it is soft. Each such stretch gives way to the path between
+its ends that follows the strongest edges, as in Mortensen and Barrett's intelligent scissors.
+"""
 
 import numpy as np
 
-from cac.imaging.morphology import connected_to, dilate, erode, opened
+from cac.arrays import Floats, Mask, Pixels, Points
+from cac.geometry.regions import fill_outlines, trace_outlines
+from cac.imaging.colour import to_grey
+from cac.imaging.morphology import dilate, erode, label, opened, windows_of
 from cac.segmentation.plain.keying import Key
 from cac.segmentation.plain.parts import Part, joined, parts_of
 
 _FOOT = 0.55  # of the object's height: a shadow lies below this
-_EDGE = 0.17  # of the object's contrast: a steeper change ends the shadow
-_DARKEST = 0.8  # of that contrast
+_CRISP = 0.45  # of the object's contrast: what a sharp edge spans
+_FLAT = 0.2  # of the object's size
+_BARE = 0.05  # the worth of a step along no edge, where that of a crisp one is 1
+
+
+def _cheapest_path(costs: Floats, allowed: Mask, start: Points, end: Points) -> Points | None:
+    """The cells from `start` to `end`, both included. None if the `allowed` ones do not join."""
+    from scipy import sparse
+    from scipy.sparse.csgraph import dijkstra
+
+    y, x = np.nonzero(allowed)
+    nodes = np.full(np.add(allowed.shape, 2), -1)
+    nodes[y + 1, x + 1] = np.arange(len(y))
+    steps = np.array([(0, 1), (1, -1), (1, 0), (1, 1)])
+    ends = nodes[y + 1 + steps[:, :1], x + 1 + steps[:, 1:]]
+    step, one = np.nonzero(ends >= 0)
+    other, own = ends[step, one], costs[y, x]
+    weights = (own[one] + own[other]) * np.hypot(*steps.T)[step]
+    graph = sparse.csr_array((weights, (one, other)), shape=(len(y),) * 2)
+    first, last = (int(np.hypot(x - at[0], y - at[1]).argmin()) for at in (start, end))
+    before = dijkstra(graph, directed=False, indices=last, return_predecessors=True)[1]
+    path = [first]
+    while before[path[-1]] >= 0:
+        path.append(before[path[-1]])
+    return np.column_stack([x[path], y[path]]) if path[-1] == last else None
+
+
+def _edge_strength(colours: Pixels, reach: int) -> Floats:
+    """The height in levels of the step at each cell, seen past fine texture and broad slopes."""
+    from scipy import ndimage
+
+    grey = to_grey(colours)
+    # A shadow changes brightness far more than hue.
+    planes = 0.6 * grey, *(1.3 * (colours[..., channel] - grey) for channel in (0, 2))
+    slopes = [
+        ndimage.gaussian_gradient_magnitude(plane, 0.4 + 0.4 * reach)
+        for plane in planes
+    ]
+    steps = np.max(slopes, axis=0) * (1.5 + 1.5 * reach)
+    return steps - opened(steps, 2 * reach)
 
 
 def without_shadow(part: Part, key: Key) -> Part:
-    """The part, less what fades into the backdrop at its foot.
-
-    A shadow darkens too fast near the contact to pass for haze, so haze there spreads further.
-    """
-    margin = 2 * key.reach + 1
-    x0, y0, x1, y1 = part.box
-    left, top = max(x0 - margin, 0), max(y0 - margin, 0)
-    cells = np.s_[top : y1 + margin, left : x1 + margin]
-    haze, contrast = key.haze[cells], key.contrast[cells]
+    """The part, less what fades into the backdrop at its foot."""
+    (x0, y0, x1, y1), reach = part.box, key.reach
+    left, top = max(x0 - 4 * reach, 0), max(y0 - 4 * reach, 0)
+    cells = np.s_[top : y1 + 4 * reach, left : x1 + 4 * reach]
+    haze = opened(key.haze[cells])
+    foot = y0 - top + round(_FOOT * (y1 - y0))
+    if np.count_nonzero(haze[foot:]) < 0.002 * part.area:
+        return part
     mask = np.zeros_like(haze)
     mask[y0 - top : y1 - top, x0 - left : x1 - left] = part.mask
-    foot = np.zeros_like(haze)
-    foot[y0 - top + round(_FOOT * (y1 - y0)) :] = True
-    faint = opened(haze) & foot
-    if np.count_nonzero(faint) < 0.002 * part.area:
-        return part
-    level = float(part.median(key.contrast))
-    gentle = (key.roughness[cells] < max(key.tolerance, _EDGE * level + 3)) & (
-        contrast < _DARKEST * level
-    )
-    # A shadow has nothing of the object beneath it, unlike a pale patch at the object's side.
-    solid = opened(mask & (contrast > _DARKEST * level), key.reach + 1)
-    foot &= ~np.logical_or.accumulate(solid[::-1])[::-1]
-    shadow = connected_to(opened(gentle & foot), faint)
-    body = mask & ~shadow
-    # The slope from the shadow up to the object's edge is left, as are crumbs and thin tips.
-    slope = contrast <= dilate(contrast, key.reach) // 2 + erode(contrast, key.reach) // 2
-    body &= ~(slope & dilate(shadow & mask, key.reach))
-    beside = dilate(shadow & (mask | haze), 3 * margin)
-    body &= ~beside | opened(body, key.reach + 1) | (contrast > _DARKEST * level)
-    pieces = parts_of(body, 0.05)
+    strength = _edge_strength(key.colours[cells], reach) / (_CRISP * key.level)
+
+    outline = trace_outlines(mask)[0]
+    outline = np.roll(outline, -outline[:, 1].argmin(), axis=0)
+    x, y = np.rint(outline).astype(int).clip(0, np.subtract(mask.shape[::-1], 1)).T
+    shaded = dilate(key.haze[cells], 3 * reach + 1)[y, x] & (y > foot)
+    soft = (strength[y, x] < 0.6) & (y > foot)
+    gap = 2 + part.size // 16
+    stretches, _ = label(erode(dilate((soft | shaded)[None], gap + 3 * reach), gap))
+    pieces, done = [], 0
+    for _, span in windows_of(stretches):
+        if shaded[span].sum() < 0.1 * part.size or soft[span].mean() < 0.2:
+            continue
+        near = np.zeros_like(mask)
+        near[max(y[span].min() - part.size // 8, 0) :, x[span].min() : x[span].max() + 1] = True
+        costs = 1 / (_BARE + np.minimum(strength, 1.5) ** 2)
+        path = _cheapest_path(costs, near & dilate(mask), outline[span][0], outline[span][-1])
+        if path is None:
+            continue
+        # A shadow lies flat. Anything tall is a leg that stands in it.
+        cut = fill_outlines([np.concatenate([outline[span], path[::-1]])], mask.shape)
+        if cut.sum(axis=0).max() < _FLAT * part.size:
+            pieces += [outline[done : span.start], path]
+            done = span.stop
+    body = mask & fill_outlines([np.concatenate([*pieces, outline[done:]])], mask.shape)
     if not pieces or np.count_nonzero(body) < 0.5 * part.area:
         return part
-    whole = joined(pieces)
+    whole = joined(parts_of(body, 0.002))
     return Part.of(whole.mask, part.shape, (left + whole.box[0], top + whole.box[1]))

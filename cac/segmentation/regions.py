@@ -29,6 +29,7 @@ from cac.segmentation.plain.parts import joined, parts_of
 from cac.segmentation.result import DOUBTFUL_BELOW, Region
 from cac.segmentation.seeds import Seeds
 from cac.segmentation.several import prominent_regions
+from cac.segmentation.strands import with_strands
 
 _MOST_BORDERS = 3  # one within another, as a mount within a letterbox
 MAX_OBJECTS = 1000
@@ -94,13 +95,14 @@ class _Search:
         return [within_alpha(region, alpha) for region in found]
 
     def _find(self, rgb: Pixels, seeds: Seeds) -> Region:
-        return find_object(
+        found = find_object(
             rgb,
             box=seeds.box,
             circle=seeds.circle,
             scribbles=seeds.scribbles,
             backbone=self.backbone,
         )
+        return replace(found, matte=with_strands(rgb, found.matte, seeds))
 
     def _in_photo(self, rgb: Pixels, seeds: Seeds) -> list[Region]:
         first = self._find(rgb, seeds)
@@ -138,7 +140,10 @@ class _Search:
             found = [spread.region(parts, find, doubt)]
         else:
             found = [spread.region(parts, find) for parts in [spread.seeded(seeds)] if parts]
-        return [region for region in found if region.mask.any()]
+        found = [region for region in found if region.mask.any()]
+        if len(found) == 1 and spread.is_furry(found[0].mask):
+            return [replace(found[0], matte=with_strands(rgb, found[0].matte, seeds))]
+        return found
 
     def _in_picture(self, picture: Picture, size: tuple[int, int], seeds: Seeds) -> list[Region]:
         """The objects within a border. None if the rectangle is itself the object."""

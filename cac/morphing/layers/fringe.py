@@ -7,6 +7,7 @@ from cac.kernels import kernel
 
 _SOLID = 250
 _STEPS = 4  # of the window round a pixel, each way
+_LOOSE = 0.15  # the weight of solid pixels in the window, below which a pixel counts as loose
 _MOST_HIDDEN = 0.7  # the share of background that a pixel may hold though the matte shows none
 
 
@@ -42,16 +43,16 @@ def _clean(
         y, x = index // width, index % width
         for c in range(4):
             sums[0, c] = sums[1, c] = 0.0
+        support = 0.0
         for i in range(-_STEPS, _STEPS + 1):
             row = min(max(y + i * stride, 0), height - 1)
             for j in range(-_STEPS, _STEPS + 1):
                 column = min(max(x + j * stride, 0), width - 1)
                 near = 1.0 / (1 + i * i + j * j)
                 # A part too thin to have a core falls back on its most solid pixels.
-                inner = near * (
-                    (core[row, column] / 255) ** 4 + 0.01 * (matte[row, column] / 255) ** 4
-                )
-                outer = near * (behind[row, column] / 255) ** 4
+                solid = near * (core[row, column] / 255) ** 8
+                inner, support = solid + 0.01 * near * (matte[row, column] / 255) ** 4, support + solid
+                outer = near * (behind[row, column] / 255) ** 16
                 for c in range(4):
                     value = image[row, column, c] if c < 3 else 1
                     sums[0, c] += inner * value
@@ -67,4 +68,9 @@ def _clean(
             length += (outer - inner) ** 2
         share = min(max(along / length, 0.0), max(1 - matte[y, x] / 255, _MOST_HIDDEN))
         for c in range(3):
-            cleaned[y, x, c] = min(max(image[y, x, c] - share * sums[1, c] + 0.5, 0.0), 255.0)
+            level = image[y, x, c] - share * sums[1, c]
+            # A loose strand has no solid colour nearby, so it is unmixed by its matte alone.
+            outer = sums[1, c] + sums[0, c] / sums[0, 3]
+            unmixed = outer + (image[y, x, c] - outer) * 255 / matte[y, x]
+            level += (min(max(unmixed, 0.0), 255.0) - level) * _LOOSE / (_LOOSE + support)
+            cleaned[y, x, c] = min(max(level + 0.5, 0.0), 255.0)

@@ -29,6 +29,7 @@ _CLEAN = 0.7  # levels of noise: no camera leaves less, so the backdrop was draw
 _HELD = 0.93  # a box that holds this much of a part means all of it
 _RIVAL = 0.4  # of the object's area
 _PALE = 0.04  # of that area: less haze than this is not worth asking the finder about
+_FUR = 0.8  # cells of fine strands for each cell of outline
 _SURE, _UNSURE = 0.97, 0.4
 
 
@@ -167,6 +168,16 @@ class Spread:
         rows = slice(y0 * key.factor, y1 * key.factor)  # the other rows then take no memory
         mask[rows] = matte[rows] >= 128
         return Region(mask, matte, min(confidence, _UNSURE) if doubt else confidence, doubt=doubt)
+
+    def is_furry(self, mask: Mask) -> bool:
+        """Whether much of a region's edge is fine strands, whose matte the key leaves too hard."""
+        key, cells = self.key, np.ascontiguousarray(mask[:: self.key.factor, :: self.key.factor])
+        body = opened(cells, 2)
+        if not self.exact or np.count_nonzero(body) < 0.6 * np.count_nonzero(cells):
+            return False
+        thin = key.contrast - opened(key.contrast) > key.tolerance + 0.1 * key.level
+        strands = np.count_nonzero(thin & dilate(body, 10) & ~dilate(body))
+        return bool(strands > _FUR * np.count_nonzero(body & ~erode(body)))
 
     def box_round(self, part: Part) -> Box:
         """A box in the image that holds a part with room to spare."""

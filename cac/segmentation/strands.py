@@ -1,0 +1,220 @@
+"""A true matte for hair and fur, wherever the background beside the object is smooth.
+
+There each pixel is a mix of a known background and the nearby solid colour of the object.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from cac.arrays import Array, Floats, Mask, Pixels
+from cac.geometry.regions import bounding_box
+from cac.imaging.morphology import connected_to, dilate, erode, label, opened
+from cac.imaging.resize import resize, size_of
+from cac.kernels import kernel
+from cac.segmentation.finder.filters import blur
+from cac.segmentation.grid import grown
+from cac.segmentation.plain.keying import colour_distance
+from cac.segmentation.seeds import Seeds
+from cac.threads import parallel_ranges
+
+_SIDE = 720  # cells, at most
+_COARSE = 6  # cells along one of the background's
+_ROWS_PER_TASK = 256
+_MOST_NOISE = 3.0  # levels, in a smooth background
+_LEAST_SMOOTH = 0.6  # of the surroundings
+# As shares of the object's size: how far strands reach out of the mask, and how much hair may
+# lie between a gap and the outside.
+_LOOSE, _DEEP = 0.12, 0.07
+_VEIL = 0.03  # of that size: this depth of hair is solid
+_MOST_LOST = 0.05  # of the object: more is no gap in hair, but a pattern in the background's colour
+_HAIRY = 0.8  # levels: the mean contrast that loose strands give their surroundings
+
+
+def _spread(colours: Pixels, known: Mask | Floats, reach: float) -> Floats:
+    """(3, H, W): the colours of the nearest known cells."""
+    weight = known + np.float32(1e-25)
+    planes = blur([*(colours[..., c] * weight for c in range(3)), weight], reach)
+    return planes[:3] / planes[3]
+
+
+def _as_pixels(planes: Floats) -> Pixels:
+    return np.ascontiguousarray(np.moveaxis(planes + 0.5, 0, 2), np.uint8)
+
+
+def _background(colours: Pixels, mask: Mask) -> tuple[Pixels, Floats, float] | None:
+    """Its colour behind each cell, 0..1 for how smooth it is near there, and its noise."""
+    samples = np.ascontiguousarray(colours[_COARSE // 2 :: _COARSE, _COARSE // 2 :: _COARSE])
+    covered = dilate(mask[_COARSE // 2 :: _COARSE, _COARSE // 2 :: _COARSE])
+    around = dilate(covered, 8) & ~covered
+    if min(covered.shape) < 8 or not around.any():
+        return None
+    jumps = colour_distance(dilate(samples), erode(samples))
+    smooth = ~covered & (jumps < 4 * _MOST_NOISE)
+    if np.count_nonzero(smooth & around) < _LEAST_SMOOTH * np.count_nonzero(around):
+        return None
+    noise = float(np.median(jumps[smooth & around])) / 3
+    smooth &= jumps <= 3 + 5 * noise
+    for reach in (6, 1.5):  # the second time without what only the first shows to be hair
+        behind = _as_pixels(_spread(samples, smooth, reach))
+        smooth &= colour_distance(samples, behind) < 12 + 3 * noise
+    agreeing = colour_distance(samples, _as_pixels(_spread(samples, smooth, 4))) < 5 + 3 * noise
+    if agreeing[around].mean() < _LEAST_SMOOTH + 0.15:
+        return None
+    share = blur([smooth & around, around + np.float32(1e-9)], 7)
+    trust = ((share[0] / share[1] - 0.15) / 0.15).clip(0, 1)
+    return resize(behind, size_of(mask)), resize(trust, size_of(mask)), noise
+
+
+@kernel
+def _accumulate(costs: Floats, depths: Floats) -> None:
+    """The least sum of costs on a way in from the cells whose depth starts at 0."""
+    height, width = depths.shape
+    for sweep in range(4):
+        dy, dx = 1 - sweep % 2 * 2, 1 - (sweep + 1) // 2 % 2 * 2
+        for y in range(1 if dy > 0 else height - 2, height if dy > 0 else -1, dy):
+            for x in range(1 if dx > 0 else width - 2, width if dx > 0 else -1, dx):
+                straight = min(depths[y - dy, x], depths[y, x - dx]) + costs[y, x]
+                depths[y, x] = min(depths[y, x], straight, depths[y - dy, x - dx] + 1.4 * costs[y, x])
+
+
+def _depth(costs: Floats, start: Mask) -> Floats:
+    depths = np.where(start, np.float32(0), np.float32(1e6))
+    _accumulate(np.ascontiguousarray(costs, np.float32), depths)
+    return depths
+
+
+@kernel(inline=True)
+def _least_cover(level: float, behind: float) -> float:
+    """No colour can give this level with less cover."""
+    return (level - behind) / (260 - behind) if level > behind else (behind - level) / (behind + 5)
+
+
+@kernel
+def _least_covers(colours: Pixels, behind: Pixels, covers: Floats) -> None:
+    for y in range(covers.shape[0]):
+        for x in range(covers.shape[1]):
+            most = 0.0
+            for c in range(3):
+                most = max(most, _least_cover(float(colours[y, x, c]), float(behind[y, x, c])))
+            covers[y, x] = most
+
+
+@kernel(reorder=True)
+def _unmix(
+    image: Pixels, sides: Pixels, limits: Pixels, noise: float, matte: Pixels, start: int, stop: int
+) -> None:
+    """`sides` holds each cell's solid colour and background. `limits` are each pixel's least and
+    greatest cover, and the trust in what colour says."""
+    factor = limits.shape[1] // sides.shape[1]
+    for y in range(start, stop):
+        for x in range(matte.shape[1]):
+            least, most, trust = limits[0, y, x], limits[1, y, x], limits[2, y, x]
+            if trust == 0 or (most == 0 and matte[y, x] == 0):
+                continue
+            row, column = y // factor, x // factor
+            along, length, cover = 0.0, 1.0, 0.0
+            for c in range(3):
+                level, behind = float(image[y, x, c]), float(sides[1, row, column, c])
+                span = float(sides[0, row, column, c]) - behind
+                along, length = along + (level - behind) * span, length + span * span
+                cover = max(cover, _least_cover(level, behind))
+            blind = noise / math.sqrt(length / 3)
+            cover = (max(along / length, 0.9 * cover * (along > 0)) - blind) / (0.92 - blind)
+            cover = min(max(255 * cover, float(least)), float(most))
+            matte[y, x] = int(matte[y, x] + (cover - matte[y, x]) * (trust / 255) + 0.5)
+
+
+def _saturation(colours: Pixels) -> Array:
+    red, green, blue = np.moveaxis(colours, 2, 0)
+    return np.maximum(np.maximum(red, green), blue) - np.int16(1) * np.minimum(np.minimum(red, green), blue)
+
+
+def _gaps(alike: Mask, walls: Mask, strands: Mask, glare: Mask, outside: Mask) -> Mask:
+    """The patches of the background's colour that strands wall in, and that lead to no glare."""
+    labels, count = label(alike := opened(alike))
+    rim = alike & ~erode(alike) & ~dilate(outside, 2)
+    lengths, walled, crossed, glaring = (
+        np.bincount(labels[rim & cells], minlength=count + 1)
+        for cells in (rim, dilate(walls, 4), dilate(strands, 4), dilate(glare, 5))
+    )
+    shut = (walled > 0.6 * lengths) & (crossed > 0.12 * lengths)
+    return (shut & (glaring < 0.25 * lengths)).take(labels)
+
+
+def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], float] | None:
+    """The `sides`, the `limits` in 0..1 and the `noise` of `_unmix`, from a reduced window."""
+    mask = coarse >= 128
+    if not mask.any() or (found := _background(colours, mask)) is None:
+        return None
+    behind, trust, noise = found
+    size = math.sqrt(np.count_nonzero(mask)) * 1.4
+    contrast, tolerance = colour_distance(colours, behind), 4 + 3 * noise
+    covers = np.empty(mask.shape, np.float32)
+    _least_covers(colours, behind, covers)
+
+    # A strand is thin, unlike a shadow, and leads back to the object.
+    ridges = contrast - opened(contrast, 1 + round(0.006 * size))
+    thin, bold = dilate(ridges > 0.7 * tolerance), (ridges > 20 + tolerance) & (contrast > 45)
+    steps = np.where(thin, np.float32(1 / (_LOOSE * size)), np.float32(12 / (_LOOSE * size)))
+    trail = _depth(steps, mask)
+    loose = thin * (3 - 3 * trail).clip(0, 1)
+    if (onward := bold & (trail > 1)).any():  # a wire or a twig goes on
+        loose *= mask | (_depth(steps, onward) > 1.1)
+
+    # Skin is as pale as a veil of hair, but has more colour. Glare and a white shirt lie beyond
+    # the background's tone, where no mix with dark hair can.
+    tint = (_saturation(colours) - _saturation(behind)).clip(0).astype(np.float32)
+    lighter = colours[..., 1] > behind[..., 1]
+    beyond = lighter != (2 * np.count_nonzero(lighter & bold) > np.count_nonzero(bold))
+    glare = opened(mask & beyond & (contrast > 0.7 * tolerance))
+    costs = np.minimum(np.maximum(1.4 * covers, tint / 40), 1) ** 2
+    inward = _depth(costs + 0.15, ~mask) / size
+    seen = bold & erode(mask) & (inward < 0.02) & dilate(opened(contrast < tolerance + 6, 2), 3)
+    strands = loose * (~dilate(mask, 2) | seen) * np.minimum(contrast, 40)
+    hairy = np.minimum(blur([strands], 0.03 * size)[0] / _HAIRY, 1)
+    within = inward < _DEEP * np.minimum(2 * hairy, 1)
+    gaps = _gaps(mask & within & (contrast < tolerance + 4), contrast > 55, bold, glare, ~mask)
+    depth = _depth(costs + 0.06, (~mask & (contrast < 2 * tolerance)) | gaps)
+    solidity = mask * depth / (1.5 + _VEIL * size * hairy)
+    solid = _as_pixels(_spread(colours, (solidity > 1) * (covers + 0.05) ** 4, 2.5))
+
+    least = np.maximum(2 * solidity - 1, erode(mask) * (opened(tint) - 20) / 15).clip(0, 1)
+    most = np.maximum(np.maximum(loose, dilate(mask)), coarse / np.float32(255))
+    most[erode(gaps) & ~thin] = 0
+    # Away from strands the mask's edge is right.
+    among = dilate((bold & (hairy > 0.5)) | gaps, round(0.012 * size))
+    frame = ~erode(np.pad(np.ones_like(mask), 1))[1:-1, 1:-1]
+    cloth = connected_to(opened(mask & (contrast < 60) & (tint < 15)), frame | opened(glare, 3))
+    among |= (hairy > 0.5) & ~dilate(cloth, 2)
+    among = (among & ~dilate(glare, round(0.007 * size))) | ~mask
+    trust *= ((colour_distance(solid, behind) - np.float32(25 + 3 * noise)) / 25).clip(0, 1)
+    trust = np.maximum(trust * blur([among], 1)[0], dilate(gaps, 2)) * (least < 1)
+    return np.array([solid, behind]), [least, most, trust], 0.6 * tolerance
+
+
+def with_strands(rgb: Pixels, matte: Pixels, seeds: Seeds) -> Pixels:
+    """The matte with loose strands added, and the gaps between strands opened. The seeds hold."""
+    x0, y0, x1, y1 = grown(bounding_box(matte), _LOOSE + 0.03, size_of(matte))
+    factor = math.ceil(max(x1 - x0, y1 - y0) / _SIDE)
+    image, window = rgb[y0:y1, x0:x1], np.array(matte[y0:y1, x0:x1])
+    colours, coarse = (np.array(Image.fromarray(each).reduce(factor)) for each in (image, window))
+    if (found := _survey(colours, coarse)) is None:
+        return matte
+    sides, shares, noise = found
+    full = coarse.shape[1] * factor, coarse.shape[0] * factor
+    limits = np.array([resize((255 * share).astype(np.uint8), full) for share in shares])
+    unmix = partial(_unmix, np.array(image), sides, limits, noise, window)
+    parallel_ranges(unmix, len(window), _ROWS_PER_TASK)
+    body = erode(coarse >= 128, 2)
+    if np.count_nonzero(window[::factor, ::factor][body] < 128) > _MOST_LOST * body.sum():
+        return matte
+    fine = matte.copy()
+    left, top, right, bottom = seeds.box or (x0, y0, x1, y1)
+    left, top, right, bottom = max(left, x0), max(top, y0), min(right, x1), min(bottom, y1)
+    fine[top:bottom, left:right] = window[top - y0 : bottom - y0, left - x0 : right - x0]
+    for strokes in seeds.scribbles or ():
+        fine[strokes] = matte[strokes]
+    return fine

@@ -229,7 +229,9 @@ def furry(seed: int, side: int = 400) -> tuple[Pixels, Pixels]:
     pen.ellipse([place * scene.unit for place in (25, 25, 75, 75)], 255)
     for turn, bend, length in scene.random.uniform((0, -0.2, 2), (2 * np.pi, 0.2, 9), (700, 3)):
         along = np.linspace(0, 1, 6)
-        points = ((24 + length * along) * np.exp(1j * (turn + bend * along**2)) + 50 + 50j) * scene.unit
+        points = (
+            (24 + length * along) * np.exp(1j * (turn + bend * along**2)) + 50 + 50j
+        ) * scene.unit
         pen.line([(point.real, point.imag) for point in points], 255, 2)
     fur = scene.texture(scene.pick(((70, 50, 35), (40, 38, 40), (120, 80, 45))))
     scene.paint(cover, fur, True)

@@ -128,7 +128,7 @@ class _Search:
         ):
             return []
 
-        def find(box: Box) -> Region:
+        def find(box: Box | None) -> Region:
             return self._find(rgb, replace(seeds, box=seeds.box or box))
 
         if self.every:

@@ -29,7 +29,7 @@ _LEAST_SMOOTH = 0.6  # of the surroundings
 # lie between a gap and the outside.
 _LOOSE, _DEEP = 0.12, 0.07
 _VEIL = 0.03  # of that size: this depth of hair is solid
-_MOST_LOST = 0.05  # of the object: more is no gap in hair, but a pattern in the background's colour
+_MOST_LOST = 0.09  # of the object: more is no gap in hair, but a pattern in the background's colour
 _HAIRY = 0.8  # levels: the mean contrast that loose strands give their surroundings
 
 
@@ -77,7 +77,9 @@ def _accumulate(costs: Floats, depths: Floats) -> None:
         for y in range(1 if dy > 0 else height - 2, height if dy > 0 else -1, dy):
             for x in range(1 if dx > 0 else width - 2, width if dx > 0 else -1, dx):
                 straight = min(depths[y - dy, x], depths[y, x - dx]) + costs[y, x]
-                depths[y, x] = min(depths[y, x], straight, depths[y - dy, x - dx] + 1.4 * costs[y, x])
+                depths[y, x] = min(
+                    depths[y, x], straight, depths[y - dy, x - dx] + 1.4 * costs[y, x]
+                )
 
 
 def _depth(costs: Floats, start: Mask) -> Floats:
@@ -129,10 +131,12 @@ def _unmix(
 
 def _saturation(colours: Pixels) -> Array:
     red, green, blue = np.moveaxis(colours, 2, 0)
-    return np.maximum(np.maximum(red, green), blue) - np.int16(1) * np.minimum(np.minimum(red, green), blue)
+    return np.maximum(np.maximum(red, green), blue) - np.int16(1) * np.minimum(
+        np.minimum(red, green), blue
+    )
 
 
-def _gaps(alike: Mask, walls: Mask, strands: Mask, glare: Mask, outside: Mask) -> Mask:
+def _gaps(alike: Mask, flat: Mask, walls: Mask, strands: Mask, glare: Mask, outside: Mask) -> Mask:
     """The patches of the background's colour that strands wall in, and that lead to no glare."""
     labels, count = label(alike := opened(alike))
     rim = alike & ~erode(alike) & ~dilate(outside, 2)
@@ -141,6 +145,7 @@ def _gaps(alike: Mask, walls: Mask, strands: Mask, glare: Mask, outside: Mask) -
         for cells in (rim, dilate(walls, 4), dilate(strands, 4), dilate(glare, 5))
     )
     shut = (walled > 0.6 * lengths) & (crossed > 0.12 * lengths)
+    shut &= 5 * np.bincount(labels[flat], minlength=count + 1) > np.bincount(labels.ravel())
     return (shut & (glaring < 0.25 * lengths)).take(labels)
 
 
@@ -176,7 +181,14 @@ def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], floa
     strands = loose * (~dilate(mask, 2) | seen) * np.minimum(contrast, 40)
     hairy = np.minimum(blur([strands], 0.03 * size)[0] / _HAIRY, 1)
     within = inward < _DEEP * np.minimum(2 * hairy, 1)
-    gaps = _gaps(mask & within & (contrast < tolerance + 4), contrast > 55, bold, glare, ~mask)
+    gaps = _gaps(
+        mask & within & (contrast < tolerance + 4),
+        dilate(contrast) < tolerance,
+        contrast > 55,
+        bold,
+        glare,
+        ~mask,
+    )
     depth = _depth(costs + 0.06, (~mask & (contrast < 2 * tolerance)) | gaps)
     solidity = mask * depth / (1.5 + _VEIL * size * hairy)
     solid = _as_pixels(_spread(colours, (solidity > 1) * (covers + 0.05) ** 4, 2.5))

@@ -51,7 +51,10 @@ def _clean(
                 near = 1.0 / (1 + i * i + j * j)
                 # A part too thin to have a core falls back on its most solid pixels.
                 solid = near * (core[row, column] / 255) ** 8
-                inner, support = solid + 0.01 * near * (matte[row, column] / 255) ** 4, support + solid
+                inner, support = (
+                    solid + 0.01 * near * (matte[row, column] / 255) ** 4,
+                    support + solid,
+                )
                 outer = near * (behind[row, column] / 255) ** 16
                 for c in range(4):
                     value = image[row, column, c] if c < 3 else 1

@@ -29,8 +29,12 @@ _CLEAN = 0.7  # levels of noise: no camera leaves less, so the backdrop was draw
 _HELD = 0.93  # a box that holds this much of a part means all of it
 _RIVAL = 0.4  # of the object's area
 _PALE = 0.04  # of that area: less haze than this is not worth asking the finder about
+_MOSTLY_PALE = 0.12  # of that area
 _FUR = 0.8  # cells of fine strands for each cell of outline
 _SURE, _UNSURE = 0.97, 0.4
+
+Find = Callable[[Box | None], Region]
+"""Seeks the object by other means, in a box or in the whole image."""
 
 
 def _is_drawn(parts: list[Part], key: Key) -> bool:
@@ -138,15 +142,16 @@ class Spread:
             touched = under(marked)
             if not (seeds.box and touched):
                 return touched
-            return list({*touched, *replace(self, parts=parts).subject()[0]})
+            own = replace(self, parts=parts).subject()[0]
+            return [part for part in parts if part in touched or part in own]
         if not parts:
             return []
         if seeds.box:
             return without_clutter(parts, self.drawn, self.key.contrast)
         return replace(self, parts=parts).subject()[0]
 
-    def region(self, parts: list[Part], find: Callable[[Box], Region], doubt: str = "") -> Region:
-        """The region of one object's parts. `find` seeks the object in a box by other means."""
+    def region(self, parts: list[Part], find: Find, doubt: str = "") -> Region:
+        """The region of one object's parts."""
         key = self.key
         whole = joined([with_paint(part, key, self.drawn) for part in parts])
         if not self.exact:
@@ -158,7 +163,11 @@ class Spread:
         confidence = _SURE
         haze = opened(key.haze[y0:y1, x0:x1] & ~chosen[y0:y1, x0:x1], 1 + whole.size // 60)
         if np.count_nonzero(haze) > _PALE * whole.area:
-            confidence = self._add_pale_parts(chosen, find)
+            found = self._add_pale_parts(chosen, find)
+            # With much more than the key saw, as a white shirt below a face, the finder leads.
+            if found and np.count_nonzero(chosen) > (1 + _MOSTLY_PALE) * whole.area:
+                return found
+            confidence = min(found.confidence, _SURE) if found else 0.9
         whole = Part.of(chosen, chosen.shape)
         x0, y0, x1, y1 = window = grown(whole.box, 0.02, size_of(key.mask))
         matte = matte_of(self.rgb, key, chosen[y0:y1, x0:x1], window)
@@ -184,8 +193,8 @@ class Spread:
         x0, y0, x1, y1 = (self.key.factor * side for side in part.box)
         return grown((x0, y0, x1, y1), 0.06, size_of(self.rgb))
 
-    def _add_pale_parts(self, chosen: Mask, find: Callable[[Box], Region]) -> float:
-        """Add the haze that the finder sees as object, and return the confidence.
+    def _add_pale_parts(self, chosen: Mask, find: Find) -> Region | None:
+        """Add the haze that the finder sees as object, and return its region if there is any.
 
         Of a shadow it takes only the dark end, if anything.
         """
@@ -195,20 +204,22 @@ class Spread:
         touching[0] = False
         extent = Part.of(chosen | touching.take(labels), chosen.shape)
         try:
-            found = find(self.box_round(extent))
+            found = find(
+                None if extent.contact and len(self.objects()) == 1 else self.box_round(extent)
+            )
         except NoObjectError:
-            return _UNSURE
+            return None
         seen = resize(found.matte, size_of(chosen)) >= 128
         sizes = np.bincount(labels.ravel(), minlength=count + 1)
         taken = touching & (np.bincount(labels[seen], minlength=count + 1) > 0.75 * sizes)
         pale = opened(taken.take(labels), 2)
         if np.count_nonzero(pale) < _PALE * area:
-            return 0.9
+            return None
         extras, count = label(opened(seen & ~chosen, 2))
         wanted = np.bincount(extras[pale], minlength=count + 1) > 0
         wanted[0] = False
         chosen |= seen & dilate(wanted.take(extras), 4)
-        return min(found.confidence, 0.9)
+        return found
 
 
 def _several(count: int, outcome: str) -> str:

@@ -16,12 +16,12 @@ from cac.segmentation.plain.parts import Part, joined, parts_of
 _FOOT = 0.55  # of the object's height: a shadow lies below this
 _CRISP = 0.45  # of the object's contrast: what a sharp edge spans
 _FLAT = 0.2  # of the object's size
-_BARE = 0.05  # the worth of a step along no edge, where that of a crisp one is 1
+_BARE = 0.08  # the worth of a step along no edge, where that of a crisp one is 1
 
 
-def _cheapest_path(costs: Floats, allowed: Mask, start: Points, end: Points) -> Points | None:
-    """The cells from `start` to `end`, both included. None if the `allowed` ones do not join."""
-    from scipy import sparse
+def _strongest_path(strength: Floats, allowed: Mask, start: Points, end: Points) -> Points | None:
+    """The smoothed path from `start` to `end`. None if the `allowed` cells do not join them."""
+    from scipy import ndimage, sparse
     from scipy.sparse.csgraph import dijkstra
 
     y, x = np.nonzero(allowed)
@@ -30,15 +30,20 @@ def _cheapest_path(costs: Floats, allowed: Mask, start: Points, end: Points) -> 
     steps = np.array([(0, 1), (1, -1), (1, 0), (1, 1)])
     ends = nodes[y + 1 + steps[:, :1], x + 1 + steps[:, 1:]]
     step, one = np.nonzero(ends >= 0)
-    other, own = ends[step, one], costs[y, x]
-    weights = (own[one] + own[other]) * np.hypot(*steps.T)[step]
+    other, worth = ends[step, one], np.minimum(strength[y, x], 1.2) ** 2
+    # Where no edge shows, an object meets its shadow along a level line.
+    bare = np.where(step == 0, _BARE, _BARE / 5)
+    weights = np.hypot(*steps.T)[step] / (bare + (worth[one] + worth[other]) / 2)
     graph = sparse.csr_array((weights, (one, other)), shape=(len(y),) * 2)
     first, last = (int(np.hypot(x - at[0], y - at[1]).argmin()) for at in (start, end))
     before = dijkstra(graph, directed=False, indices=last, return_predecessors=True)[1]
     path = [first]
     while before[path[-1]] >= 0:
         path.append(before[path[-1]])
-    return np.column_stack([x[path], y[path]]) if path[-1] == last else None
+    if path[-1] != last:
+        return None
+    cells = np.column_stack([x[path], y[path]])
+    return ndimage.gaussian_filter1d(cells, 1 + len(path) / 40, 0, output=float, mode="nearest")
 
 
 def _edge_strength(colours: Pixels, reach: int) -> Floats:
@@ -48,10 +53,7 @@ def _edge_strength(colours: Pixels, reach: int) -> Floats:
     grey = to_grey(colours)
     # A shadow changes brightness far more than hue.
     planes = 0.6 * grey, *(1.3 * (colours[..., channel] - grey) for channel in (0, 2))
-    slopes = [
-        ndimage.gaussian_gradient_magnitude(plane, 0.4 + 0.4 * reach)
-        for plane in planes
-    ]
+    slopes = [ndimage.gaussian_gradient_magnitude(plane, 0.4 + 0.4 * reach) for plane in planes]
     steps = np.max(slopes, axis=0) * (1.5 + 1.5 * reach)
     return steps - opened(steps, 2 * reach)
 
@@ -82,8 +84,7 @@ def without_shadow(part: Part, key: Key) -> Part:
             continue
         near = np.zeros_like(mask)
         near[max(y[span].min() - part.size // 8, 0) :, x[span].min() : x[span].max() + 1] = True
-        costs = 1 / (_BARE + np.minimum(strength, 1.5) ** 2)
-        path = _cheapest_path(costs, near & dilate(mask), outline[span][0], outline[span][-1])
+        path = _strongest_path(strength, near & dilate(mask), outline[span][0], outline[span][-1])
         if path is None:
             continue
         # A shadow lies flat. Anything tall is a leg that stands in it.

@@ -107,7 +107,7 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
     if len(alike) >= 2 and bar.gap(main) < 0.3 * main.size:  # rays, rain or whiskers
         return True
     label = [each for each in parts if each is not bar and _labels(each, bar, main)]
-    if 2 <= len(label) <= _SHORT_LABEL and joined(label).size < 1.2 * bar.size:
+    if is_text(label) and len(label) <= _SHORT_LABEL and joined(label).size < 1.2 * bar.size:
         return False
     return _is_centred(bar, main, 0.15) or bar.gap(main) < 1.5 * bar.thickness
 

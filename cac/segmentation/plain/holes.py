@@ -83,12 +83,8 @@ class _Walls:
                 return False
         if not self.drawn:
             burnt = key.behind[part.cells][0, 0].min() >= _BURNT_OUT
-            return (
-                not burnt
-                or hole.area > _GLARE * self.area
-                or (close > 0.8 * key.level
-                and far < 1.15 * close)
-            )
+            crisp = close > 0.8 * key.level and far < 1.15 * close
+            return bool(crisp or not burnt or hole.area > _GLARE * self.area)
         if self.seamless:
             return True
         # Among a drawing's colours, only a letter's counter is open: one or two in a stroke.

@@ -22,7 +22,7 @@ from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 
 _REACH = 0.075  # in radii of the object: about a patch
-_ENOUGH_LANDMARKS = 12  # to lead as firmly as like parts do
+_ENOUGH = 12  # landmarks or pins, to lead as firmly as like parts do
 _CLEARLY_MIRRORED = 0.25  # the landmarks' squared misses with a reflection, over those without
 _YIELDING = 2.0  # how far round a pin or landmark the parts give way, over their quarrel with it
 
@@ -116,7 +116,7 @@ def find_guide(
         freedom = _freedom(ties, fixed, reaches[0])
         ties = ties.weighted(stance.likeness * freedom + 1e-9)
         likeness = stance.likeness * min(2 * float(freedom.mean()), 1)
-    likeness = max(likeness, min(len(landmarks) / _ENOUGH_LANDMARKS, 1))
+    likeness = max(likeness, min(len(landmarks) / _ENOUGH, 1), float(len(pins) >= _ENOUGH))
     return Guide(rotation, mirrored, bool(backbone), likeness, ties, fixed, reaches, stance)
 
 

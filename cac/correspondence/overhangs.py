@@ -17,15 +17,17 @@ _SPARSE = 8
 _KINSHIP = 0.42, 0.5  # only in objects as alike as two faces are the parts surer than the outline
 _DEPTH = 0.3, 0.85  # of the overhang, in reaches of the guide
 _UNLIKE = 0.3, 0.45  # 1 less the cosine of the overhang and the rim that would cover it
+_BY_GIVEN = 1.5, 2.5  # from the nearest pin or landmark, in reaches; this one falls
 _AROUND = range(-3, 4)
 
 
 def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
     """(N, 2): how far each of two matched outlines gives way, 0..1. Also the guide's ties, with
     those that then hold the outlines."""
-    stance = guide.stance
-    if not stance or stance.kinship <= _KINSHIP[0]:
-        return np.zeros((len(matched[0]), 2)), guide.ties
+    stance, count = guide.stance, len(matched[0])
+    close = np.interp(stance.kinship, _KINSHIP, (0, 1)) if stance else 0
+    if not close and not (guide.likeness and len(guide.given.first)):
+        return np.zeros((count, 2)), guide.ties
     outlines = [as_complex(points[::_SPARSE]) for points in matched]
     carried = guide.carry(outlines[0]), guide.carry_back(outlines[1])
     depths = [
@@ -34,13 +36,15 @@ def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
     ]
     ties, yielding = guide.ties, []
     for side, way in enumerate((1, -1)):
-        overhang = (carried[side] + 2 * outlines[1 - side]) / 3
-        unlike = 1 - stance.likenesses.between(*(outlines[side], overhang)[::way])
-        depth = np.maximum(depths[side], -depths[1 - side])
-        share = np.interp(depth, _DEPTH, (0, 1)) * np.interp(unlike, _UNLIKE, (0, 1))
-        share *= np.interp(stance.kinship, _KINSHIP, (0, 1))
+        gaps = abs(outlines[side][:, None] - guide.given[side]).min(axis=1, initial=np.inf)
+        sure = guide.likeness * np.interp(gaps / guide.reaches[side], _BY_GIVEN, (1, 0))
+        if stance:
+            overhang = (carried[side] + 2 * outlines[1 - side]) / 3
+            unlike = 1 - stance.likenesses.between(*(outlines[side], overhang)[::way])
+            sure = np.maximum(sure, close * np.interp(unlike, _UNLIKE, (0, 1)))
+        share = sure * np.interp(np.maximum(depths[side], -depths[1 - side]), _DEPTH, (0, 1))
         # A single point that held would draw out a spike.
         share = np.max([np.roll(share, step) for step in _AROUND], axis=0)
         ties = ties.joined(Pairs(*(outlines[side], carried[side])[::way], share))
-        yielding.append(np.repeat(share, _SPARSE))
+        yielding.append(np.repeat(share, _SPARSE)[:count])
     return np.column_stack(yielding), ties

@@ -20,6 +20,9 @@ from cac.geometry.coordinates import deform
 from cac.imaging.resize import size_of
 from cac.lazy import once
 from cac.morphing.alignment import align_interiors
+from cac.morphing.artwork.painting import Patch
+from cac.morphing.artwork.recognition import Artwork, as_artwork
+from cac.morphing.artwork.renderer import ArtworkRenderer, silhouette
 from cac.morphing.cage_renderer import CageRenderer, cage_like
 from cac.morphing.canvas import canvas_size, place
 from cac.morphing.equaliser import Equalised
@@ -93,6 +96,10 @@ class Morph:
     def resized(self, size: Size | int) -> Self:
         """The same morph on a canvas of another size, without matching again."""
         settings = self.settings.given() | {"size": size}
+        if self.artwork:
+            other = type(self)(self.a, self.b, **settings)
+            other.artwork = self.artwork
+            return other
         return type(self)(
             self.a, self.b, correspondence=self.correspondence, warp=self.warp, **settings
         )
@@ -106,9 +113,15 @@ class Morph:
         return correspond(self.a, self.b, pins=self._pins, **settings)
 
     @once
+    def artwork(self) -> Artwork | None:
+        """The pair's inks and layers if it is redrawn as flat artwork, which needs no match."""
+        pins = self.correspondence.pins if "correspondence" in vars(self) else self._pins
+        return None if len(pins) else as_artwork(self.a, self.b, self.settings, self.settings)
+
+    @once
     def warp(self) -> Warp | None:
         """The finished mesh that carries one image onto the other, if the method has one."""
-        if self.settings.method == "cage":
+        if self.settings.method == "cage" or self.artwork:
             return None
         match, inside = self.correspondence, self.settings.align_interiors
         if not inside:
@@ -176,6 +189,14 @@ class Morph:
         """The main outline."""
         return self.outlines(t)[0]
 
+    def drawing(self, t: float, appearance: float | None = None) -> list[Patch]:
+        """The frame as vectors. A photo is its outlines, filled with its mean colour."""
+        shape, renderer = self._shape(t), self._renderer
+        look = shape.t if appearance is None else appearance, self.settings.background
+        if isinstance(renderer, ArtworkRenderer):
+            return renderer.drawing(shape, *look)
+        return silhouette(renderer.outlines(shape), (self.a, self.b), *look, self.size)
+
     def cage(self, t: float) -> Points:
         """The (N, 2) intermediate cage of equation 14."""
         return self._cage_renderer.cage(self._shape(t))
@@ -190,8 +211,9 @@ class Morph:
     ) -> list[Path]:
         """Write the morph, whole or not at all, and return the files.
 
-        The suffix picks the format: .mp4, .webm, .mov, .gif, .webp, .apng or .svg; .png or .jpg for
-        a still at `levels` (0.5 by default). A folder gets numbered PNGs that start with `name`.
+        The suffix picks the format: .mp4, .webm, .mov, .gif, .webp, .apng, .svg, or Lottie as .json
+        or .lottie; .png or .jpg for a still at `levels` (0.5 by default). A folder gets numbered
+        PNGs that start with `name`.
         `progress(done, total)` follows the frames. The rest are `SaveSettings`.
         """
         from cac.outputs.saving import save_morph
@@ -203,7 +225,9 @@ class Morph:
         return Shape(t, self._equaliser.pose(t, self._matte) if self._equaliser else None)
 
     def _draw(self, shape: Shape, appearance: float, background: str, channels: int) -> Pixels:
-        if shape.t == appearance and appearance in (0, 1) and shape.pose is None:
+        is_end = shape.t == appearance and appearance in (0, 1) and shape.pose is None
+        # Enlarged pixels would be blurred beside the frames that follow.
+        if is_end and not (self.placements[int(appearance)].scale > 1.5 and self.artwork):
             return self._pair.end(int(appearance), background, channels)
         return self._renderer.frame(shape, appearance, background, channels)
 
@@ -212,6 +236,8 @@ class Morph:
 
     @once
     def _verdict(self) -> Verdict:
+        if self.artwork:
+            return Verdict(1.0, "")
         a, b, match = self.a, self.b, self.correspondence
         if self.warp:
             warp = on_nominal_canvas(self.warp, a, b)
@@ -238,6 +264,8 @@ class Morph:
     def _renderer(self) -> Renderer:
         if self.settings.method == "cage":
             return self._cage_renderer
+        if self.artwork:
+            return ArtworkRenderer(self.artwork, self.placements, self.size)
         # The match and each image's layers are independent, so they are made side by side.
         background = self.settings.background
         sides = [partial(self._pair.side, which, background, 1.0, 0.0) for which in (0, 1)]

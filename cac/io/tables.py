@@ -4,7 +4,8 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,20 +44,34 @@ class Row:
 
     def number(self, column: str) -> float | None:
         """The cell as a number, with a decimal point or comma, or None if it is blank."""
-        text = self.cells.get(column, "").removeprefix("'")
+        remedy = "whole pixels with no separator"
+        return self._plain(self.cells.get(column, ""), column, "a number of pixels", remedy)
+
+    def quantity(self, title: str) -> float | None:
+        """As `number`, for a cell under one of the user's own titles."""
+        remedy = "it with no separator, or add a 0 to its decimals"
+        return self._plain(self.unread.get(title, ""), title, "a number alone", remedy)
+
+    def _plain(self, cell: str, column: str, wanted: str, remedy: str) -> float | None:
+        text = cell.removeprefix("'")
         marks = "," if self.separator == "," else ",."
         if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}[{marks}]\d{{3}}", text):
             raise CacError(
                 f"{self.place}: {column} is '{text}', which could be thousands or decimals. "
-                "Write whole pixels with no separator."
+                f"Write {remedy}."
             )
-        return decimal(text, f"{self.place}: {column}", "a number of pixels")
+        return decimal(text, f"{self.place}: {column}", wanted)
+
+
+def is_blank(text: str) -> bool:
+    """Whether a cell is empty, or says that its value is missing."""
+    return text.casefold() in _BLANKS
 
 
 def decimal(text: str, what: str, wanted: str) -> float | None:
     """A number with a decimal point or comma, or None if it is blank. The rest is for messages."""
     text = text.removeprefix("'")
-    if text.casefold() in _BLANKS:
+    if is_blank(text):
         return None
     plain = re.sub(r"\s(?=\d{3}\b)|\s*px$", "", text).replace(",", ".").replace("−", "-")
     try:
@@ -68,7 +83,8 @@ def decimal(text: str, what: str, wanted: str) -> float | None:
     return value
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
+    """A title without the case, spaces and underscores in which spellings of it differ."""
     return re.sub(r"[\s_#\ufeff]", "", cell).casefold()
 
 
@@ -93,6 +109,40 @@ def _check_header(
             )
 
 
+def naming_column(path: Path, is_name: Callable[[str], bool], usual: Sequence[str]) -> str | None:
+    """The `column_name` of the column that holds most names, or None if none holds any.
+
+    Numbers can pass for names, so a column with one of the `usual` titles comes first.
+    """
+    text, found = read_text(path), []
+    for separator in _SEPARATORS:
+        lines = [cells for _, cells in _split(text, separator, path)]
+        named = [
+            (row, column)
+            for row, cells in enumerate(lines)
+            for column, cell in enumerate(cells)
+            if len(cells) > 1 and cell and is_name(cell)
+        ]
+        for column, count in Counter(column for _, column in named).items():
+            first = min(row for row, own in named if own == column)
+            above = [cells for cells in lines[:first] if len(cells) > column and cells[column]]
+            header = max(above, key=lambda cells: _title_likeness(cells, column, usual), default=[])
+            title = column_name(header[column]) if header else ""
+            found.append((title in usual, count, len(header), title))
+    if not found:
+        return None
+    *best, title = max(found, key=lambda entry: entry[:3])
+    if not title:
+        raise CacError(f"{path}: its column of names has no title. Call it '{usual[0]}'.")
+    if not best[0] and any(entry[:3] == tuple(best) and entry[3] != title for entry in found):
+        raise CacError(f"{path}: several columns could name the images. Call one '{usual[0]}'.")
+    return title
+
+
+def _title_likeness(cells: list[str], column: int, usual: Sequence[str]) -> tuple[bool, int]:
+    return column_name(cells[column]) in usual, sum(cell[:1].isalpha() for cell in cells)
+
+
 def read_table(
     path: Path, columns: Sequence[str], required: Sequence[str], *, open_ended: bool = False
 ) -> list[Row]:
@@ -105,7 +155,7 @@ def read_table(
     text = read_text(path)
     tables = {separator: _split(text, separator, path) for separator in _SEPARATORS}
     candidates = (
-        (len(set(map(_column_name, cells)) & set(columns)), separator, index)
+        (len(set(map(column_name, cells)) & set(columns)), separator, index)
         for separator, lines in tables.items()
         for index, (_, cells) in enumerate(lines)
     )
@@ -113,7 +163,7 @@ def read_table(
     if not named:
         raise CacError(f"{path}: has no header. Start it with the line {','.join(columns)}")
     (header_line, titles), *lines = tables[separator][index:]
-    header = [_column_name(title) for title in titles]
+    header = [column_name(title) for title in titles]
     _check_header(header, columns, required, f"{path}, line {header_line}")
     if open_ended:
         _check_header(titles, list(filter(None, titles)), (), f"{path}, line {header_line}")
@@ -128,7 +178,7 @@ def read_table(
         place = f"{path}, line {line}"
         known = {name: cell for name, cell in zip(header, cells, strict=False) if name in columns}
         filled = any(cells if open_ended else known.values())
-        if not filled or [_column_name(cell) for cell in cells] == header:
+        if not filled or [column_name(cell) for cell in cells] == header:
             continue
         if cells[0].startswith("# "):
             continue
@@ -139,7 +189,7 @@ def read_table(
         unread = {
             name: cell
             for name, cell in zip(titles, cells, strict=False)
-            if _column_name(name) not in columns
+            if column_name(name) not in columns
         }
         rows.append(Row(place, known, separator, unread))
     return rows

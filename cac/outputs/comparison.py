@@ -8,19 +8,28 @@ from pathlib import Path
 import numpy as np
 
 from cac.arrays import Floats
+from cac.geometry.contours import centroid
 from cac.io.distance_cache import load_distances, save_distances
 from cac.io.files import PathLike
 from cac.io.tables import write_table
 from cac.io.tps import write_tps
 from cac.outputs.figures.common import save_figure
 from cac.outputs.figures.distances import dendrogram, heat_map, shape_map
-from cac.outputs.figures.modes import mean_figure, modes_figure, scores_figure, write_mode_morph
+from cac.outputs.figures.modes import (
+    groups_figure,
+    mean_figure,
+    modes_figure,
+    scores_figure,
+    write_group_morph,
+    write_mode_morph,
+)
 from cac.settings.shapes import CompareSettings
 from cac.shapes.comparison import Comparison
 from cac.shapes.distances import REVISION, Progress
 from cac.shapes.outlines import Shape
 
 _NEIGHBOURS = 5
+_SIZES = ("area", "perimeter", "length", "width", "hole_area")
 _SECONDS_BETWEEN_SAVES = 10
 
 
@@ -78,7 +87,8 @@ def _write_points(comparison: Comparison, folder: Path) -> None:
         for point, *values in _labelled(range(1, len(table) + 1), table)
     )
     write_table(folder / "points.csv", ["name", "point", "x", "y", "image_x", "image_y"], rows)
-    write_tps(folder / "points.tps", names, modes.points * modes.sizes[:, None, None])
+    in_pixels = modes.points * modes.sizes[:, None, None]
+    write_tps(folder / "points.tps", names, in_pixels, comparison.scales)
     numbers = range(1, len(modes.mean) + 1)
     write_table(folder / "mean.csv", ["point", "x", "y"], _labelled(numbers, modes.mean))
     save_figure(mean_figure(comparison), folder / "mean.png")
@@ -110,24 +120,88 @@ def _write_modes(comparison: Comparison, folder: Path) -> None:
         path.unlink()
 
 
+def measurements(comparison: Comparison, images: Sequence[str] = ()) -> list[dict[str, object]]:
+    """The rows of `measurements.csv`. Sizes are in pixels too if any shape has no scale."""
+    scales, rows = comparison.scales, []
+    for index, (specimen, scale) in enumerate(zip(comparison.outlines, scales, strict=True)):
+        name, own = comparison.names[index], specimen.measures
+        row: dict[str, object] = {"name": name, "image": images[index] if images else name}
+        if any(comparison.labels):
+            row["group"] = comparison.labels[index]
+        numbers: dict[str, float | None] = {}
+        if any(scales):
+            for size in _SIZES:
+                unit = "mm2" if "area" in size else "mm"
+                numbers[f"{size}_{unit}"] = scale and getattr(own.scaled(scale), size)
+        if not all(scales):
+            numbers |= {f"{size}_px": getattr(own, size) for size in _SIZES}
+        x, y = centroid(specimen.points)
+        numbers |= (
+            own.ratios() | {"x": x, "y": y} | ({"pixels_per_mm": scale} if any(scales) else {})
+        )
+        row |= {key: value and float(f"{value:.7g}") for key, value in numbers.items()}
+        rows.append(row | {"ambiguous": int(comparison.modes.ambiguous[index])})
+    return rows
+
+
+def _write_measurements(comparison: Comparison, folder: Path, images: Sequence[str]) -> None:
+    rows = measurements(comparison, images)
+    write_table(folder / "measurements.csv", list(rows[0]), (row.values() for row in rows))
+    by_letter = comparison.fourier.transpose(0, 2, 1)
+    header = [f"{letter}{n + 1}" for letter in "ABCD" for n in range(by_letter.shape[2])]
+    table = _labelled(comparison.names, by_letter.reshape(len(rows), -1))
+    write_table(folder / "fourier.csv", ["name", *header], table)
+
+
+def _write_groups(comparison: Comparison, folder: Path) -> None:
+    if not (groups := comparison.groups):
+        return
+    points = (
+        [name, *row]
+        for name, mean in zip(groups.names, groups.means, strict=True)
+        for row in _labelled(range(1, len(mean) + 1), mean)
+    )
+    write_table(folder / "group_means.csv", ["group", "point", "x", "y"], points)
+    save_figure(groups_figure(comparison, groups), folder / "groups.png")
+    write_group_morph(groups, folder / "groups.gif")
+    if not groups.tests:
+        return
+    tests = (
+        [" / ".join(names), *(value and float(f"{value:.5g}") for value in values)]
+        for names, *values in groups.tests
+    )
+    header = ["groups", "distance", "r_squared", "f", "p", "p_adjusted"]
+    write_table(folder / "group_tests.csv", header, tests)
+    predicted = (groups.names[index] for index in groups.predicted)
+    likelihood = groups.probabilities.max(axis=1).round(4).tolist()
+    rows = zip(comparison.names, comparison.labels, predicted, likelihood, strict=True)
+    write_table(folder / "classification.csv", ["name", "group", "predicted", "probability"], rows)
+
+
 def write_comparison(
     names: Sequence[str],
     shapes: Iterable[Shape],
     folder: PathLike,
     settings: CompareSettings | None = None,
     *,
+    groups: Iterable[object] | None = None,
+    scales: Iterable[float | None] | float | None = None,
+    images: Sequence[str] = (),
     cache: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
     """Compare the shapes and write every table and figure into `folder`.
 
+    `groups` and `scales` are as for `Comparison`, and `images` name each shape's file.
     With a `cache` file, pairs that an earlier call measured are not measured again.
     `progress(done, total)` counts pairs.
     """
-    comparison = Comparison(names, shapes, **(settings or CompareSettings()).given(CompareSettings))
+    chosen = (settings or CompareSettings()).given(CompareSettings)
+    comparison = Comparison(names, shapes, groups=groups, scales=scales, **chosen)
     if cache:
         measure_with_cache(comparison, cache, progress)
     comparison.measure(progress)
-    for write in (_write_distances, _write_points, _write_modes):
+    for write in (_write_distances, _write_points, _write_modes, _write_groups):
         write(comparison, Path(folder))
+    _write_measurements(comparison, Path(folder), images)
     return comparison

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from cac.limits import MAX_IMAGES
 from cac.settings.base import Settings
+from cac.settings.match import RotationSettings
 
 Metric = Literal["elastic", "turning", "procrustes"]
 
@@ -37,7 +38,7 @@ class DistanceSettings(Settings):
         return self.metric == "elastic" if self.mirror is None else self.mirror
 
 
-class CompareSettings(DistanceSettings):
+class CompareSettings(DistanceSettings, RotationSettings):
     """Comparing shapes"""
 
     clusters: int | None = Field(
@@ -51,4 +52,36 @@ class CompareSettings(DistanceSettings):
     )
     outline_points: int = Field(
         default=200, ge=16, le=2000, description="Corresponding points along each outline."
+    )
+    harmonics: int = Field(
+        default=12,
+        ge=2,
+        le=100,
+        description="Elliptic Fourier harmonics to export, and to tell groups apart by.",
+    )
+
+
+class SpecimenSettings(CompareSettings):
+    """Comparing shapes"""
+
+    table: str | None = Field(
+        default=None,
+        description="Your CSV file with a row for each image or object. Unless set, the one in "
+        "the folder.",
+    )
+    group_by: str | None = Field(
+        default=None,
+        description="The table's column of groups. Unless set, groups are the subfolders, or a "
+        "column called group, pop, population or species.",
+    )
+    scale_by: str | None = Field(
+        default=None,
+        description="The table's column of pixels to a millimetre, or to an inch if 'dpi' is in "
+        "its title. Unless set, one called pixels_per_mm or dpi, or shapeR's cal.",
+    )
+    pixels_per_mm: float | None = Field(
+        default=None,
+        gt=0,
+        description="The scale of images that the table gives none. Unless set, a scan's own "
+        "resolution.",
     )

@@ -1,7 +1,8 @@
 """All that follows from the distances of a named collection: tree, clusters, map and modes."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,15 @@ from threadpoolctl import threadpool_limits
 
 from cac.arrays import Floats, Indices, Points
 from cac.errors import CacError
+from cac.settings.match import RotationSettings
 from cac.settings.shapes import CompareSettings
 from cac.shapes.distances import Progress, fill_distances
+from cac.shapes.fourier import fourier_coefficients
+from cac.shapes.groups import Groups
 from cac.shapes.modes import ShapeModes, shape_modes
-from cac.shapes.outlines import Shape, as_outlines
+from cac.shapes.outlines import Shape, each_of
 from cac.shapes.reranking import reranked
+from cac.shapes.specimen import as_specimen
 
 # Two dimensions cannot hold the distances of more shapes than this, only their neighbourhoods.
 _MOST_TO_SCALE = 80
@@ -38,13 +43,45 @@ def _classical_scaling(distances: Floats) -> Points:
     return (basis @ vectors * np.sqrt(values.clip(0)))[:, :-3:-1]
 
 
+def _for_each(values: Any, count: int, what: str) -> list[Any]:
+    listed = [values] * count if values is None or np.isscalar(values) else list(values)
+    if len(listed) != count:
+        raise CacError(f"There are {len(listed)} {what} for {count} names. Give one for each.")
+    return listed
+
+
+def _is_missing(value: object) -> bool:
+    return value is None or value != value or value == ""  # pandas marks a gap with NaN
+
+
+def _label(group: object) -> str | None:
+    return None if _is_missing(group) else str(group)
+
+
+def _scale(scale: Any) -> float | None:
+    if _is_missing(scale):
+        return None
+    if not isinstance(scale, Real) or not 0 < float(scale) < np.inf:
+        raise CacError(f"A scale is pixels to a millimetre, above 0, but one is {scale!r}.")
+    return float(scale)
+
+
 class Comparison:
     """Named shapes and what is known of them. Each part is computed when it is first read.
 
-    `settings` are those of `CompareSettings`.
+    `groups` and `scales`, in pixels to a millimetre, have an entry for each shape, which may be
+    None. `settings` are those of `CompareSettings`.
     """
 
-    def __init__(self, names: Sequence[str], shapes: Iterable[Shape], **settings: Any) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        shapes: Iterable[Shape],
+        *,
+        groups: Iterable[object] | None = None,
+        scales: Iterable[float | None] | float | None = None,
+        **settings: Any,
+    ) -> None:
         self.settings = CompareSettings.parse(settings)
         self.names = list(names)
         count = len(self.names)
@@ -54,7 +91,10 @@ class Comparison:
             raise CacError(
                 f"'clusters' cannot be {self.settings.clusters}: there are only {count} shapes."
             )
-        self.outlines = as_outlines(shapes, self.settings.compare_by, self.names)
+        self.labels = [_label(group) for group in _for_each(groups, count, "groups")]
+        self.scales = [_scale(scale) for scale in _for_each(scales, count, "scales")]
+        convert = partial(as_specimen, compare_by=self.settings.compare_by)
+        self.outlines = each_of(shapes, convert, self.names)
         if len(self.outlines) != count:
             raise CacError(f"There are {count} names for {len(self.outlines)} shapes.")
         self.pairwise = np.full((count, count), np.nan)
@@ -140,4 +180,17 @@ class Comparison:
         """The corresponding points, mean shape and principal modes."""
         template = self.typical(np.arange(len(self.names)))
         count, mirror = self.settings.outline_points, self.settings.mirror
-        return shape_modes(self.outlines, count, mirror=mirror, template=template)
+        turning = self.settings.given(RotationSettings)
+        return shape_modes(self.outlines, count, mirror=mirror, template=template, **turning)
+
+    @cached_property
+    def fourier(self) -> Floats:
+        """(n, harmonics, 4): the elliptic Fourier coefficients."""
+        return fourier_coefficients(self.outlines, self.modes, self.settings.harmonics)
+
+    @cached_property
+    def groups(self) -> Groups | None:
+        """The groups' means and statistics, if there are at least two."""
+        if len(set(self.labels) - {None}) < 2:
+            return None
+        return Groups(self.labels, self.modes, self.fourier.reshape(len(self.names), -1))

@@ -1,10 +1,10 @@
 """The one closed outline that stands for a mask, a segmentation or a polygon."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,7 +27,7 @@ from cac.segmentation.result import Segmentation
 from cac.segmentation.silhouette import silhouette
 
 # A traced outline is blurred by this many pixel sides, or this share of them, to undo the stairs.
-_STAIR_SIDES, _STAIR_SHARE = 1.5, 1 / 500
+STAIR_SIDES, _STAIR_SHARE = 1.5, 1 / 500
 _MOST_TRACED_POINTS = 2048
 _TIED = 1e-9
 
@@ -47,6 +47,7 @@ class Outline:
 
 
 Shape: TypeAlias = Outline | Segmentation | ArrayLike
+Kept = TypeVar("Kept")
 
 
 def smoothed(polygon: Points, deviation: float) -> Points:
@@ -63,7 +64,7 @@ def _traced(mask: Mask) -> Outline:
     largest, *others = trace_outlines(mask)
     if any(signed_area(part) >= SPECK * signed_area(largest) for part in others):
         largest = silhouette(mask)
-    deviation = max(_STAIR_SIDES, _STAIR_SHARE * len(largest))
+    deviation = max(STAIR_SIDES, _STAIR_SHARE * len(largest))
     points = smoothed(largest, min(deviation, len(largest) / 16))
     if len(points) > _MOST_TRACED_POINTS:
         points = resample(from_farthest(points), _MOST_TRACED_POINTS)
@@ -81,12 +82,10 @@ def _given(points: ArrayLike) -> Outline:
     return Outline(polygon, traced=False)
 
 
-def as_outline(shape: Shape, compare_by: str = "outline") -> Outline:
-    """The outline of a segmentation, an (H, W) mask, or (N, 2) points in either direction."""
-    if isinstance(shape, Outline):
-        return shape
-    if isinstance(shape, Segmentation):
-        return _given(shape.cage) if compare_by == "cage" else _traced(shape.mask)
+def as_mask(shape: Shape) -> Mask | None:
+    """The pixels of a segmentation or an (H, W) mask, and None for an outline or (N, 2) points."""
+    if isinstance(shape, Outline | Segmentation):
+        return shape.mask if isinstance(shape, Segmentation) else None
     wanted = "A shape is an (H, W) mask, (N, 2) points or the result of cac.segment"
     try:
         array = np.asarray(shape)
@@ -94,24 +93,42 @@ def as_outline(shape: Shape, compare_by: str = "outline") -> Outline:
         raise CacError(f"{wanted}, but the rows of this one differ in length.") from None
     if array.ndim != 2 or array.dtype.kind not in "biuf" or not array.size:
         raise CacError(f"{wanted}, but this is {array.dtype} of shape {array.shape}.")
-    if array.shape[1] == 2 and array.dtype != np.bool_:
-        return _given(array)
+    if array.dtype == np.bool_:
+        return array
+    return None if array.shape[1] == 2 else array > max(array.max() / 2, 0)
+
+
+def as_outline(shape: Shape, compare_by: str = "outline") -> Outline:
+    """The outline of a segmentation, an (H, W) mask, or (N, 2) points in either direction."""
+    if isinstance(shape, Outline):
+        return shape
+    if isinstance(shape, Segmentation):
+        return _given(shape.cage) if compare_by == "cage" else _traced(shape.mask)
+    if (mask := as_mask(shape)) is None:
+        return _given(shape)
     if compare_by == "cage":
         raise CacError("A mask has no cage. Pass cac.segment(image, mask=mask) instead.")
-    return _traced(array if array.dtype == np.bool_ else array > max(array.max() / 2, 0))
+    return _traced(mask)
+
+
+def each_of(
+    shapes: Iterable[Shape], convert: Callable[[Shape], Kept], names: Sequence[str] = ()
+) -> list[Kept]:
+    """What `convert` keeps of each shape, taken one at a time. Errors give its name or index."""
+    kept: list[Kept] = []
+    for index, shape in enumerate(shapes):
+        if index == MAX_IMAGES:
+            raise CacError(f"At most {MAX_IMAGES:,} shapes can be compared. Split the collection.")
+        with naming(names[index] if index < len(names) else f"shape {index}"):
+            kept.append(convert(shape))
+    return kept
 
 
 def as_outlines(
     shapes: Iterable[Shape], compare_by: str = "outline", names: Sequence[str] = ()
 ) -> list[Outline]:
-    """The outline of each shape, taken one at a time. Errors give its name or its index."""
-    outlines: list[Outline] = []
-    for index, shape in enumerate(shapes):
-        if index == MAX_IMAGES:
-            raise CacError(f"At most {MAX_IMAGES:,} shapes can be compared. Split the collection.")
-        with naming(names[index] if index < len(names) else f"shape {index}"):
-            outlines.append(as_outline(shape, compare_by))
-    return outlines
+    """The outline of each shape."""
+    return each_of(shapes, lambda shape: as_outline(shape, compare_by), names)
 
 
 def _start(polygon: Points) -> int:

@@ -9,7 +9,9 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from scipy.spatial import KDTree
 
 from cac.arrays import Floats, Indices, Pixels, Points
@@ -67,22 +69,43 @@ def label_width(names: Sequence[str]) -> float:
     return 0.2 + 0.085 * max(len(label(name)) for name in names)
 
 
-def cluster_colours(clusters: Indices) -> Floats:
-    """RGBA for each cluster number. They repeat, but never between neighbours in the tree."""
-    return _PALETTE[clusters % len(_PALETTE)]
+def palette(numbers: Indices) -> Floats:
+    """RGBA for each number, and grey for -1. They repeat, but never between neighbours."""
+    return np.where(numbers[:, None] < 0, to_rgba(FAINT), _PALETTE[numbers % len(_PALETTE)])
+
+
+def shape_colours(comparison: Comparison) -> Floats:
+    """(n, 4): the colour of each shape's group, or with no groups of its cluster."""
+    return palette(comparison.groups.indices if comparison.groups else comparison.clusters)
+
+
+def add_key(figure: Figure, comparison: Comparison) -> Figure:
+    """Say in the top right corner what the colours stand for."""
+    if groups := comparison.groups:
+        named = groups.names[: len(_PALETTE)]
+        patches = [Patch(color=colour) for colour in palette(np.arange(len(named)))]
+        key = figure.legend(patches, [""] * len(named), loc="upper right", fontsize=9)
+        for text, name in zip(key.get_texts(), named, strict=True):
+            text.set(text=label(name), parse_math=False)
+    return figure
+
+
+def colouring(comparison: Comparison) -> str:
+    """What the colours stand for, to go in a title."""
+    return f"Colours are {'groups' if comparison.groups else 'clusters'}"
 
 
 def draw_shapes(
     axes: Axes, comparison: Comparison, indices: Indices, centres: Points, size: float
 ) -> None:
-    """Draw these silhouettes in their clusters' colours, each within a square of side `size`."""
+    """Draw these silhouettes in their colours, each within a square of side `size`."""
     polygons = []
     for index, centre in zip(indices, centres, strict=True):
         points = comparison.outlines[index].points
         low, high = points.min(axis=0), points.max(axis=0)
         points = points[:: max(1, len(points) // _THUMBNAIL_POINTS)]
         polygons.append(centre + (points - (low + high) / 2) * (size / (high - low).max()))
-    colours = cluster_colours(comparison.clusters[indices])
+    colours = shape_colours(comparison)[indices]
     drawn = PolyCollection(polygons, facecolors=colours, edgecolors=colours, linewidths=0.3)
     axes.add_collection(drawn, autolim=False)
 
@@ -135,7 +158,7 @@ def scatter_shapes(comparison: Comparison, positions: Floats, title: str) -> tup
             sheet.plot(
                 *np.transpose([there, here]), color=INK, lw=0.4, marker=".", markevery=2, ms=3
             )
-    return figure, axes
+    return add_key(figure, comparison), axes
 
 
 def figure_pixels(figure: Figure) -> Pixels:

@@ -11,13 +11,15 @@ from cac.imaging.resize import resize
 from cac.outputs.figures.common import (
     FAINT,
     add_axes,
-    cluster_colours,
+    add_key,
+    colouring,
     draw_shapes,
     label,
     label_width,
     new_figure,
     page,
     scatter_shapes,
+    shape_colours,
     write,
 )
 from cac.shapes.comparison import Comparison
@@ -40,7 +42,7 @@ def _write_cells(axes: Axes, comparison: Comparison) -> None:
 
 
 def heat_map(comparison: Comparison) -> Figure:
-    """The matrix in the tree's order, with silhouettes and clusters along two sides."""
+    """The matrix in the tree's order, with silhouettes and their colours along two sides."""
     order, count = comparison.order, len(comparison.names)
     named = count <= _MOST_WITH_NAMES
     side = float(np.clip(0.55 * count, 4.5, 12))
@@ -57,7 +59,7 @@ def heat_map(comparison: Comparison) -> Figure:
     figure.colorbar(image, add_axes(figure, left + side + 0.2, top, 0.18, min(side, 4.5)))
     if count <= _MOST_WITH_NUMBERS:
         _write_cells(axes, comparison)
-    colours = cluster_colours(comparison.clusters[order])
+    colours = shape_colours(comparison)[order]
     for strip, place in (
         (colours[:, None], (left - 0.1, top, 0.07, side)),
         (colours[None], (left, top - 0.1, side, 0.07)),
@@ -73,7 +75,7 @@ def heat_map(comparison: Comparison) -> Figure:
         name = label(comparison.names[index])
         write(sheet, left - size - 0.22, top + along, name, ha="right")
         write(sheet, left + along, top - size - 0.22, name, ha="center", va="bottom", rotation=90)
-    return figure
+    return add_key(figure, comparison)
 
 
 def _branches(comparison: Comparison, rows: int) -> tuple[list[Indices], LineCollection]:
@@ -105,9 +107,10 @@ def dendrogram(comparison: Comparison) -> Figure:
     ]
     across = min(max(map(len, branches)), _SHAPES_A_BRANCH)
     left, top, tree_width = 0.3, 0.95, 5.5
+    key = 0.3 + (0.5 + label_width(comparison.groups.names) if comparison.groups else 0)
     shapes_left = left + tree_width + 0.1
     names_left = shapes_left + across * _ROW + 0.1
-    figure = new_figure(names_left + 0.3 + 0.085 * max(map(len, names)), top + rows * _ROW + 0.3)
+    figure = new_figure(names_left + key + 0.085 * max(map(len, names)), top + rows * _ROW + 0.3)
     sheet = page(figure, f"Average linkage by {_measure(comparison)}")
     axes = add_axes(figure, left, top, tree_width, rows * _ROW)
     axes.add_collection(lines)
@@ -120,10 +123,10 @@ def dendrogram(comparison: Comparison) -> Figure:
         shown = members[slots * len(members) // len(slots)]
         draw_shapes(sheet, comparison, shown, centres, 0.88 * _ROW)
         write(sheet, shapes_left + len(slots) * _ROW + 0.1, y, name)
-    return figure
+    return add_key(figure, comparison)
 
 
 def shape_map(comparison: Comparison) -> Figure:
     """The silhouettes, placed so that similar ones lie together."""
-    title = f"Map of {_measure(comparison)}, by {comparison.map_method}. Colours are clusters."
+    title = f"Map of {_measure(comparison)}, by {comparison.map_method}. {colouring(comparison)}."
     return scatter_shapes(comparison, comparison.positions, title)[0]

@@ -1,23 +1,39 @@
-"""Pictures of the mean shape and the principal modes, and a morph along each mode."""
+"""Pictures of the mean shape and the principal modes, and morphs of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator
 
-from cac.arrays import Pixels, Points
+from cac.arrays import Floats, Pixels, Points
 from cac.geometry.regions import fill_outlines
-from cac.outputs.figures.common import FAINT, INK, new_figure, page, scatter_shapes, write
+from cac.outputs.figures.common import (
+    FAINT,
+    INK,
+    add_key,
+    colouring,
+    label,
+    new_figure,
+    page,
+    palette,
+    scatter_shapes,
+    shape_colours,
+    write,
+)
 from cac.outputs.streaming import encoding
 from cac.settings.output import AnimationSettings
 from cac.shapes.comparison import Comparison
+from cac.shapes.groups import Groups
 from cac.shapes.modes import ShapeModes
 
 _REACH = 2  # standard deviations
-_MOST_UNDER_THE_MEAN = 300
+_MOST_UNDER_THE_MEAN, _MOST_GROUPS = 300, 20
+_VISIBLE = 0.1  # a Procrustes distance that the eye takes in
 _SIDE, _SUBPIXELS, _FRAMES, _FPS = 400, 3, 50, 25
 _DARK = np.array([36, 48, 60])
 
@@ -41,13 +57,15 @@ def mean_figure(comparison: Comparison) -> Figure:
     """The mean over the aligned outlines, with a dot on its first point."""
     modes, figure = comparison.modes, new_figure(7, 7.5)
     sheet = page(figure, f"The mean of {len(modes.points):,} aligned outlines")
-    sample = modes.points[:: -(-len(modes.points) // _MOST_UNDER_THE_MEAN)]
+    step = -(-len(modes.points) // _MOST_UNDER_THE_MEAN)
+    sample = modes.points[::step]
+    colours = shape_colours(comparison)[::step] if comparison.groups else "tab:blue"
     *others, mean = _fit(np.concatenate([sample, [modes.mean]]), 6.4) + np.array([3.5, 4])
     faint = float(np.clip(6 / len(others), 0.12, 0.7))
-    sheet.add_collection(PolyCollection(others, fc="none", ec="tab:blue", lw=0.7, alpha=faint))
+    sheet.add_collection(PolyCollection(others, fc="none", ec=colours, lw=0.7, alpha=faint))
     sheet.add_collection(PolyCollection([mean], fc="none", ec=INK, lw=2.5))
     sheet.plot(*mean[0], "o", color="tab:red")
-    return figure
+    return add_key(figure, comparison)
 
 
 def modes_figure(modes: ShapeModes, count: int) -> Figure:
@@ -76,7 +94,9 @@ def scores_figure(comparison: Comparison) -> Figure:
     """The silhouettes at their scores on the first two modes."""
     modes = comparison.modes
     scores = np.pad(modes.scores, ((0, 0), (0, 2)))[:, :2]
-    title = "Scores on the first two modes. Colours are clusters; crowded shapes are moved apart."
+    title = (
+        f"Scores on the first two modes. {colouring(comparison)}; crowded shapes are moved apart."
+    )
     figure, axes = scatter_shapes(comparison, scores, title)
     for mode, axis in enumerate((axes.xaxis, axes.yaxis)):
         axis.set_major_locator(AutoLocator())
@@ -88,25 +108,78 @@ def scores_figure(comparison: Comparison) -> Figure:
 
 @dataclass(frozen=True)
 class _Silhouette:
-    outlines: list[Points]
+    outline: Points
+    colour: Floats
+    before: "_Silhouette | None"
 
     @property
+    def drawing(self) -> list[Any]:
+        return []  # only pictures are made of it
+
+    @cached_property
     def pixels(self) -> Pixels:
-        fine = fill_outlines([self.outlines[0] * _SUBPIXELS], (_SIDE * _SUBPIXELS,) * 2)
+        fine = fill_outlines([self.outline * _SUBPIXELS], (_SIDE * _SUBPIXELS,) * 2)
         phases = range(_SUBPIXELS)
         covered = sum(
             fine[y::_SUBPIXELS, x::_SUBPIXELS].view(np.uint8) for y in phases for x in phases
         )
-        return np.linspace(255, _DARK, _SUBPIXELS**2 + 1).round().astype(np.uint8)[covered]
+        return np.linspace(255, self.colour, _SUBPIXELS**2 + 1).round().astype(np.uint8)[covered]
+
+
+def _write_morph(outlines: Points, colours: Floats, path: Path) -> None:
+    """A looping animation of filled outlines. The suffix picks the format."""
+    placed = _fit(outlines, 0.9 * _SIDE) + _SIDE / 2
+    pictures: list[_Silhouette] = []
+    for outline, colour in zip(placed, colours, strict=True):
+        pictures.append(_Silhouette(outline, colour, pictures[-1] if pictures else None))
+    settings = AnimationSettings(fps=_FPS)
+    with encoding(path, path.suffix[1:], (_SIDE, _SIDE), False, settings) as encoder:
+        encoder.preview(pictures[:: 1 if np.ptp(colours, axis=0).any() else len(pictures)])
+        for index, picture in enumerate(pictures):
+            encoder.write(encoder.pack(picture), 1, index == 0)
 
 
 def write_mode_morph(modes: ShapeModes, mode: int, path: Path) -> None:
-    """A looping animation of the mean swinging along one mode. The suffix picks the format."""
+    """The mean, swinging along one mode."""
     amounts = _REACH * np.sin(2 * np.pi * np.arange(_FRAMES) / _FRAMES)
-    outlines = _fit(np.array([_along(modes, mode, amount) for amount in amounts]), 0.9 * _SIDE)
-    pictures = [_Silhouette([outline + _SIDE / 2]) for outline in outlines]
-    settings = AnimationSettings(fps=_FPS)
-    with encoding(path, path.suffix[1:], (_SIDE, _SIDE), False, settings) as encoder:
-        encoder.preview(pictures[:1])
-        for index, picture in enumerate(pictures):
-            encoder.write(encoder.pack(picture), 1, index == 0)
+    outlines = np.array([_along(modes, mode, amount) for amount in amounts])
+    _write_morph(outlines, np.tile(_DARK, (_FRAMES, 1)), path)
+
+
+def write_group_morph(groups: Groups, path: Path) -> None:
+    """Each group's mean, in its colour, morphing into the next."""
+    count = min(len(groups.names), _MOST_GROUPS)
+    first, frame = np.divmod(np.arange(count * _FPS), _FPS)
+    second, share = (first + 1) % count, (1 - np.cos(np.pi * frame / _FPS)) / 2
+
+    def mixed(values: Floats) -> Floats:
+        return (values[first].T * (1 - share) + values[second].T * share).T
+
+    _write_morph(mixed(groups.means), mixed(255 * palette(np.arange(count))[:, :3]), path)
+
+
+def groups_figure(comparison: Comparison, groups: Groups) -> Figure:
+    """The groups' means over one another, and each with its difference from the rest enlarged."""
+    count, columns, cell = min(len(groups.names), _MOST_GROUPS), 4, 2.2
+    means, overall = groups.means[:count], comparison.modes.mean
+    large, top = _fit(means, 5.4), 0.6
+    height = np.ptp(large[..., 1]) + 0.4
+    figure = new_figure(columns * cell, top + height + 0.4 + -(-count // columns) * (cell + 0.3))
+    sheet = page(figure, "The mean shape of each group")
+    apart = np.linalg.norm(means - overall, axis=(1, 2)).max()
+    gain = int(np.clip(_VISIBLE / (apart or 1), 1, 5))
+    *small, centre = _fit(
+        np.concatenate([overall + gain * (means - overall), [overall]]), 0.9 * cell
+    )
+    enlarged = f", with differences enlarged {gain} times" * (gain > 1)
+    write(sheet, 0.25, top + height + 0.1, f"Each against the mean of all{enlarged}", size=12)
+    for index, colour in enumerate(palette(np.arange(count))):
+        middle = np.array([columns * cell / 2, top + height / 2])
+        sheet.fill(*(large[index] + middle).T, fill=False, ec=colour, lw=1.6)
+        row, column = divmod(index, columns)
+        x, y = (column + 0.5) * cell, top + height + 0.4 + row * (cell + 0.3) + cell / 2
+        sheet.fill(*(small[index] + (x, y)).T, color=colour, lw=0, alpha=0.8)
+        sheet.fill(*(centre + np.array([x, y])).T, fill=False, ec=INK, lw=0.8)
+        caption = f"{label(groups.names[index])} ({groups.counts[index]})"
+        write(sheet, x, y + np.ptp(small, axis=(0, 1))[1] / 2 + 0.2, caption, ha="center")
+    return add_key(figure, comparison)

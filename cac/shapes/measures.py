@@ -61,7 +61,7 @@ def polygon_measures(polygon: Points) -> Measures:
 
 
 def mask_measures(mask: Mask) -> Measures:
-    """Of a mask's parts but its specks. Lengths follow its outline with the pixel stairs taken out."""
+    """Of a mask's parts but its specks. Lengths are taken without the pixel stairs."""
     rings = trace_outlines(mask)
     areas = np.array([signed_area(ring) for ring in rings])
     outer = [

@@ -2,7 +2,7 @@
 
 A job runs in a new process, from the first import to the saved file. Each call to our routine is
 noted, and then made again with the library's. The loss includes any import that the job lacks.
-Each routine is shown with the job that loses most.
+Each routine is shown with the job that loses most. A warm job is the second in its process.
 """
 
 import copy
@@ -83,13 +83,12 @@ def _call(name: str, arguments: Callable[..., tuple[Any, ...]]) -> Any:
     return lambda library, *given: lambda: getattr(library, name)(*arguments(*given))
 
 
-_FINDER, _NDIMAGE = "segmentation.finder", "scipy.ndimage"
 RIVALS = [
     Rival("morphing.mesh.delaunay:Triangulation.insert", "scipy.spatial", _delaunay),
     Rival("morphing.mesh.cholesky:BlockPattern.solve", "scipy.sparse.linalg", _cholesky),
     Rival(
         "geometry.regions:distance_to",
-        _NDIMAGE,
+        "scipy.ndimage",
         _call("distance_transform_edt", lambda target: (~target,)),
     ),
     Rival(
@@ -99,13 +98,7 @@ RIVALS = [
     ),
     Rival("geometry.regions:fill_outlines", "skimage.draw", _polygons),
     Rival("morphing.layers.shadows:_spill_levels", "skimage.morphology", _reconstruction),
-    Rival(f"{_FINDER}.filters:label_pieces", _NDIMAGE, _call("label", lambda m: (m,))),
-    Rival(
-        f"{_FINDER}.filters:blur",
-        _NDIMAGE,
-        _call("gaussian_filter", lambda planes, reach: (np.float32(planes), (0, reach, reach))),
-    ),
-    Rival(f"{_FINDER}.superpixels:find_superpixels", "skimage.segmentation", _slic),
+    Rival("segmentation.finder.superpixels:find_superpixels", "skimage.segmentation", _slic),
     Rival("io.encoders.png:encode_png", "PIL.Image", _png),
     Rival("io.encoders.yuv:fill_planes", "av", _yuv),
     Rival("io.encoders.palette:Palette.indices", "PIL.Image", _dither),

@@ -38,7 +38,7 @@ def test_every_pair_of_levels_mixes_in_linear_light(share):
 
 
 def test_black_turns_white_without_a_jump():
-    morph = Morph(photo([0] * 3, 255), photo([255] * 3, 0))
+    morph = Morph(photo([0] * 3, 255), photo([255] * 3, 0), artwork=False)
     levels = np.array([morph.frame(t)[[55, 2], [70, 2], 0] for t in np.linspace(0, 1, 60)], int)
     steps = np.diff(levels, axis=0) * (1, -1)
     assert steps.min() >= 0

@@ -30,6 +30,7 @@ def pair():
 
 def unrelated(a, b, likeness=0.0, **settings):
     settings |= {"align_interiors": False, "backbone": "none", "rotation": "upright"}
+    settings["artwork"] = False
     warp = replace(Morph(a, b, **settings).warp, likeness=likeness)
     return Morph(a, b, warp=warp, **settings)
 

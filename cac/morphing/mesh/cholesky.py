@@ -1,7 +1,7 @@
 """Sparse symmetric systems with a 2×2 block for each vertex and edge of a mesh.
 
-A warp solves some dozens of them with one pattern. Ordering once and factorising by blocks is
-several times quicker than a general sparse solver, and uses no threaded BLAS.
+A warp solves some dozens of them with one pattern. SciPy's sparse solver would slow a morph by
+more than 5% (`benchmarks/libraries.py`), and uses threaded BLAS.
 """
 
 import numpy as np

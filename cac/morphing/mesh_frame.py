@@ -13,7 +13,6 @@ from cac.morphing.render.triangles import set_up
 def mesh_frame(
     layers: Layers,
     triangles: Indices,
-    _outline: Indices,
     ends: tuple[Points, Points],
     size: Size,
     background: str,

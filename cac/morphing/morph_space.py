@@ -15,10 +15,8 @@ from numpy.typing import ArrayLike
 from cac.arrays import Array, Floats, Indices, Pixels, Points, Size
 from cac.errors import CacError
 from cac.geometry.complex_plane import as_complex, as_real
-from cac.geometry.contours import resample, signed_area
 from cac.geometry.coordinates import deform
-from cac.geometry.regions import bounding_box, distance_to, trace_outlines
-from cac.imaging.bilinear import read_at
+from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.colour import flatten, without_opaque_alpha
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.morphing.canvas import canvas_size, place
@@ -42,7 +40,6 @@ _LARGEST_MEAN = 1600  # pixels along the canvas of that mean
 _THUMBNAIL = (16, 16)
 _CELLS_ALONG = 128
 _OUTER_CELLS = 1.4 ** np.arange(12)  # which take the grid past the object by its own length
-_OUTLINE_POINTS = 96
 _PIXELS_KEPT = 30_000_000  # of images that stay ready to draw, at about 20 bytes each
 _PIXELS_AT_ONCE = 16_000_000
 _LEAST_AREA, _LEAST_SIZE = 0.2, 0.1  # that exaggerating leaves a triangle, and the whole object
@@ -120,7 +117,7 @@ def outlined(
 
 
 class _Grid:
-    """A mesh over one object. Its vertices are a lattice, and then points round the outline."""
+    """A lattice of triangles over one object, ever coarser outside its box."""
 
     def __init__(self, source: Segmentation) -> None:
         x0, y0, x1, y1 = bounding_box(source.mask)
@@ -134,11 +131,12 @@ class _Grid:
         at = np.arange(self.count, dtype=np.int32).reshape(self.shape)
         squares = np.dstack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]])
         self.triangles: Indices = squares[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-        outline = resample(trace_outlines(source.mask)[0], _OUTLINE_POINTS)
-        self.points = np.vstack([lattice.reshape(-1, 2), outline])
-        self.outline = np.arange(self.count, len(self.points))
-        inside = read_at(np.pad(source.mask, 1)[None], self.points.T + 1)[0] > 0.5
-        self.inside = np.union1d(np.flatnonzero(inside), self.outline)
+        self.points = lattice.reshape(-1, 2)
+        near = np.zeros(self.shape, bool)  # even a line that is thinner than a cell has vertices
+        rows, columns = np.nonzero(source.mask[y0:y1, x0:x1])
+        near[axes[1].searchsorted(y0 + rows), axes[0].searchsorted(x0 + columns)] = True
+        near[:-1, :-1] |= near[1:, 1:]
+        self.inside = np.flatnonzero(near)
 
     def unfolded(self, sound: Array, wanted: Array) -> Array:
         """`wanted`, with its departure from `sound` smoothed wherever it would fold the mesh."""
@@ -232,12 +230,13 @@ class MorphSpace:
                     f"One object has {len(own)} landmarks and another {len(marks)}. Give each as "
                     "many, with NaN for those that it lacks."
                 )
-            found = points.copy()
+            found, mirrored = points.copy(), False
             if index != itself:
-                found = carried(Morph(mean, source, **matching), points)
+                morph = Morph(mean, source, **matching)
+                found = carried(morph, points)
+                mirrored = morph.warp is not None and morph.correspondence.mirrored
             if own is not None:
-                found[len(flat) :] = np.where(np.isnan(own), found[len(flat) :], own)
-            mirrored = signed_area(found[grid.outline]) < 0
+                found[grid.count :] = np.where(np.isnan(own), found[grid.count :], own)
             placed = as_complex(place(size_of(source.image), self.size, self._fit).to_canvas(found))
             inside = placed[grid.inside]
             turn = _fitted(flat[grid.inside], -inside.conj() if mirrored else inside)
@@ -248,11 +247,11 @@ class MorphSpace:
         members = parallel_map(member, chosen)
         if 2 * sum(item.mirrored for item in members) > len(members):  # blends face as most do
             members = [m._replace(angle=-m.angle, mirrored=not m.mirrored) for m in members]
-            grid.triangles, grid.outline = grid.triangles[:, ::-1].copy(), grid.outline[::-1]
-        for mark in len(flat) + np.flatnonzero(np.isnan(marks[:, 0])):
+            grid.triangles = grid.triangles[:, ::-1].copy()
+        for mark in grid.count + np.flatnonzero(np.isnan(marks[:, 0])):
             # The mean lacks it, so the others take the vertex at which some object has it.
             if donors := [item.points for item in members if np.isfinite(item.points[mark])]:
-                vertex = abs(donors[0][: len(flat)] - donors[0][mark]).argmin()
+                vertex = abs(donors[0][: grid.count] - donors[0][mark]).argmin()
                 for item in (item for item in members if np.isnan(item.points[mark])):
                     item.points[mark] = item.points[vertex]
         self._members = dict(zip(chosen, members, strict=True))
@@ -286,11 +285,11 @@ class MorphSpace:
         self, points: Points, weights: Floats, backgrounds: Sequence[str]
     ) -> Iterator[tuple[int, list[Pixels]]]:
         """Each image that has a weight, in this shape, on each of these backgrounds."""
-        grid, count = self._grid, len(self._grid.points)
+        grid, count = self._grid, self._grid.count
 
         def frames(index: int) -> list[Pixels]:
             before = as_real(self._members[index].points[:count].astype(complex))
-            mesh = self._layers(index), grid.triangles, grid.outline, (before, points[:count])
+            mesh = self._layers(index), grid.triangles, (before, points[:count])
             return [mesh_frame(*mesh, self.size, background) for background in backgrounds]
 
         used = [index for index in self._members if weights[index]]
@@ -325,7 +324,7 @@ class MorphSpace:
     def _blend(self, shape: Floats, appearance: Floats, background: str) -> Segmentation:
         points = self._shape(shape)
         image, matte = self._drawn(points, appearance, background, outlined=True)
-        marks = points[len(self._grid.points) :]
+        marks = points[self._grid.count :]
         return outlined(image, matte, marks if len(marks) else None, *self._like)
 
     def blend(

@@ -2,11 +2,13 @@
 
 import statistics
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from cac.arrays import Size
+from cac.correspondence.facing import faces_opposite
 from cac.errors import CacError
 from cac.geometry.cages import regular_polygon
 from cac.imaging.bilinear import read_at
@@ -30,20 +32,21 @@ _NARROWINGS = np.linspace(1, 0.75, 11)
 
 def _facing_apart(load: Load, order: list[int], backbone: Any) -> list[int]:
     """The objects that face the other way from most. In a tie, the most typical one stays."""
-    from cac.correspondence.facing import faces_opposite
+    witnesses: list[Segmentation] = []
 
-    witnesses: list[tuple[Segmentation, int]] = []
+    def is_opposite(source: Segmentation) -> bool:
+        return sum(faces_opposite(other, source, backbone) for other in witnesses) > 0
 
-    def side(index: int) -> int:
-        source = load(index)
-        votes = (way * faces_opposite(other, source, backbone) for other, way in witnesses)
-        return -1 if sum(votes) > 0 else 1
+    def opposite() -> list[int]:
+        return list(compress(order, parallel_map(lambda index: is_opposite(load(index)), order)))
 
-    for index in order[:_WITNESSES]:
-        witnesses.append((load(index), side(index)))
-    sides = [way for _, way in witnesses] + parallel_map(side, order[_WITNESSES:])
-    usual = 1 if sum(sides) >= 0 else -1
-    return [index for index, way in zip(order, sides, strict=True) if way != usual]
+    for source in map(load, order[:_WITNESSES]):
+        witnesses.append(mirrored(source) if is_opposite(source) else source)
+    if not (apart := opposite()):
+        return apart
+    # An object that faces neither way is opposite to neither, so both ways are counted.
+    witnesses = list(map(mirrored, witnesses))
+    return min(apart, opposite(), key=len)
 
 
 def _fitted_oval(item: Segmentation) -> list[float]:

@@ -26,12 +26,14 @@ class PictureSum:
         self._size = size
         self._light, self._beyond = np.zeros((2, size[0] * size[1], 4), np.float32)
 
-    def add(self, picture: Pixels, share: float, weight: float) -> None:
+    def add(self, picture: Pixels, share: float) -> None:
         """Count in an RGBA picture."""
         if share:
             _add(picture.reshape(-1, 4), _LIGHT, share, self._light)
-        if abs(weight - share) > 1e-9:
-            _add(picture.reshape(-1, 4), _STORED, weight - share, self._beyond)
+
+    def exaggerate(self, cut_out: Pixels, weight: float) -> None:
+        """Add so much of an object's difference from the mixture."""
+        _add(cut_out.reshape(-1, 4), _STORED, weight, self._beyond)
 
     def pixels(self, exaggerated: Pixels | None = None) -> Pixels:
         """The RGBA sum. The matte `exaggerated` says where it goes beyond the mixture."""

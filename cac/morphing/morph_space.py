@@ -40,6 +40,7 @@ _LARGEST_MEAN = 1600  # pixels along the canvas of that mean
 _THUMBNAIL = (16, 16)
 _CELLS_ALONG = 128
 _OUTER_CELLS = 1.4 ** np.arange(12)  # which take the grid past the object by its own length
+_LEAST_CUT = 12  # cells along which the frame must cut an object for it to run on
 _PIXELS_KEPT = 30_000_000  # of images that stay ready to draw, at about 20 bytes each
 _PIXELS_AT_ONCE = 16_000_000
 _LEAST_AREA, _LEAST_SIZE = 0.2, 0.1  # that exaggerating leaves a triangle, and the whole object
@@ -137,6 +138,8 @@ class _Grid:
         near[axes[1].searchsorted(y0 + rows), axes[0].searchsorted(x0 + columns)] = True
         near[:-1, :-1] |= near[1:, 1:]
         self.inside = np.flatnonzero(near)
+        borders = source.mask[:, 0], source.mask[0], source.mask[:, -1], source.mask[-1]
+        self.cut = np.array([border.sum() > _LEAST_CUT * cell for border in borders])
 
     def unfolded(self, sound: Array, wanted: Array) -> Array:
         """`wanted`, with its departure from `sound` smoothed wherever it would fold the mesh."""
@@ -177,6 +180,8 @@ class _Member(NamedTuple):
     angle: float
     """By which it is turned from the mean."""
     mirrored: bool
+    runs_on: bool
+    """Whether the frame cuts both it and the mean."""
 
     def upright(self) -> Array:
         """Its points about its centre, turned and facing as the mean is."""
@@ -230,21 +235,24 @@ class MorphSpace:
                     f"One object has {len(own)} landmarks and another {len(marks)}. Give each as "
                     "many, with NaN for those that it lacks."
                 )
-            found, mirrored = points.copy(), False
+            found, mirrored, runs_on = points.copy(), False, False
             if index != itself:
                 morph = Morph(mean, source, **matching)
                 found = carried(morph, points)
-                mirrored = morph.warp is not None and morph.correspondence.mirrored
+                mirrored = morph.warp is not None and morph.warp.mirrored
+                runs_on = morph.warp is not None and morph.warp.runs_on
             if own is not None:
                 found[grid.count :] = np.where(np.isnan(own), found[grid.count :], own)
             placed = as_complex(place(size_of(source.image), self.size, self._fit).to_canvas(found))
             inside = placed[grid.inside]
             turn = _fitted(flat[grid.inside], -inside.conj() if mirrored else inside)
             return _Member(
-                placed.astype(np.complex64), inside.mean(), float(np.angle(turn)), mirrored
+                placed.astype(np.complex64), inside.mean(), float(np.angle(turn)), mirrored, runs_on
             )
 
         members = parallel_map(member, chosen)
+        if itself is not None:
+            members[0] = members[0]._replace(runs_on=any(m.runs_on for m in members[1:]))
         if 2 * sum(item.mirrored for item in members) > len(members):  # blends face as most do
             members = [m._replace(angle=-m.angle, mirrored=not m.mirrored) for m in members]
             grid.triangles = grid.triangles[:, ::-1].copy()
@@ -290,7 +298,8 @@ class MorphSpace:
         def frames(index: int) -> list[Pixels]:
             before = as_real(self._members[index].points[:count].astype(complex))
             mesh = self._layers(index), grid.triangles, (before, points[:count])
-            return [mesh_frame(*mesh, self.size, background) for background in backgrounds]
+            runs_on = grid.cut & self._members[index].runs_on
+            return [mesh_frame(*mesh, self.size, background, runs_on) for background in backgrounds]
 
         used = [index for index in self._members if weights[index]]
         step = max(1, _PIXELS_AT_ONCE // (self.size[0] * self.size[1] * 4))
@@ -307,7 +316,9 @@ class MorphSpace:
         backgrounds = [background] * own + ["transparent"] * (outlined or exaggerated or not own)
         total, cover = PictureSum(self.size), np.full(self.size[::-1], 0.5, np.float32)
         for index, frames in self._bent(points, weights, backgrounds):
-            total.add(frames[0], shares[index], weights[index])
+            total.add(frames[0], shares[index])
+            if exaggerated:
+                total.exaggerate(frames[-1], weights[index] - shares[index])
             cover += np.float32(shares[index]) * frames[-1][..., 3]
         matte = cover.astype(np.uint8)
         picture = total.pixels(matte if exaggerated else None)

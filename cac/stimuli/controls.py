@@ -37,7 +37,7 @@ def symmetrised(source: Segmentation, **settings: Any) -> Segmentation:
     if half.shape[2] == 3:
         half = np.pad(half, [(0, 0), (0, 0), (0, 1)], constant_values=255)
     for side in half, half[:, ::-1].copy():
-        total.add(side, 0.5, 0.5)
+        total.add(side, 0.5)
     image, matte = total.pixels(), morph.matte(0.5).astype(int)
     matte = image[..., 3] if np.array_equal(half[..., 3], matte) else (matte + matte[:, ::-1]) // 2
     marks = source.landmarks

@@ -10,6 +10,7 @@ from benchmarks.datasets import DATA
 from benchmarks.measure import print_table
 from cac.morphing.carrying import LandmarkCarrier
 from cac.morphing.recipes import Recipe
+from cac.segmentation.mirroring import mirrored
 from cac.stimuli.blends import Blends
 
 INNER = 109  # eyes, brows, nose and mouth; the first two are the pupils
@@ -45,7 +46,7 @@ def carrying(faces: list[cac.Segmentation], marked: list[cac.Segmentation]) -> N
     for count, target in (1, 3.5), (5, 3):
         misses = []
         for start in (0, 5, 10):
-            carrier = LandmarkCarrier(marked[start : start + count])
+            carrier = LandmarkCarrier(marked[start : start + count], faces[15:].__getitem__, 15)
             for face, truth in zip(faces[15:], marked[15:], strict=True):
                 points = carrier.onto(face).points
                 misses.append([miss(points, truth.landmarks, part) for part in (INNER, 189)])
@@ -68,6 +69,22 @@ def blends(faces: list[cac.Segmentation]) -> None:
     print_table("100 blends of three portraits, CPU seconds", ["Matching", "Frames"], rows)
 
 
+def facing(faces: list[cac.Segmentation]) -> None:
+    """Camels and cows, a third of them mirrored; and portraits, which face neither way."""
+    animals = []
+    for path in sorted((DATA / "animals/images").iterdir())[::3]:
+        mask = cac.read_mask(DATA / "animals/masks" / f"{path.stem}.png")
+        animals.append(cac.segment(cac.read_image(path), mask=mask))
+    given = [mirrored(each) if k % 3 == 0 else each for k, each in enumerate(animals)]
+    wrong = [
+        made.mirrored != (k % 3 == 0)
+        for k, made in enumerate(cac.equalise_set(given, equalise="facing"))
+    ]
+    needless = [made.mirrored for made in cac.equalise_set(faces[:12], equalise="facing")]
+    rows = [["animals", len(wrong), sum(wrong)], ["portraits", len(needless), sum(needless)]]
+    print_table("`equalise: [facing]`", ["Set", "Images", "Wrong"], rows)
+
+
 def main() -> None:
     paths = sorted((DATA / "portraits").glob("*.jpg"))
     faces = [cac.segment(cac.read_image(path)) for path in paths]
@@ -78,6 +95,7 @@ def main() -> None:
     averages(faces, marked)
     carrying(faces, marked)
     blends(faces)
+    facing(faces)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Mapping
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -114,11 +115,12 @@ def run(arguments: argparse.Namespace) -> int:
     from cac.io.landmarks import tem_lines
     from cac.io.ownership import Guard, is_ours
     from cac.io.stills import write_jpeg
-    from cac.morphing.carrying import Carried, LandmarkCarrier
+    from cac.morphing.carrying import LandmarkCarrier
     from cac.outputs.figures.previews import landmark_overlay
     from cac.outputs.figures.sheets import Tile, contact_sheet
     from cac.project.landmarks import folder_landmarks, landmark_files
     from cac.project.project import Project
+    from cac.segmentation.remembering import remembering
     from cac.threads import parallel_map
 
     project = Project(arguments.folder, **given_settings(arguments, MatchSettings, SegmentSettings))
@@ -155,17 +157,22 @@ def run(arguments: argparse.Namespace) -> int:
     guard = Guard([*photos.values(), *(marks[name].file for name in sources)], arguments.force)
     guard.check(path for each in paths.values() for path in each.values())
 
-    marked = [replace(project.segmentation(name), landmarks=points[name]) for name in sources]
-    carrier = LandmarkCarrier(marked, **project.config.given(MatchSettings))
+    load = remembering(project.segmentation, project.image)
 
-    def carry(name: str) -> Carried | None:
+    def is_usable(name: str) -> bool:
         try:
-            return carrier.onto(project.segmentation(name))
+            return load(name) is not None
         except CacError as error:
             note(str(error))
-            return None
+            return False
 
-    made = {name: own for name, own in zip(others, parallel_map(carry, others), strict=True) if own}
+    marked = [replace(load(name), landmarks=points[name]) for name in sources]
+    usable = list(compress(others, parallel_map(is_usable, others)))
+    made = {}
+    if usable:
+        matching = project.config.given(MatchSettings)
+        carrier = LandmarkCarrier(marked, lambda k: load(usable[k]), len(usable), **matching)
+        made = dict(parallel_map(lambda name: (name, carrier.onto(load(name))), usable))
     points |= {name: own.points for name, own in made.items()}
     ranked = sorted(made, key=lambda name: made[name].confidence)
 

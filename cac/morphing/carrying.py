@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 
 from cac.arrays import Points
 from cac.morphing.morph import Morph
-from cac.morphing.morph_space import MorphSpace, carried
+from cac.morphing.morph_space import Load, MorphSpace, carried, likeness, most_typical
 from cac.segmentation.result import DOUBTFUL_BELOW, Segmentation
+from cac.threads import parallel_map
+
+_FEWEST_AVERAGED = 5
 
 
 class Carried(NamedTuple):
@@ -23,13 +26,21 @@ class Carried(NamedTuple):
 
 
 class LandmarkCarrier:
-    """Carries points from the average of the marked objects, which is more like any other object
-    than they are, and has their slips averaged out. The keywords are those of `MatchSettings`."""
+    """Carries points from an average, which is more like any object than another object is.
 
-    def __init__(self, marked: Sequence[Segmentation], **settings: Any) -> None:
-        self._settings, self._mean = settings, marked[0]
-        if len(marked) > 1:
-            self._mean = MorphSpace(marked.__getitem__, len(marked), **settings).blend()
+    It is that of the marked objects, whose slips it evens out. If they are few, the most typical
+    of `count` unmarked ones join them. The keywords are those of `MatchSettings`.
+    """
+
+    def __init__(
+        self, marked: Sequence[Segmentation], load: Load, count: int, **settings: Any
+    ) -> None:
+        self._settings, members = settings, list(marked)
+        if len(members) < _FEWEST_AVERAGED and count:
+            order = most_typical(parallel_map(lambda index: likeness(load(index)), range(count)))
+            joining = map(load, order[: _FEWEST_AVERAGED - len(members)])
+            members += [replace(other, landmarks=None) for other in joining]
+        self._mean = MorphSpace(members.__getitem__, len(members), **settings).blend()
 
     def onto(self, target: Segmentation) -> Carried:
         """The landmarks of another object. Any that it has are not looked at."""

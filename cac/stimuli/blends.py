@@ -14,7 +14,7 @@ from cac.morphing.morph_space import Load, MorphSpace, checked_weights
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 from cac.settings.stimuli import StimulusSettings
-from cac.stimuli.equalise import Stimulus, equalise
+from cac.stimuli.equalise import Stimulus, equalise, faced
 from cac.stimuli.measures import Targets
 from cac.stimuli.targets import set_targets
 
@@ -50,6 +50,7 @@ class Blends:
         chosen = BlendingSettings.parse(given)
         self._stimuli, self._background = chosen.only(StimulusSettings), chosen.background
         drawing = chosen.given(PairSettings)
+        self._targets: Targets = {}
         if chosen.changes_images:
             match = chosen.given(MatchSettings)
             self._targets = targets or set_targets(
@@ -64,7 +65,9 @@ class Blends:
             self._targets = {k: v for k, v in first.targets.items() if k not in done} | {"zoom": 1}
         if self._stimuli.changes_images and chosen.background not in ("blend", "first"):
             drawing["background"] = "transparent"
-        self.space = MorphSpace(load, count, reused=reused, **drawing)
+        self.space = MorphSpace(
+            lambda index: faced(load(index), self._targets), count, reused=reused, **drawing
+        )
 
     def blend(
         self, weights: ArrayLike | None = None, appearance: ArrayLike | None = None

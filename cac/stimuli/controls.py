@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cac.arrays import Floats, Pixels
+from cac.arrays import Floats, Pixels, Points
 from cac.errors import CacError
 from cac.geometry.regions import bounding_box
 from cac.imaging.bilinear import read_at
@@ -20,19 +20,36 @@ from cac.segmentation.mirroring import mirrored
 from cac.segmentation.result import Segmentation, check_segmentation
 from cac.settings.stimuli import ControlSettings
 
+_TWIN_REACH = 0.1  # of the landmarks' spread
 _CLIPPING_ROUNDS = 20
 # Stojanoski and Cusack (2014): 6 × 6 waves move a picture by 80 of its 1000 pixels in 20 steps.
 _WAVES, _DISTANCE, _STEPS = 6, 0.08, 20
 _LONGEST_FLOW = 768
 
 
+def _twins(landmarks: Points, landed: Points, across: Points) -> Points:
+    """For each landmark, the one of the mirror image, `across`, that it `landed` on, or NaN."""
+    from scipy.optimize import linear_sum_assignment
+
+    gaps = np.nan_to_num(np.square(landed[:, None] - across).sum(axis=2), nan=1e12)
+    limit = (_TWIN_REACH * np.nanstd(landmarks, axis=0).max()) ** 2
+    rows, twins = linear_sum_assignment(np.minimum(gaps + gaps.T, 4 * limit))
+    sure = (twins[twins] == rows) & (gaps[rows, twins] < limit)
+    return np.where(sure[:, None], across[twins], np.nan)
+
+
 def symmetrised(source: Segmentation, **settings: Any) -> Segmentation:
     """The mean of an object and its mirror image, on the middle of its picture.
 
-    The keywords are those of `Morph`.
+    Landmarks are paired left with right by a first match, and then met. The keywords are those of
+    `Morph`.
     """
-    twin = replace(mirrored(check_segmentation(source, "source")), landmarks=None)
-    morph = Morph(source, twin, **settings | {"rotation": "upright"})
+    twin, marks = mirrored(check_segmentation(source, "source")), source.landmarks
+    settings |= {"rotation": "upright"}
+    morph = Morph(source, replace(twin, landmarks=None), **settings)
+    if marks is not None and twin.landmarks is not None:
+        paired = _twins(marks, carried(morph, marks), twin.landmarks)
+        morph = Morph(source, replace(twin, landmarks=paired), **settings)
     half, total = morph.frame(0.5, appearance=0), PictureSum(morph.size)
     if half.shape[2] == 3:
         half = np.pad(half, [(0, 0), (0, 0), (0, 1)], constant_values=255)
@@ -40,7 +57,6 @@ def symmetrised(source: Segmentation, **settings: Any) -> Segmentation:
         total.add(side, 0.5)
     image, matte = total.pixels(), morph.matte(0.5).astype(int)
     matte = image[..., 3] if np.array_equal(half[..., 3], matte) else (matte + matte[:, ::-1]) // 2
-    marks = source.landmarks
     if marks is not None:
         marks = morph.placements[0].to_canvas((marks + carried(morph, marks)) / 2)
     like = len(source.cage), source.cage_ratio

@@ -115,15 +115,16 @@ def _placed(image: Pixels, matrix: Floats, size: Size) -> Pixels:
     return np.array(turned)
 
 
-def is_mirrored(segmentation: Segmentation, targets: Targets) -> bool:
-    """Whether this object faces the other way from its set."""
-    return bool(targets.get("mirrored")) and fingerprint(segmentation) in targets["mirrored"]
+def faced(source: Segmentation, targets: Targets) -> Segmentation:
+    """The object itself, or its mirror image if it faces the other way from its set."""
+    is_apart = targets.get("mirrored") and fingerprint(source) in targets["mirrored"]
+    return mirrored(source) if is_apart else source
 
 
 def equalise(segmentation: Segmentation, targets: Targets, settings: StimulusSettings) -> Stimulus:
     """One object, brought to the targets that `set_targets` found for its set."""
-    turned_round = is_mirrored(segmentation, targets)
-    source = mirrored(segmentation) if turned_round else segmentation
+    source = faced(segmentation, targets)
+    turned_round = source is not segmentation
     image, matte = in_colour(source.image), source.matte
     matrix: Floats = np.eye(2, 3)
     aligned = False

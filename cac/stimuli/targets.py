@@ -19,7 +19,7 @@ from cac.segmentation.result import Segmentation
 from cac.settings.backbone import BackboneSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.stimuli import StimulusSettings
-from cac.stimuli.equalise import Stimulus, equalise
+from cac.stimuli.equalise import Stimulus, equalise, faced
 from cac.stimuli.grey_levels import histogram, rescaled, spectrum
 from cac.stimuli.looks import TONES, tone
 from cac.stimuli.measures import Targets, measure, placement_targets
@@ -107,15 +107,13 @@ def set_targets(
     if not count:
         raise CacError("There are no objects to equalise.")
     objects = parallel_map(lambda index: likeness(load(index)), range(count))
-    order, apart = most_typical(objects), []
+    order = most_typical(objects)
     targets: Targets = {}
     if "facing" in settings.equalised:
         apart = _facing_apart(load, order, match.get("backbone", "auto"))
         targets["mirrored"] = sorted(objects[index].fingerprint for index in apart)
     if settings.moves_objects:
-        measures = parallel_map(
-            lambda index: measure(mirrored(load(index)) if index in apart else load(index)), order
-        )
+        measures = parallel_map(lambda index: measure(faced(load(index), targets)), order)
         targets |= placement_targets(measures, settings, size)
 
     def so_far(index: int) -> Stimulus:

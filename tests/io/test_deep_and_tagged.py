@@ -23,6 +23,15 @@ def tiff(samples, **options):
     return file.getvalue()
 
 
+def packed_tiff(samples, bits):
+    digits = samples[..., None] >> np.arange(bits)[::-1] & 1
+    file = io.BytesIO(tiff(np.packbits(digits.reshape(len(samples), -1), axis=1), metadata=None))
+    tags = tifffile.TiffFile(file).pages.first.tags
+    tags["ImageWidth"].overwrite(samples.shape[1])
+    tags["BitsPerSample"].overwrite(bits)
+    return file.getvalue()
+
+
 def shows(content, shares, within=1):
     return np.abs(read_image(content) - 255 * np.atleast_3d(shares)).max() <= within
 
@@ -64,7 +73,7 @@ def test_the_layouts_of_tiff():
     assert shows(tiff(colours, tile=(16, 16), compression="lzw", byteorder=">"), COLOURS)
     assert shows(tiff(np.float32(COLOURS), photometric="rgb", bigtiff=True), COLOURS)
     assert shows(tiff(grey, photometric="miniswhite"), 1 - RAMP)
-    assert shows(tiff(grey >> 4, bitspersample=12), RAMP)
+    assert shows(packed_tiff(grey >> 4, 12), RAMP)
     assert shows(tiff(np.array([grey, 0 * grey]), photometric="minisblack"), RAMP)
     assert shows(tiff(np.int16(RAMP * 2000 - 1000)), RAMP)
     inks = np.dstack([~colours, 0 * grey])

@@ -2,6 +2,7 @@
 
 import errno
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,7 +13,7 @@ from cac.project.run.ledger import STATE
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 
 
-def lock_output(output: Path) -> FileLock:
+def lock_output(output: Path, after_waiting: Callable[[], object] = lambda: None) -> FileLock:
     """Wait for any other run, then hold the folder until released or until this process ends."""
     path = (output / STATE / "lock").resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -23,6 +24,7 @@ def lock_output(output: Path) -> FileLock:
     except Timeout:
         print(f"Waiting for another run that is writing to {output}", file=sys.stderr, flush=True)
         lock.acquire()
+        after_waiting()
     except (OSError, NotImplementedError) as error:
         if getattr(error, "errno", errno.ENOSYS) not in _NO_LOCKS:
             raise

@@ -49,8 +49,13 @@ class Runner:
             from cac.project.demo import write_demo
 
             images = write_demo(Path(Config.parse(given).output, DEMO).absolute())
-        self.plan = plan = Plan(Folder(images, **given))
-        self.lock = lock_output(plan.output) if main else None
+
+        def make_plan() -> None:
+            self.plan = Plan(Folder(images, **given))
+
+        make_plan()
+        self.lock = lock_output(self.plan.output, after_waiting=make_plan) if main else None
+        plan = self.plan
         if main:
             plan.ledger.begin()
             if not plan.follows_other_folder:  # else only once its results are all dealt with

@@ -77,6 +77,25 @@ def _doubtful_first(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda entry: min(entry.confidence, DOUBTFUL_BELOW))
 
 
+def write_page(path: PathLike, template: str, **values: Any) -> None:
+    """Fill in `report.html`, or a template that extends it."""
+    pages = Environment(
+        loader=PackageLoader("cac.outputs"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    pages.filters |= {
+        "url": lambda relative: quote(relative, errors="surrogateescape"),
+        "suffix": _suffix,
+        "playable": _playable,
+        "shown": _shown,
+    }
+    write_file(path, pages.get_template(template).render(values).encode(errors="replace"))
+
+
 def write_report(
     path: PathLike,
     *,
@@ -92,22 +111,10 @@ def write_report(
 
     `stills` are rows of the manifest: averages, warps and the like.
     """
-    pages = Environment(
-        loader=PackageLoader("cac.outputs"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    pages.filters |= {
-        "url": lambda relative: quote(relative, errors="surrogateescape"),
-        "suffix": _suffix,
-        "playable": _playable,
-        "shown": _shown,
-    }
     outlines = _doubtful_first(images)
-    page = pages.get_template("report.html").render(
+    write_page(
+        path,
+        "report.html",
         images=outlines,
         doubtful={entry.name for entry in outlines if entry.doubtful},
         pairs=_doubtful_first(pairs),
@@ -118,4 +125,3 @@ def write_report(
         settings=settings,
         videos=_VIDEOS,
     )
-    write_file(path, page.encode(errors="replace"))

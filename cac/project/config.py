@@ -14,7 +14,7 @@ from cac.project.pairs import PAIRINGS
 from cac.settings.base import choices
 from cac.settings.config import Config
 
-_PATH_KEYS = ("images", "output", "pairs", "models", "backbone")
+_PATH_KEYS = ("images", "output", "pairs", "models", "backbone", "table")
 _WORDS = {"pairs": PAIRINGS, "backbone": choices(Config.model_fields["backbone"].annotation)}
 _UNSET = ("", "~", "null")
 

@@ -19,7 +19,7 @@ from cac.project.listing import NameIndex, entry, list_images, overlooked
 from cac.project.objects import objects_in
 from cac.project.pairs import AVERAGE, PAIRINGS, Pair, arrange_pairs, read_pair_table
 from cac.project.seeds import SeedFiles, companion_files, read_seed_table
-from cac.project.sources import Sources
+from cac.project.sources import Sources, digest
 from cac.threads import parallel_map
 
 
@@ -214,6 +214,26 @@ class Folder:
         if edit := self._pairs.load(source, target):
             return edit
         return (self._pairs.load(target, source) or PairEdit()).reversed()
+
+    def edit_digest(self, *names: str) -> str:
+        """A hash of the saved edit of one image, or of a pair."""
+        try:
+            edit = self.pair_edit(*names) if len(names) > 1 else self.outline_edit(*names)
+        except CacError:  # whatever applies it meets the same error, and fails alone
+            return "damaged"
+        return digest(edit.model_dump(exclude={"checksums"}, exclude_defaults=True))
+
+    def outline_inputs(self, name: str) -> dict[str, Any]:
+        """All that an image's outline depends on, but for the settings."""
+        seed, models = self.seeds[name], Path(self.config.models) if self.config.models else None
+        files = {"photo": self.images[name], "mask": seed.mask, "scribbles": seed.scribbles}
+        inputs: dict[str, Any] = {
+            key: self.checksum(path) for key, path in (files | {"models": models}).items() if path
+        }
+        inputs |= {"seed": (seed.box, seed.circle, seed.piece), "edit": self.edit_digest(name)}
+        if marks := self.landmarks.get(name):
+            inputs["landmarks"] = digest(marks.stored.tolist(), marks.upwards)
+        return inputs
 
     def save_edit(self, edit: OutlineEdit | PairEdit, *names: str) -> Path:
         """Store the edit of one image, or of a pair, for the images as they now are."""

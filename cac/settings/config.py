@@ -7,13 +7,13 @@ from cac.settings.morph import MorphSettings
 from cac.settings.output import OutputSettings
 from cac.settings.run import FolderSettings, RunSettings
 from cac.settings.segment import SegmentSettings
-from cac.settings.shapes import CompareSettings
+from cac.settings.shapes import SpecimenSettings
 from cac.settings.stimuli import BlendSettings, ControlSettings, StimulusSettings
 
 
 class Config(
     ModelSettings,
-    CompareSettings,
+    SpecimenSettings,
     ControlSettings,
     BlendSettings,
     StimulusSettings,

@@ -14,7 +14,7 @@ from cac.settings.output import OutputSettings
 COMPARISON = (
     *("distances.csv", "neighbours.csv", "clusters.csv", "points.csv", "points.tps", "mean.csv"),
     *("modes.csv", "scores.csv", "heatmap.png", "dendrogram.png", "map.png", "mean.png"),
-    *("modes.png", "scores.png"),
+    *("modes.png", "scores.png", "measurements.csv", "fourier.csv", "report.html"),
 )
 """The files that every comparison has."""
 _MOST_STEPS_DECLARED = 200  # files of a pair; Snakemake keeps a record of each

@@ -19,6 +19,7 @@ from cac.project.pairs import AVERAGE, Pair, is_chain, pair_stems
 from cac.project.run.ledger import SET_ASIDE, STATE, Job, Ledger
 from cac.project.run.stored import OrderRecord
 from cac.project.sources import code_version, digest, folder_identity
+from cac.project.specimen_table import tables_in
 from cac.settings.base import Settings
 from cac.settings.config import STAGE_GROUPS
 from cac.settings.match import MatchSettings
@@ -26,7 +27,7 @@ from cac.settings.models import RecogniseSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.output import OutputSettings
 from cac.settings.segment import SegmentSettings
-from cac.settings.shapes import CompareSettings
+from cac.settings.shapes import SpecimenSettings
 from cac.settings.stimuli import ControlSettings, StimulusSettings
 from cac.threads import parallel_map
 
@@ -45,7 +46,7 @@ _RESULT_FOLDERS = (
     *("logs", SET_ASIDE),
 )
 _INPUT_FOLDERS = ("masks", "scribbles", "edits")
-PATH_SETTINGS = ("pairs", "models", "backbone")  # params hold their contents instead
+PATH_SETTINGS = ("pairs", "models", "backbone", "table")  # params hold their contents instead
 
 
 class Plan:
@@ -293,33 +294,13 @@ class Plan:
     def _outlines(self) -> str:
         return digest([(job.names, self.basis(job)) for job in self.jobs("segment")])
 
-    def _edit(self, *names: str) -> str:
-        try:
-            folder = self.folder
-            edit = folder.pair_edit(*names) if len(names) > 1 else folder.outline_edit(*names)
-        except CacError:  # the job meets the same error, and fails alone
-            return "damaged"
-        return digest(edit.model_dump(exclude={"checksums"}, exclude_defaults=True))
-
     def _ingredients(self, job: Job) -> tuple[tuple[type[Settings], ...], Params]:
         config, folder = self.config, self.folder
         drawing = MatchSettings, MorphSettings
         match job.rule:
             case "segment":
-                seed, photo = folder.seeds[job.names[0]], folder.images[job.names[0]]
-                models = Path(config.models) if config.models else None
-                files = {"photo": photo, "mask": seed.mask, "scribbles": seed.scribbles}
-                hashes = {
-                    k: folder.checksum(p) for k, p in (files | {"models": models}).items() if p
-                }
-                seeds = {
-                    "seed": (seed.box, seed.circle, seed.piece),
-                    "edit": self._edit(*job.names),
-                }
-                if marks := folder.landmarks.get(job.names[0]):
-                    seeds["landmarks"] = digest(marks.stored.tolist(), marks.upwards)
-                groups = (SegmentSettings, RecogniseSettings) if models else (SegmentSettings,)
-                return groups, hashes | seeds
+                recognising = [RecogniseSettings] * bool(config.models)
+                return (SegmentSettings, *recognising), folder.outline_inputs(job.names[0])
             case "order":
                 return (), {"outlines": self._outlines}
             case "equalise":
@@ -328,10 +309,14 @@ class Plan:
             case "average":
                 return drawing, {"outlines": self._outlines, "weights": config.weights}
             case "compare":
-                return (CompareSettings,), {"outlines": self._outlines}
+                tables = [(p.name, folder.checksum(p)) for p in tables_in(folder.path, config)]
+                return (SpecimenSettings,), {"outlines": self._outlines, "tables": digest(tables)}
             case "correspond" | "warp" | "average_picture":
                 makers = [*map(self.source_of, job.names), *self.jobs("equalise")]
-                objects = {"objects": list(map(self.basis, makers)), "edit": self._edit(*job.names)}
+                objects = {
+                    "objects": list(map(self.basis, makers)),
+                    "edit": folder.edit_digest(*job.names),
+                }
                 return (MatchSettings,) if job.rule == "correspond" else drawing, objects
             case "stills":
                 makers = [self.source_of(job.names[0]), *self.jobs("equalise")]

@@ -36,7 +36,6 @@ from cac.project.run.plan import Plan
 from cac.project.run.stored import OrderRecord, TargetsRecord
 from cac.segmentation.remembering import remembering
 from cac.settings.output import OutputSettings
-from cac.settings.shapes import CompareSettings
 
 Data = dict[str, Any]
 
@@ -147,17 +146,12 @@ def blends(task: Task) -> Data:
 
 
 def compare(task: Task) -> None:
-    from cac.outputs.comparison import write_comparison
+    from cac.project.comparing import compare_specimens
+    from cac.project.specimens import Specimens
 
-    project, names = task.project, _usable_names(task)
-    write_comparison(
-        names,
-        map(project.segmentation, names),
-        task.staged / "compare",
-        project.config.only(CompareSettings),
-        cache=task.plan.ledger.state / f"{project.config.metric}.distances",
-        progress=task.progress,
-    )
+    specimens = Specimens(task.project, only=set(_usable_names(task)))
+    folder, state = task.staged / "compare", task.plan.ledger.state
+    compare_specimens(specimens, *specimens.outline(), folder, state, task.progress)
 
 
 def correspond(task: Task) -> Data:

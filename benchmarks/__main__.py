@@ -5,7 +5,7 @@ import sys
 
 BENCHMARKS = (
     *("segmentation", "paper_tables", "morph_quality", "faces", "frames", "encoding"),
-    *("shapes", "priors", "workflow", "widgets"),
+    *("easy_cases", "averages", "artwork", "shapes", "priors", "workflow", "widgets", "libraries"),
 )
 
 # A process for each, so that none is timed with another's threads and memory.

@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,12 @@ def test_imports_go_one_way():
 def test_libraries_stay_in_their_layer(library, allowed):
     users = {layer(p) for p in MODULES for name in imports(p) if name.split(".")[0] == library}
     assert users <= allowed
+
+
+def test_no_two_classes_share_a_name():
+    modules = (ast.parse(path.read_text(encoding="utf-8")) for path in MODULES)
+    names = Counter(n.name for tree in modules for n in tree.body if isinstance(n, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_algorithms_know_nothing_of_files():

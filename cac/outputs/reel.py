@@ -41,43 +41,53 @@ def write_clip(morph: "Morph", path: PathLike, settings: SaveSettings) -> None:
 
 
 def join_clips(
-    clips: Sequence[PathLike], path: PathLike, settings: SaveSettings, *, loop: bool
+    clips: Sequence[PathLike], path: PathLike, each: Sequence[SaveSettings], *, loop: bool
 ) -> Row:
-    """Copy clips into one MP4. With `loop`, the last one ends on the first one's object."""
+    """Copy clips, `each` with its settings, into one MP4. With `loop`, it ends where it began."""
     from cac.io.encoders.containers import join_mp4
 
-    out, rest = (sum(s.repeats for s in leg) for leg in legs(frame_levels(settings), settings))
-    spans = range(out), range(out, out + rest)
+    settings = each[0]
+    lengths = (
+        [sum(s.repeats for s in leg) for leg in legs(frame_levels(own), own)] for own in each
+    )
+    spans = [(range(out), range(out, out + rest)) for out, rest in lengths]
     order = reel_order(len(clips), loop, settings.there_and_back)
     with replacing(path) as partial:
-        parts = ((Path(clips[index]), spans[leg]) for index, leg in order)
+        parts = ((Path(clips[index]), spans[index][leg]) for index, leg in order)
         width, height, frames = join_mp4(parts, partial, settings.fps)
     return describe_file(path, Path(path).parent, "reel", width=width, height=height, frames=frames)
 
 
 def write_reel(
     morph_at: "Callable[[int], Morph]",
-    count: int,
     path: PathLike,
-    settings: SaveSettings,
+    each: Sequence[SaveSettings],
     *,
     loop: bool,
     progress: "Progress | None" = None,
 ) -> Row:
-    """Render `count` morphs on one canvas into one file of any animation format.
+    """Render morphs on one canvas, `each` with its settings, into one file of any format.
 
     `morph_at(index)` is called as each is reached, so only one is in memory.
     """
     from cac.outputs.pairs import morph_legs
-    from cac.outputs.streaming import Tally, describe_animation, encoding, on_canvas, play
+    from cac.outputs.streaming import (
+        Tally,
+        describe_animation,
+        encoding,
+        mention_size,
+        on_canvas,
+        play,
+    )
 
-    path, name, settings = Path(path), format_of(path), _for_reel(settings)
+    path, name, each = Path(path), format_of(path), list(map(_for_reel, each))
+    settings = each[0]
     morph_at = lru_cache(maxsize=1)(morph_at)
     canvas = morph_at(0).size
     size = playable_size(name, canvas, settings.fps)
-    order = reel_order(count, loop, settings.there_and_back)
-    pattern = legs(frame_levels(settings), settings)
-    tally = Tally(progress, sum(len(pattern[leg]) for _, leg in order))
+    order = reel_order(len(each), loop, settings.there_and_back)
+    patterns = [legs(frame_levels(own), own) for own in each]
+    tally = Tally(progress, sum(len(patterns[index][leg]) for index, leg in order))
     # Alpha is always stored, as any later morph may have some.
     with encoding(path, name, size, True, settings) as encoder:
         for index, parts in groupby(order, key=lambda part: part[0]):
@@ -87,8 +97,9 @@ def write_reel(
                     f"{path}: morph {index + 1} is {morph.size[0]}×{morph.size[1]}, but the first "
                     f"is {canvas[0]}×{canvas[1]}. Give them all one 'size'."
                 )
-            both = morph_legs(morph, settings)
+            both = morph_legs(morph, each[index])
             shots = [shot for _, leg in parts for shot in both[leg]]
             play(on_canvas(morph, size), shots, [encoder], tally)
-    frames = sum(shot.repeats for _, leg in order for shot in pattern[leg])
+    mention_size(path, morph)
+    frames = sum(shot.repeats for index, leg in order for shot in patterns[index][leg])
     return describe_animation(path, "reel", encoder, frames)

@@ -40,6 +40,8 @@ class PairEntry:
     """How many numbered PNGs it has."""
     confidence: float = 1.0
     doubt: str = ""
+    turns: bool = False
+    """Whether the object turns round, as the two face opposite ways."""
 
     @property
     def doubtful(self) -> bool:
@@ -105,6 +107,7 @@ def write_report(
     reels: Sequence[str] = (),
     stills: Sequence[Mapping[str, Any]] = (),
     notes: Sequence[str] = (),
+    compared: bool = False,
     settings: Mapping[str, Any],
 ) -> None:
     """Write the page. Every path is relative to it, with forward slashes.
@@ -120,6 +123,7 @@ def write_report(
         pairs=_doubtful_first(pairs),
         stills=stills,
         notes=notes,
+        compared=compared,
         failures=list(failures),
         reels=reels,
         settings=settings,

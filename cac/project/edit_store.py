@@ -69,6 +69,13 @@ class EditStore(Generic[Edit]):
         path = self._find(names)
         return self._kind.load(path) if path else None
 
+    def has(self, *names: str) -> bool:
+        """Whether these images have an edit, be it a damaged one."""
+        try:
+            return self._path.is_dir() and self._find(names) is not None
+        except CacError:
+            return True
+
     def save(self, edit: Edit, *names: str) -> Path:
         """Store the edit for the images as they now are, in place of their earlier one."""
         path, checksums, earlier = self.path(*names), self._checksums(names), None

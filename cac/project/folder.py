@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cac.errors import CacError, suggestion
+from cac.errors import CacError, naming, suggestion
 from cac.io.files import PathLike
 from cac.io.landmarks import Marks
 from cac.morphing.recipes import Recipe
@@ -17,9 +17,10 @@ from cac.project.edits import OutlineEdit, PairEdit
 from cac.project.landmarks import folder_landmarks, landmark_files
 from cac.project.listing import NameIndex, entry, list_images, overlooked
 from cac.project.objects import objects_in
-from cac.project.pairs import AVERAGE, PAIRINGS, Pair, arrange_pairs, read_pair_table
+from cac.project.pairs import AVERAGE, PAIRINGS, Pair, Timing, arrange_pairs, read_pair_table
 from cac.project.seeds import SeedFiles, companion_files, read_seed_table
 from cac.project.sources import Sources, digest
+from cac.settings.output import OutputSettings
 from cac.threads import parallel_map
 
 
@@ -38,6 +39,7 @@ class Folder:
         """Each photo by name, or by the names of its several objects: NAME-1, NAME-2."""
         self._found: dict[str, SeedFiles] = {}
         self._numbers: dict[str, str] = {}
+        self._edits = entry(self.path, "edits") or self.path / "edits"
         self._name_objects()
         self.names = list(self.images)
         files = {
@@ -45,19 +47,27 @@ class Folder:
             for name, path in self.images.items()
         }
         self.index = NameIndex(files)
-        edits = entry(self.path, "edits") or self.path / "edits"
         stored = {name: path.name for name, path in files.items()}, self.image_checksum
-        self._outlines = EditStore(OutlineEdit, edits / "outlines", *stored)
-        self._pairs = EditStore(PairEdit, edits / "pairs", *stored)
+        self._outlines = EditStore(OutlineEdit, self._edits / "outlines", *stored)
+        self._pairs = EditStore(PairEdit, self._edits / "pairs", *stored)
 
     def _name_objects(self) -> None:
         found = {name: [SeedFiles()] for name in self._photos}
         if self.config.objects != "one":
             given = self._given_seeds(NameIndex(self._photos), found)[0]
-            seeds = parallel_map(
-                lambda n: objects_in(self._photos[n], given[n], self.config), given
+            # A photo that was corrected as a whole stays the one object that the user meant.
+            files = {name: path.name for name, path in self._photos.items()}
+            edits = EditStore(
+                OutlineEdit,
+                self._edits / "outlines",
+                files,
+                lambda n: self.checksum(self._photos[n]),
             )
-            found = dict(zip(given, seeds, strict=True))
+            sought = [name for name in given if len(given[name]) > 1 or not edits.has(name)]
+            seeds = parallel_map(
+                lambda n: objects_in(self._photos[n], given[n], self.config), sought
+            )
+            found |= zip(sought, seeds, strict=True)
         for photo, objects in found.items():
             for count, seed in enumerate(objects, 1):
                 number = f"-{count}" if len(objects) > 1 else ""
@@ -76,8 +86,13 @@ class Folder:
         return self.sources.checksum(path)
 
     def image_checksum(self, name: str) -> str:
-        """The photo's checksum, and the object's number if it has one."""
-        return self.checksum(self.images[name]) + self._numbers[name]
+        """The photo's checksum, the object's number if it has one, and any size it is drawn at."""
+        drawn = f"@{size}" if (size := self.drawn_size(name)) else ""
+        return self.checksum(self.images[name]) + self._numbers[name] + drawn
+
+    def drawn_size(self, name: str) -> tuple[int, int] | int | None:
+        """The size that an SVG is drawn to fit, which is the output's."""
+        return self.config.size if self.images[name].suffix.lower() == ".svg" else None
 
     def _given_seeds(
         self, index: NameIndex, names: Iterable[str], others: NameIndex | None = None
@@ -162,8 +177,8 @@ class Folder:
             *landmark_files(self.path),
         ]
 
-    def pairs_among(self, names: Sequence[str]) -> list[Pair]:
-        """The pairs that the `pairs` setting makes of the images in this order."""
+    @cached_property
+    def _pair_rows(self) -> list[tuple[Pair, Timing]]:
         pairing = self.config.pairs
         if pairing not in PAIRINGS:
             if not Path(pairing).is_file():
@@ -174,7 +189,23 @@ class Folder:
             return read_pair_table(Path(pairing), self.index)
         if pairing == "auto" and (table := entry(self.path, "pairs.csv")):
             return read_pair_table(table, self.index)
-        return arrange_pairs(names, pairing)
+        return []
+
+    def pairs_among(self, names: Sequence[str]) -> list[Pair]:
+        """The pairs that the `pairs` setting makes of the images in this order."""
+        return [pair for pair, _ in self._pair_rows] or arrange_pairs(names, self.config.pairs)
+
+    @cached_property
+    def timings(self) -> dict[tuple[str, ...], Timing]:
+        """The duration, hold and easing of each pair that has any of its own."""
+        return {pair: timing for pair, timing in self._pair_rows if timing}
+
+    def saving(self, pair: tuple[str, ...]) -> OutputSettings:
+        """The settings that a pair is saved with."""
+        with naming(" into ".join(pair)):
+            return OutputSettings.parse(
+                self.config.given(OutputSettings) | self.timings.get(pair, {})
+            )
 
     @cached_property
     def warp_target(self) -> str | None:
@@ -231,6 +262,8 @@ class Folder:
             key: self.checksum(path) for key, path in (files | {"models": models}).items() if path
         }
         inputs |= {"seed": (seed.box, seed.circle, seed.piece), "edit": self.edit_digest(name)}
+        if size := self.drawn_size(name):
+            inputs["drawn"] = size
         if marks := self.landmarks.get(name):
             inputs["landmarks"] = digest(marks.stored.tolist(), marks.upwards)
         return inputs

@@ -14,9 +14,9 @@ from cac.limits import MAX_IMAGES
 
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".heic", ".heif"}
-    | {".tif", ".tiff", ".gif", ".bmp", ".ppm", ".pgm", ".pbm", ".jp2"}
+    | {".tif", ".tiff", ".gif", ".bmp", ".ppm", ".pgm", ".pbm", ".jp2", ".svg"}
 )
-_UNREAD_SUFFIXES = (".cr2", ".cr3", ".nef", ".arw", ".dng", ".raf", ".psd", ".svg", ".jxl")
+_UNREAD_SUFFIXES = (".cr2", ".cr3", ".nef", ".arw", ".dng", ".raf", ".psd", ".jxl")
 # File systems allow 255 bytes; outputs add a level and a suffix.
 _LONGEST_STEM_BYTES = 190
 # Snakemake reads {name} and <name> in a path as placeholders, and cannot match a line break.

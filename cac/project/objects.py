@@ -26,20 +26,22 @@ def _find_boxes(path: Path, config: Config, *, is_mask: bool) -> list[tuple[int,
     from cac.geometry.regions import bounding_box
     from cac.imaging.resize import size_of
     from cac.io.images import read_image, read_mask
+    from cac.segmentation.channels import as_pixels, split_alpha
     from cac.segmentation.grid import grown
-    from cac.segmentation.regions import has_plain_backdrop
-    from cac.segmentation.segment import segment_all
+    from cac.segmentation.regions import every_region, has_plain_backdrop
+    from cac.segmentation.several import in_reading_order
 
-    image = read_mask(path) if is_mask else read_image(path)
+    image = read_mask(path) if is_mask else read_image(path, size=config.size)
     if config.objects == "plain" and not is_mask and not has_plain_backdrop(image):
         return []
-    found = segment_all(image, **config.given(SegmentSettings) | {"energy": "auto"})
+    layers = split_alpha(as_pixels(image), config.last_channel)
+    found = in_reading_order(every_region(*layers, config.backbone))
     return [grown(bounding_box(one.mask), _MARGIN, size_of(image)) for one in found]
 
 
 def _boxes(path: Path, config: Config, *, is_mask: bool) -> list[tuple[int, int, int, int]]:
     """A box round each object. They are cached, as every look at the folder needs its names."""
-    settings = str(config.values(SegmentSettings)), config.objects
+    settings = str(config.values(SegmentSettings)), config.objects, config.size
     key = digest(file_status(path), str(path.resolve()), settings, is_mask, code_version())
     cached = user_cache_path("cac") / "objects" / f"{key}.json"
     with suppress(CacError):

@@ -61,7 +61,7 @@ class Project:
         self._cached_segmentation = lru_cache(_KEPT_IN_MEMORY)(self._segment)
 
     def _read_image(self, name: str, _modified: int) -> Pixels:
-        return read_image(self.images[name])
+        return read_image(self.images[name], size=self.folder.drawn_size(name))
 
     def image(self, name: str) -> Pixels:
         """The upright sRGB image."""

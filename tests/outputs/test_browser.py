@@ -74,7 +74,7 @@ def test_videos_play_in_their_own_colours(page, tmp_path, suffix, channels, behi
 def test_a_joined_reel_plays_to_its_end(page, tmp_path):
     there, back = SlidingDisc((192, 128)), SlidingDisc((192, 128), 3, (0.75, 0.25), (BLUE, RED))
     clips = [*there.save(tmp_path / "a.mp4", frames=10), *back.save(tmp_path / "b.mp4", frames=10)]
-    join_clips(clips, tmp_path / "reel.mp4", OutputSettings(frames=10), loop=True)
+    join_clips(clips, tmp_path / "reel.mp4", [OutputSettings(frames=10)] * 2, loop=True)
     show(page, tmp_path / "reel.mp4", '<video src="{}" muted autoplay></video>')
     page.wait_for_function("document.querySelector('video').ended")
     assert page.locator("video").evaluate("video => video.duration") == pytest.approx(0.6, abs=0.01)

@@ -38,7 +38,7 @@ def places(path):
 def test_joined_clips_show_each_frame_once(tmp_path, loop, given, expected):
     settings = OutputSettings.parse({"frames": 3, "fps": 10} | given)
     clips = clips_of(chain(loop), tmp_path, settings)
-    row = join_clips(clips, tmp_path / "reel.mp4", settings, loop=loop)
+    row = join_clips(clips, tmp_path / "reel.mp4", [settings] * len(clips), loop=loop)
     assert places(tmp_path / "reel.mp4") == pytest.approx(expected, abs=0.01)
     assert (row["path"], row["frames"], row["width"]) == ("reel.mp4", len(expected), 96)
 
@@ -49,7 +49,7 @@ def test_rendered_reels_show_each_frame_once(tmp_path, suffix, loop, given, expe
     settings = OutputSettings.parse({"frames": 3, "fps": 10} | given)
     morphs, path = chain(loop, channels=4), tmp_path / f"reel.{suffix}"
     morphs[0].channels = 3
-    row = write_reel(morphs.__getitem__, len(morphs), path, settings, loop=loop)
+    row = write_reel(morphs.__getitem__, path, [settings] * len(morphs), loop=loop)
     assert places(path) == pytest.approx(expected, abs=0.01)
     assert row["frames"] == len(expected)
     assert {frame[0, 0, 3] > 127 for frame in decode(path)[0]} == {True, False}
@@ -61,7 +61,7 @@ def test_joining_changes_no_pixel_of_long_clips(tmp_path, quality, large_from, m
     monkeypatch.setattr("cac.io.encoders.video._LARGE_FRAME", large_from)
     settings = OutputSettings.parse({"frames": 40, "hold": 9, "fps": 29.97, "quality": quality})
     clips = clips_of(chain(False, size=(48, 32)), tmp_path, settings)
-    join_clips(clips, tmp_path / "reel.mp4", settings, loop=False)
+    join_clips(clips, tmp_path / "reel.mp4", [settings] * len(clips), loop=False)
     first, second = (decode(clip)[0] for clip in clips)
     frames, seconds = decode(tmp_path / "reel.mp4")
     assert np.array_equal(frames, first[: -1 - settings.hold_count] + second)
@@ -76,16 +76,15 @@ def test_a_clip_of_other_settings_is_named(tmp_path, size, frames):
     write_clip(SlidingDisc(), tmp_path / "a.mp4", settings)
     SlidingDisc(size=size).save(tmp_path / "b.mp4", frames=frames)
     with pytest.raises(CacError, match=r"b\.mp4: was not saved with the reel's"):
-        join_clips(sorted(tmp_path.iterdir()), tmp_path / "reel.mp4", settings, loop=False)
+        join_clips(sorted(tmp_path.iterdir()), tmp_path / "reel.mp4", [settings] * 2, loop=False)
     assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_caricatures_and_fixed_looks_stay_out_of_the_reel(tmp_path):
     size = (96, 64)
-    assert is_reel_clip(size, size, OutputSettings.parse({"levels": [0.2, 1]}))
-    assert not is_reel_clip(size, (96, 96), OutputSettings())
+    assert is_reel_clip(OutputSettings.parse({"levels": [0.2, 1]}))
     for given in ({"levels": [1.2]}, {"appearance_levels": [0]}, {"formats": "gif"}):
-        assert not is_reel_clip(size, size, OutputSettings.parse(given))
+        assert not is_reel_clip(OutputSettings.parse(given))
     morph = SlidingDisc()
     write_clip(morph, tmp_path / "a.mp4", OutputSettings.parse({"levels": [1.2], "frames": 3}))
     assert sorted(morph.rendered) == [0, 0.5, 1]

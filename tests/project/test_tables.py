@@ -80,7 +80,27 @@ def test_unclear_seeds_are_refused_with_the_cause(read, content, message):
 
 def test_pairs_keep_their_order_and_tell_twins_apart(read):
     pairs = read("Pairs\nTarget;Source\na.PNG;café\n\n7;a.jpg\n", read_pair_table)
-    assert pairs == [("café", "a.png"), ("a.jpg", "007")]
+    assert pairs == [(("café", "a.png"), {}), (("a.jpg", "007"), {})]
+
+
+def test_a_pair_may_have_its_own_timing(read):
+    table = "source;target;Duration (s);HOLD;easing;note\na.png;7;1,5;0;Ease-In;x\n7;a.png;;;\n"
+    timings = [timing for _, timing in read(table, read_pair_table)]
+    assert timings == [{"duration": 1.5, "hold": 0, "easing": "ease-in"}, {}]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ("duration\na.png,7,-1", "line 2: 'duration' cannot be"),
+        ("easing\na.png,7,bouncy", "line 2: 'easing' cannot be"),
+        ("durration\na.png,7,1", "Did you mean 'duration'"),
+        ("hold\na.png,7,1\na.png,7,2", "line 3: repeats a pair"),
+    ],
+)
+def test_unclear_timings_are_refused(read, columns, message):
+    with pytest.raises(CacError, match=message):
+        read(f"source,target,{columns}\n", read_pair_table)
 
 
 def test_written_text_is_never_a_formula_and_numbers_stay_numbers(tmp_path):

@@ -48,6 +48,12 @@ def test_each_object_of_a_scan_is_an_image_like_any_other(tmp_path):
         assert (mask & found.mask).sum() > 0.98 * (mask | found.mask).sum()
 
 
+def test_a_photo_that_was_corrected_as_a_whole_stays_one_object(tmp_path):
+    photos = draw_scan(tmp_path / "photos")
+    Project(photos).save_edit(OutlineEdit(box=(0, 0, 96, 72)), "scan")
+    assert Project(photos, objects="plain").names == ["scan", "single"]
+
+
 def test_objects_take_seeds_and_edits_of_their_own(tmp_path):
     photos = draw_scan(tmp_path / "photos")
     Project(photos, objects="all").save_edit(OutlineEdit(vertices=12), "scan-2")

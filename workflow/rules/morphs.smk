@@ -55,7 +55,7 @@ rule render:
             )
             for suffix in plan.config.animation_formats
         ],
-        [result(pattern) for pattern in step_patterns(plan.config)],
+        [result(pattern) for pattern in step_patterns(plan)],
     params:
         made_from=params_of("render"),
     log:

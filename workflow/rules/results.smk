@@ -49,7 +49,7 @@ rule part:
     log:
         f"{OUT}/.cac/scratch/{{part}}.log",
     wildcard_constraints:
-        part=part_pattern(plan.config),
+        part=part_pattern(plan),
     run:
         if not os.path.exists(output[0]):
             raise WorkflowError(f"{output[0]}: these images and settings give no such file.")

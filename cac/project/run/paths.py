@@ -9,7 +9,6 @@ from typing import Any
 from cac.errors import CacError
 from cac.project.run.ledger import Job
 from cac.project.run.plan import Plan
-from cac.settings.output import OutputSettings
 
 COMPARISON = (
     *("distances.csv", "neighbours.csv", "clusters.csv", "points.csv", "points.tps", "mean.csv"),
@@ -34,8 +33,11 @@ def output_prefix(plan: Plan, config: Mapping[str, Any]) -> str:
     )
 
 
-def step_patterns(settings: OutputSettings) -> list[str]:
-    """The numbered files of a pair, unless they are very many or measuring decides their names."""
+def step_patterns(plan: Plan) -> list[str]:
+    """The numbered files of a pair, unless they are very many or their names vary by pair."""
+    settings = plan.config
+    if not settings.names_levels and any("duration" in own for own in plan.folder.timings.values()):
+        return []
     if not settings.writes_steps or (settings.spacing == "measured" and settings.names_levels):
         return []
     from cac.outputs.steps import step_files
@@ -44,11 +46,11 @@ def step_patterns(settings: OutputSettings) -> list[str]:
     return [path.as_posix() for path in files if len(files) <= _MOST_STEPS_DECLARED]
 
 
-def part_pattern(settings: OutputSettings) -> str:
+def part_pattern(plan: Plan) -> str:
     """A regular expression for the results that no other rule declares."""
     declared = "|".join(map(re.escape, COMPARISON))
     parts = [r"segments/[^/]+/image\.png", f"compare/(?!(?:{declared})$).+"]
-    if settings.writes_steps and not step_patterns(settings):
+    if plan.config.writes_steps and not step_patterns(plan):
         parts.append("morphs/[^/]+/.+")
     return "|".join(f"(?:{part})" for part in parts)
 

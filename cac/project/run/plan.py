@@ -329,11 +329,14 @@ class Plan:
                 return (SegmentSettings, StimulusSettings, *drawing), {"blends": blended}
             case "interpolate":
                 match = self.basis(job._replace(rule="correspond"))
-                return (MorphSettings,), {"match": match, "levels": config.frame_count}
+                levels = folder.saving(job.names).frame_count
+                return (MorphSettings,), {"match": match, "levels": levels}
             case "render" | "clip":
                 warp = self.basis(job._replace(rule="interpolate"))
                 canvas = {"canvas": self.reel_size} if job.rule == "clip" else {}
-                return (OutputSettings,), {"warp": warp} | canvas
+                return (OutputSettings,), {"warp": warp} | canvas | folder.timings.get(
+                    job.names, {}
+                )
             case "reel":
                 morphs = [self.basis(self.pair_job("render", pair)) for pair in self.reel_pairs()]
                 return (), {"morphs": digest(morphs), "canvas": self.reel_size}

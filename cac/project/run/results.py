@@ -69,7 +69,8 @@ def _finished(plan: Plan, rule: str) -> list[tuple[Job, dict[str, Any]]]:
     return [(job, receipt.data) for job, receipt in receipts if receipt.basis and receipt.code]
 
 
-def _pair_entry(job: Job, rows: list[dict[str, Any]]) -> PairEntry:
+def _pair_entry(plan: Plan, job: Job, rows: list[dict[str, Any]]) -> PairEntry:
+    verdict = plan.ledger.receipt(job._replace(rule="interpolate")).data
     paths = [row["path"] for row in rows]
     files = [path for path in paths if len(PurePosixPath(path).parts) == 2]
     source, target = job.names
@@ -80,6 +81,7 @@ def _pair_entry(job: Job, rows: list[dict[str, Any]]) -> PairEntry:
         match=f"pairs/{job.stem}/match.jpg",
         files=files,
         steps=sum(row["kind"] == "step" for row in rows),
+        **{name: verdict[name] for name in verdict.keys() & {"confidence", "doubt", "turns"}},
     )
 
 
@@ -95,7 +97,7 @@ def read_results(plan: Plan) -> Results:
             )
             for job, data in outlines
         ],
-        pairs=[_pair_entry(job, data["rows"]) for job, data in morphs],
+        pairs=[_pair_entry(plan, job, data["rows"]) for job, data in morphs],
         reels=[row["path"] for row in reel_rows],
         failures=[
             Failure(job.stem or job.rule, plan.failures[job.id])
@@ -149,6 +151,7 @@ def write_results(plan: Plan, staged: Path) -> None:
         reels=results.reels,
         stills=[row for row in results.rows if row["kind"] in _SHOWN_KINDS],
         notes=notes,
+        compared=plan.config.compare and bool(_finished(plan, "compare")),
         settings=record.settings,
     )
     if plan.config.models:
@@ -184,6 +187,14 @@ def summarise(plan: Plan) -> str:
             f"  The report shows them first. To correct one, draw on it with: {lab}",
             f"  Or give it a box in {plan.folder.path / 'seeds.csv'}, such as:",
             f"    image,x0,y0,x1,y1\n    {example.getvalue().strip()}",
+        ]
+    if doubtful_pairs := sorted(
+        (p for p in results.pairs if p.doubtful), key=lambda p: p.confidence
+    ):
+        lines += [
+            f"Doubtful pairs: {_listed([f'{p.source} into {p.target}' for p in doubtful_pairs])}",
+            f"  {doubtful_pairs[0].doubt}",
+            f"  The report shows them first. To pin parts, use: {lab}",
         ]
     count, size = measure_folder(plan.ledger.aside)
     if count:

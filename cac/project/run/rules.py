@@ -52,7 +52,7 @@ class Task:
 
     @property
     def saving(self) -> OutputSettings:
-        return self.project.config.only(OutputSettings)
+        return self.project.folder.saving(self.job.names)
 
     @property
     def pair_folder(self) -> Path:
@@ -166,7 +166,11 @@ def interpolate(task: Task) -> Data:
     levels = [step / (count - 1) for step in range(count)]
     save_cages(levels, list(map(morph.cage, levels)), morph.size, task.pair_folder / "cages.json")
     save_warp(morph.warp, task.pair_folder / "warp.npz")
-    return {"cages": count}
+    return {
+        "confidence": morph.confidence,
+        "doubt": morph.doubt,
+        "turns": morph.correspondence.mirrored,
+    }
 
 
 def render(task: Task) -> Data:
@@ -192,16 +196,12 @@ def reel(task: Task) -> Data:
     def morph_at(index: int) -> Morph:
         return task.stored_morph(parts[index], finished=True, **canvas)
 
-    rows = []
+    rows, each = [], list(map(plan.folder.saving, pairs))
     for suffix in plan.reel_formats:
         path = task.staged / f"reel.{suffix}"
         if suffix == "mp4":
             clips = [plan.output / plan.clip_path(pair) for pair in pairs]
-            rows.append(join_clips(clips, path, task.saving, loop=loop))
+            rows.append(join_clips(clips, path, each, loop=loop))
         else:
-            rows.append(
-                write_reel(
-                    morph_at, len(parts), path, task.saving, loop=loop, progress=task.progress
-                )
-            )
+            rows.append(write_reel(morph_at, path, each, loop=loop, progress=task.progress))
     return {"rows": rows}

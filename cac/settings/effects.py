@@ -7,7 +7,7 @@ from cac.settings.config import Config
 from cac.settings.match import MatchSettings
 from cac.settings.models import RecogniseSettings
 from cac.settings.segment import SegmentSettings
-from cac.settings.shapes import CompareSettings, DistanceSettings
+from cac.settings.shapes import DistanceSettings, SpecimenSettings
 
 _CAGE = ("vertices", "cage_ratio", "smoothing")
 _CAGELESS_ENERGIES = ("auto", "sam")
@@ -87,7 +87,7 @@ def _rules(config: Config, work: Work) -> Iterator[tuple[Iterable[str], object, 
         several = len(config.appearance_levels) > 1
         yield ["appearance_levels"], several, "an animation keeps only one. Save into a folder"
 
-    comparing = CompareSettings.model_fields.keys() - MatchSettings.model_fields.keys()
+    comparing = SpecimenSettings.model_fields.keys() - MatchSettings.model_fields.keys()
     yield comparing, not work.compares, "it is for --compare"
     summary = comparing - DistanceSettings.model_fields.keys()
     yield summary, not work.summarises, "a query makes no clusters or modes"

@@ -81,7 +81,6 @@ def test_a_clip_of_other_settings_is_named(tmp_path, size, frames):
 
 
 def test_caricatures_and_fixed_looks_stay_out_of_the_reel(tmp_path):
-    size = (96, 64)
     assert is_reel_clip(OutputSettings.parse({"levels": [0.2, 1]}))
     for given in ({"levels": [1.2]}, {"appearance_levels": [0]}, {"formats": "gif"}):
         assert not is_reel_clip(OutputSettings.parse(given))

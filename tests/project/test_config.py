@@ -8,6 +8,7 @@ import yaml
 from cac.errors import CacError
 from cac.project.config import read_config
 from cac.project.folder import Folder
+from cac.settings.base import Settings
 from cac.settings.config import GROUPS, Config
 from cac.settings.reference import GENERATED
 
@@ -74,8 +75,9 @@ def test_given_settings_override_the_folders_own(tmp_path):
 
 
 def test_no_two_groups_share_a_name_and_each_is_described():
-    uses = Counter(name for group in GROUPS for name in group.model_fields)
-    assert [name for name in uses if uses[name] > 1] == ["backbone"]  # one inherited field
+    declarers = {base for group in GROUPS for base in group.__mro__ if issubclass(base, Settings)}
+    uses = Counter(name for base in declarers for name in vars(base).get("__annotations__", {}))
+    assert [name for name in uses if uses[name] > 1] == []
     assert all(field.description for field in Config.model_fields.values())
 
 

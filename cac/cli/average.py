@@ -99,7 +99,9 @@ def run(arguments: argparse.Namespace) -> int:
         if inner := projects.get(path):
             matching = inner.config.given(MatchSettings)
             shares = inner.config.weights or None
-            return average_of(_objects_of(inner), len(inner.names), shares, **matching)
+            return average_of(
+                _objects_of(inner), len(inner.names), shares, names=inner.names, **matching
+            )
         found = segment_file(path, {}, outlining)
         mention_doubt(path, found, "average a folder, and correct it in `cac lab`")
         return found
@@ -109,13 +111,13 @@ def run(arguments: argparse.Namespace) -> int:
         config = project.config
         note_idle_settings(arguments, Work(), config)
         settings = {name: v for group in _BLENDING for name, v in config.given(group).items()}
-        load, count = _objects_of(project), len(project.names)
+        load, names = _objects_of(project), project.names
         weights = weights or config.weights or None
     else:
         note_idle_settings(arguments, Work())
         each = remembering(find, lambda path: None if path in projects else read_image(path))
-        load, count = lambda index: each(paths[index]), len(paths)
-    mean = average_of(load, count, weights, arguments.appearance, **settings)
+        load, names = lambda index: each(paths[index]), list(map(str, paths))
+    mean = average_of(load, len(names), weights, arguments.appearance, names=names, **settings)
     with guard.writing(output.parent, sorted(paths)) as new:
         write_picture(new / output.name, mean.image)
     print(f"The average is in {output.absolute()}")

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cac.arrays import Points
+from cac.backbone.features import load_backbone
+from cac.correspondence.pictures import is_plain
 from cac.morphing.morph import Morph
 from cac.morphing.morph_space import Load, MorphSpace, carried, likeness, most_typical
 from cac.segmentation.result import DOUBTFUL_BELOW, Segmentation
@@ -44,7 +46,10 @@ class LandmarkCarrier:
 
     def onto(self, target: Segmentation) -> Carried:
         """The landmarks of another object. Any that it has are not looked at."""
-        morph = Morph(self._mean, replace(target, landmarks=None), **self._settings)
+        morph = Morph(self._mean, replace(target, landmarks=None), artwork=False, **self._settings)
         assert self._mean.landmarks is not None
-        confidence = getattr(morph, "confidence", 1.0)
+        confidence = morph.confidence
+        if not is_plain(self._mean) and load_backbone(morph.settings.backbone):
+            # Unrelated objects make a sound morph, but their points would mean nothing.
+            confidence = min(confidence, morph.correspondence.likeness)
         return Carried(carried(morph, self._mean.landmarks), confidence)

@@ -15,6 +15,9 @@ class Equaliser(Protocol):
     def pose(self, t: float, matte: Callable[[Shape], Pixels]) -> Floats | None:
         """A (2, 3) similarity of the canvas that moves the object at level `t`."""
 
+    def masked(self, matte: Pixels) -> Pixels:
+        """The part of a matte that is shown."""
+
     def finish(self, frame: Callable[[], Pixels], matte: Callable[[], Pixels]) -> Pixels:
         """A frame as it is shown."""
 
@@ -22,6 +25,9 @@ class Equaliser(Protocol):
 @runtime_checkable
 class Equalised(Protocol):
     """An object of such a set."""
+
+    def ends(self, other: Segmentation) -> tuple[Segmentation, Segmentation]:
+        """What a morph into `other` is made between: both, without what masks every frame."""
 
     def equaliser(
         self, other: Segmentation, size: Size, placement: Placement, background: str

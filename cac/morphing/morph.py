@@ -68,7 +68,7 @@ class Morph:
         **settings: Any,
     ) -> None:
         a, b = check_segmentation(a, "a"), check_segmentation(b, "b")
-        self.a, self.b = a, b
+        self.a, self.b = a, b = a.ends(b) if isinstance(a, Equalised) else (a, b)
         self._pins = as_pins(pins, (size_of(a.image), size_of(b.image)))
         if correspondence is not None:
             if len(self._pins) and not np.array_equal(self._pins, correspondence.pins):
@@ -175,7 +175,8 @@ class Morph:
 
     def matte(self, t: float) -> Pixels:
         """(H, W) uint8: the share of each pixel that the object covers."""
-        return self._matte(self._shape(t))
+        matte = self._matte(self._shape(t))
+        return self._equaliser.masked(matte) if self._equaliser else matte
 
     def mask(self, t: float) -> Mask:
         """(H, W) bool: the pixels that the object mostly covers."""

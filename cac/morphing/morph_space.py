@@ -227,6 +227,8 @@ class MorphSpace:
             include={"method", "align_interiors"}
         )
 
+        doubtful = set()
+
         def member(index: int) -> _Member:
             source = self._load(index)
             own = source.landmarks
@@ -237,10 +239,12 @@ class MorphSpace:
                 )
             found, mirrored, runs_on = points.copy(), False, False
             if index != itself:
-                morph = Morph(mean, source, **matching)
+                morph = Morph(mean, source, artwork=False, **matching)
                 found = carried(morph, points)
                 mirrored = morph.warp is not None and morph.warp.mirrored
                 runs_on = morph.warp is not None and morph.warp.runs_on
+                if itself is None and morph.doubtful:
+                    doubtful.add(index)
             if own is not None:
                 found[grid.count :] = np.where(np.isnan(own), found[grid.count :], own)
             placed = as_complex(place(size_of(source.image), self.size, self._fit).to_canvas(found))
@@ -263,6 +267,8 @@ class MorphSpace:
                 for item in (item for item in members if np.isnan(item.points[mark])):
                     item.points[mark] = item.points[vertex]
         self._members = dict(zip(chosen, members, strict=True))
+        self.doubtful = sorted(doubtful)
+        """The objects whose parts may not have met the mean's."""
 
     def _shape(self, weights: Floats) -> Points:
         """The grid and the landmarks of a blend."""

@@ -23,8 +23,7 @@ from cac.settings.morph import MorphSettings
 from cac.settings.stimuli import StimulusSettings
 from cac.stimuli.blends import Blends
 from cac.stimuli.controls import diffeomorphic, phase_scrambled, symmetrised
-from cac.stimuli.equalise import Stimulus
-from cac.stimuli.looks import with_tone
+from cac.stimuli.equalise import Stimulus, unmasked
 from cac.stimuli.measures import Targets
 from cac.threads import parallel_map
 
@@ -48,10 +47,8 @@ def _stills(name: str, source: Segmentation, config: Config) -> Iterator[tuple[s
     for control, level in config.control_levels:
         facts = {} if level is None else {"seed": seed, "scramble_level": level}
         if level is None:
-            even = symmetrised(source, **config.given(MatchSettings))
-            made = shown(even, **drawing)
-            if isinstance(source, Stimulus):
-                made = with_tone(made, Morph(even, even, **drawing).matte(0), source.targets)
+            even = symmetrised(unmasked(source), **config.given(MatchSettings))
+            made = shown(source.like(even) if isinstance(source, Stimulus) else even, **drawing)
         elif control == "phase":
             made = phase_scrambled(flatten(picture, config.flatten_onto), level, seed)
         else:
@@ -103,7 +100,7 @@ def write_blends(
 
     def family(names: list[str], own: list[Recipe]) -> list[tuple[Row, Tile]]:
         blends = Blends.of(
-            lambda k: load(names[k]), len(names), targets, reused=len(own) > 1, **settings
+            lambda k: load(names[k]), names, targets, reused=len(own) > 1, **settings
         )
         return parallel_map(partial(write, blends, names), own)
 

@@ -1,7 +1,9 @@
 """Averages and other blends of many objects, equalised as their set is."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from cac.morphing.morph_space import Load, MorphSpace, checked_weights
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 from cac.settings.stimuli import StimulusSettings
-from cac.stimuli.equalise import Stimulus, equalise, faced
+from cac.stimuli.equalise import Stimulus, equalise, faced, unmasked
 from cac.stimuli.measures import Targets
 from cac.stimuli.targets import set_targets
 
@@ -32,60 +34,76 @@ class Blends:
 
     def __init__(self, objects: Iterable[Segmentation], **settings: Any) -> None:
         objects = list(objects)
-        self._start(objects.__getitem__, len(objects), None, True, settings)
+        self._start(objects.__getitem__, _numbered(len(objects)), None, True, settings)
 
     @classmethod
     def of(
-        cls, load: Load, count: int, targets: Targets | None, *, reused: bool, **settings: Any
+        cls,
+        load: Load,
+        names: Sequence[str],
+        targets: Targets | None,
+        *,
+        reused: bool,
+        **settings: Any,
     ) -> "Blends":
         """For objects that are loaded when needed, and perhaps part of a set with `targets`."""
         blends = cls.__new__(cls)
-        blends._start(load, count, targets, reused, settings)
+        blends._start(load, names, targets, reused, settings)
         return blends
 
     def _start(
-        self, load: Load, count: int, targets: Targets | None, reused: bool, given: dict[str, Any]
+        self,
+        load: Load,
+        names: Sequence[str],
+        targets: Targets | None,
+        reused: bool,
+        given: dict[str, Any],
     ) -> None:
-        checked_weights(None, count)
+        checked_weights(None, count := len(names))
         chosen = BlendingSettings.parse(given)
-        self._stimuli, self._background = chosen.only(StimulusSettings), chosen.background
-        drawing = chosen.given(PairSettings)
-        self._targets: Targets = {}
+        drawing, self._background = chosen.given(PairSettings), chosen.background
+        self._equalised: Callable[[Segmentation], Stimulus] | None = None
+        prepared: Callable[[Segmentation], Segmentation] = partial(faced, targets={})
         if chosen.changes_images:
-            match = chosen.given(MatchSettings)
-            self._targets = targets or set_targets(
-                load, count, self._stimuli, size=chosen.size, **match
-            )
-            self._set = self._targets
+            stimuli, match = chosen.only(StimulusSettings), chosen.given(MatchSettings)
+            targets = targets or set_targets(load, count, stimuli, size=chosen.size, **match)
+            prepared = partial(faced, targets=targets)
+            self._equalised = partial(equalise, targets=targets, settings=stimuli)
             if chosen.moves_objects:  # they are scaled once, from their own size
                 drawing |= {"size": None, "fit": "contain"}
         elif chosen.size is None and (first := _of_one_set(load, count)):
-            self._stimuli, self._set = first.settings, first.targets
-            done = {"mirrored", "oval"}
-            self._targets = {k: v for k, v in first.targets.items() if k not in done} | {"zoom": 1}
-        if self._stimuli.changes_images and chosen.background not in ("blend", "first"):
+            prepared, self._equalised = unmasked, first.like
+        if self._equalised and chosen.background not in ("blend", "first"):
             drawing["background"] = "transparent"
-        self.space = MorphSpace(
-            lambda index: faced(load(index), self._targets), count, reused=reused, **drawing
-        )
+        self.space = MorphSpace(lambda k: prepared(load(k)), count, reused=reused, **drawing)
+        if doubtful := [names[index] for index in self.space.doubtful]:
+            warnings.warn(
+                f"These may be blended with their parts out of place: {', '.join(doubtful)}. "
+                "Check their outlines, or give the images landmarks.",
+                stacklevel=3,
+            )
 
     def blend(
         self, weights: ArrayLike | None = None, appearance: ArrayLike | None = None
     ) -> Segmentation:
         """A blend as an object. `weights` count for its appearance too, unless that has its own."""
         blend = self.space.blend(weights, appearance)
-        if not self._stimuli.changes_images:
+        if not self._equalised:
             return blend
-        stimulus = replace(equalise(blend, self._targets, self._stimuli), targets=self._set)
+        stimulus = self._equalised(blend)
         return replace(stimulus, image=shown(stimulus, background=self._background))
 
     def picture(
         self, weights: ArrayLike | None = None, appearance: ArrayLike | None = None
     ) -> Pixels:
         """A blend's image alone."""
-        if self._stimuli.changes_images:
+        if self._equalised:
             return self.blend(weights, appearance).image
         return self.space.picture(weights, appearance)
+
+
+def _numbered(count: int) -> list[str]:
+    return [f"objects[{index}]" for index in range(count)]
 
 
 def _of_one_set(load: Load, count: int) -> Stimulus | None:
@@ -101,14 +119,18 @@ def average_of(
     count: int,
     weights: ArrayLike | None,
     appearance: ArrayLike | None = None,
-    targets: Targets | None = None,
+    *,
+    names: Sequence[str] = (),
     **settings: Any,
 ) -> Segmentation:
     """`average`, for objects that are loaded one at a time, so that few are ever in memory."""
     shape = checked_weights(weights, count)
     colours = shape if appearance is None else checked_weights(appearance, count)
     used = np.flatnonzero((shape != 0) | (colours != 0)).tolist()
-    blends = Blends.of(lambda k: load(used[k]), len(used), targets, reused=False, **settings)
+    names = names or _numbered(count)
+    blends = Blends.of(
+        lambda k: load(used[k]), [names[k] for k in used], None, reused=False, **settings
+    )
     return blends.blend(shape[used], colours[used])
 
 

@@ -45,7 +45,7 @@ def symmetrised(source: Segmentation, **settings: Any) -> Segmentation:
     `Morph`.
     """
     twin, marks = mirrored(check_segmentation(source, "source")), source.landmarks
-    settings |= {"rotation": "upright"}
+    settings |= {"rotation": "upright", "artwork": False}
     morph = Morph(source, replace(twin, landmarks=None), **settings)
     if marks is not None and twin.landmarks is not None:
         paired = _twins(marks, carried(morph, marks), twin.landmarks)

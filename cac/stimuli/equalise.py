@@ -14,12 +14,12 @@ from cac.imaging.resize import fit_within, resize, size_of
 from cac.morphing.canvas import Placement
 from cac.morphing.layers.fill import fill_smoothly
 from cac.morphing.layers.image_layers import in_colour
-from cac.morphing.morph_space import fingerprint, outlined
+from cac.morphing.morph_space import fingerprint
 from cac.segmentation.mirroring import mirrored
 from cac.segmentation.result import Segmentation
 from cac.settings.stimuli import StimulusSettings
 from cac.stimuli.equalising_morphs import FrameEqualiser
-from cac.stimuli.looks import in_grey, silhouette, through_oval, with_tone
+from cac.stimuli.looks import in_grey, oval_cover, silhouette, through, with_tone
 from cac.stimuli.measures import ROUND, Targets, measure, placement, similarity
 
 _SURROUNDINGS_SIDE = 128
@@ -35,6 +35,8 @@ class Stimulus(Segmentation):
     """(2, 3): takes points of the photo to this image."""
     aligned: bool
     """Whether its long axis was laid along the set's. A round object has none."""
+    whole: "Stimulus | None" = None
+    """What lies under its oval. Morphs and blends are made of that, so the oval stays still."""
 
     @property
     def mirrored(self) -> bool:
@@ -46,6 +48,16 @@ class Stimulus(Segmentation):
         if not isinstance(other, Stimulus):
             return False
         return other.targets == self.targets and other.settings.look == self.settings.look
+
+    def like(self, other: Segmentation) -> "Stimulus":
+        """Something made from objects of this set, on their canvas, equalised as they are."""
+        again = equalise(other, self.targets | {"mirrored": [], "zoom": 1}, self.settings)
+        whole = again.whole and replace(again.whole, targets=self.targets)
+        return replace(again, targets=self.targets, whole=whole)
+
+    def ends(self, other: Segmentation) -> tuple[Segmentation, Segmentation]:
+        """What a morph into `other` is made between."""
+        return (unmasked(self), unmasked(other)) if self.is_of_set(other) else (self, other)
 
     def equaliser(
         self, other: Segmentation, size: Size, placement: Placement, background: str
@@ -63,6 +75,11 @@ class Stimulus(Segmentation):
     def to_photo(self, points: ArrayLike) -> Points:
         """Where points (..., 2) of this image lie in the photo."""
         return moved(np.asarray(points, float), _inverse(self.placement))
+
+
+def unmasked(source: Segmentation) -> Segmentation:
+    """An object without its oval, if it has one."""
+    return (source.whole or source) if isinstance(source, Stimulus) else source
 
 
 def _inverse(matrix: Floats) -> Floats:
@@ -137,21 +154,29 @@ def equalise(segmentation: Segmentation, targets: Targets, settings: StimulusSet
     kept = {field.name: getattr(source, field.name) for field in fields(Segmentation)}
     for name in "cage", "contour", "landmarks":
         kept[name] = None if kept[name] is None else moved(kept[name], matrix)
-    if "oval" in targets:
-        image = through_oval(image, matte, targets["oval"])
-        matte = image[..., 3].copy()
-    if matte.max() < 128:
-        raise CacError("No part of an object is left in view. Check 'align_to', 'oval' and 'size'.")
-    if "oval" in targets:
-        cut = outlined(image, matte, None, len(source.cage), source.cage_ratio)
-        kept |= {"cage": cut.cage, "contour": cut.contour}
-    if settings.look == "silhouette":
-        image = silhouette(matte, settings.silhouette_colour)
-        matte = image[..., 3].copy()
-    else:
-        image = with_tone(in_grey(image) if settings.look == "grey" else image, matte, targets)
     if turned_round:
         last = moved(np.array([source.matte.shape[1] - 1.0, 0]), matrix)
         matrix = np.column_stack([-matrix[:, 0], matrix[:, 1], last])
-    kept |= {"image": image, "matte": matte, "mask": matte >= 128}
-    return Stimulus(**kept, targets=targets, settings=settings, placement=matrix, aligned=aligned)
+
+    def stimulus(image: Pixels, matte: Pixels, whole: Stimulus | None = None) -> Stimulus:
+        layers = kept | {"image": image, "matte": matte, "mask": matte >= 128}
+        return Stimulus(
+            **layers,
+            targets=targets,
+            settings=settings,
+            placement=matrix,
+            aligned=aligned,
+            whole=whole,
+        )
+
+    image, whole = in_grey(image) if settings.look == "grey" else image, None
+    if "oval" in targets:
+        whole = stimulus(np.dstack([image[..., :3], matte]), matte)
+        image = through(whole.image, oval_cover(size_of(matte), targets["oval"]), "transparent")
+        matte = image[..., 3].copy()
+    if matte.max() < 128:
+        raise CacError("No part of an object is left in view. Check 'align_to', 'oval' and 'size'.")
+    if settings.look == "silhouette":
+        image = silhouette(matte, settings.silhouette_colour)
+        return stimulus(image, image[..., 3].copy(), whole)
+    return stimulus(with_tone(image, matte, targets), matte, whole)

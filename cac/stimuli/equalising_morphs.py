@@ -11,10 +11,11 @@ import numpy as np
 
 from cac.arrays import Floats, Pixels, Size
 from cac.imaging.colour import flatten
+from cac.lazy import once
 from cac.morphing.canvas import Placement
 from cac.morphing.renderer import Shape
 from cac.settings.stimuli import StimulusSettings
-from cac.stimuli.looks import TONES, silhouette, with_tone
+from cac.stimuli.looks import TONES, oval_cover, silhouette, through, with_tone
 from cac.stimuli.measures import Moments, Targets, moments, similarity, turn_towards
 
 _LEVELS_KEPT = 256
@@ -34,14 +35,26 @@ class FrameEqualiser:
     _measured: dict[float, Moments] = field(default_factory=dict)
     """Recent results of `_measure`, which a step's frame, mask and outline all need."""
 
+    @once
+    def _cover(self) -> Floats:
+        x, y, *sides = self.targets["oval"]
+        oval = [*self.placement.to_canvas((x, y)), *(self.placement.scale * np.array(sides))]
+        return oval_cover(self.size, oval)
+
+    def masked(self, matte: Pixels) -> Pixels:
+        return np.rint(matte * self._cover).astype(np.uint8) if "oval" in self.targets else matte
+
     def finish(self, frame: Callable[[], Pixels], matte: Callable[[], Pixels]) -> Pixels:
         if self.settings.look == "silhouette":
-            flat = silhouette(matte(), self.settings.silhouette_colour)
+            flat = silhouette(self.masked(matte()), self.settings.silhouette_colour)
             clear = self.background in ("transparent", "blend", "first")
             return flat if clear else flatten(flat, self.background)
+        picture = frame()
+        if "oval" in self.targets:
+            picture = through(picture, self._cover, self.background)
         if self.targets.keys() & TONES:
-            return with_tone(frame(), matte(), self.targets, self.placement.scale)
-        return frame()
+            return with_tone(picture, self.masked(matte()), self.targets, self.placement.scale)
+        return picture
 
     def pose(self, t: float, matte: Callable[[Shape], Pixels]) -> Floats | None:
         """The move that brings the object at level `t` back to its set's size, place and axis."""

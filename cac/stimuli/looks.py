@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cac.arrays import Floats, Mask, Pixels
+from cac.arrays import Floats, Mask, Pixels, Size
 from cac.geometry.regions import bounding_box
-from cac.imaging.colour import to_grey
+from cac.imaging.colour import flatten, to_grey, without_hidden_colours
 from cac.settings.colours import to_rgb
 from cac.stimuli.grey_levels import with_statistics
 from cac.stimuli.measures import Targets
@@ -39,16 +39,21 @@ def silhouette(matte: Pixels, colour: str) -> Pixels:
     return flat
 
 
-def through_oval(image: Pixels, matte: Pixels, oval: Sequence[float]) -> Pixels:
-    """RGBA: the part of the object within an oval of this centre, width and height."""
+def oval_cover(size: Size, oval: Sequence[float]) -> Floats:
+    """(H, W): the share of each pixel within an oval of this centre, width and height."""
     x, y, width, height = oval
-    rows, columns = np.ogrid[: matte.shape[0], : matte.shape[1]]
+    rows, columns = np.ogrid[: size[1], : size[0]]
     across, down = (columns - x) / (width / 2), (rows - y) / (height / 2)
     radius = np.hypot(across, down)
     slope = np.hypot(across / (width / 2), down / (height / 2)) + 1e-12
-    cover = np.where(radius < 0.5, 1, np.clip(0.5 - (radius - 1) * radius / slope, 0, 1))
-    alpha = np.rint(matte * cover).astype(np.uint8)
-    return np.dstack([image[..., :3] * (alpha > 0)[..., None], alpha])
+    return np.where(radius < 0.5, 1, np.clip(0.5 - (radius - 1) * radius / slope, 0, 1))
+
+
+def through(picture: Pixels, cover: Floats, background: str) -> Pixels:
+    """The picture where `cover` is 1. Elsewhere RGBA is clear, and RGB shows the colour."""
+    alpha = np.rint(cover * (picture[..., 3] if picture.shape[2] == 4 else 255)).astype(np.uint8)
+    masked = without_hidden_colours(np.dstack([picture[..., :3], alpha]))
+    return masked if picture.shape[2] == 4 else flatten(masked, background)
 
 
 def tone(image: Pixels, mask: Mask) -> tuple[float, float]:

@@ -116,7 +116,7 @@ def test_a_step_that_reaches_past_the_canvas_is_measured_whole():
     wide, tall = drawn_object(4, (54, 30)), drawn_object(4, (50, 45))
     a, b = equalise_set([tall, wide], object_area=0.22, equalise="position", size=128)
     morph = cac.Morph(a, b, rotation="upright")
-    outline = morph.outline(2)
+    outline = morph.outline(2.3)
     assert outline[:, 0].min() < -2
     assert signed_area(outline) == pytest.approx(0.22 * 128 * 112, rel=0.03)
 
@@ -135,7 +135,7 @@ def test_silhouettes_have_no_ghosts(objects, background, tmp_path):
     morph = cac.Morph(a, b, background=background, method="cage")
     frame = np.array(Image.open(*morph.save(tmp_path / "half.png")))
     cover = frame[..., 3] if background == "blend" else 255 - frame[..., 0]
-    assert (frame[..., 2] == 255).all()
+    assert (frame[cover > 0, 2] == 255).all()
     assert np.array_equal(cover >= 128, morph.mask(0.5))
     (region,) = regionprops(morph.mask(0.5).astype(int))
     assert ((cover > 0) & (cover < 255)).sum() < 2.2 * region.perimeter

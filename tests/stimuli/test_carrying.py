@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from PIL import Image
+from skimage import data
 
 import cac
 from cac.cli.main import main
@@ -53,3 +55,11 @@ def test_every_format_can_go_elsewhere(tmp_path, truth, capsys):
         points = cac.read_landmarks(out / file, folder / "c.png")
         assert points == pytest.approx(cac.read_landmarks(out / "c.tem"), abs=0.011)
     assert not (folder / "c.tem").exists()
+
+
+def test_an_image_of_something_else_is_doubtful(tmp_path, truth, capsys):
+    folder = tmp_path / "faces"
+    write_tem(folder / "a.tem", truth["a"])
+    Image.fromarray(data.coffee()[::2, ::2]).save(folder / "cup.png")
+    assert carry(folder) == 0
+    assert capsys.readouterr().err.strip().endswith("`cac lab`: cup.")

@@ -139,9 +139,9 @@ def test_impossible_settings_are_explained(faces, settings, message):
 def test_an_oval_is_the_outline_of_every_step(faces):
     y, x = np.mgrid[:160, :160]
     radius = np.hypot((x - 80) / 25, (y - 88) / 35)
-    for image, mask in steps(faces, align=[0, 1], oval=[80, 88, 50, 70], equalise="luminance")[1:5]:
-        assert mask[radius < 0.97].all() and not mask[radius > 1.03].any()
-        assert (image[radius > 1.1] == 128).all()
+    for image, mask in steps(faces, align=[0, 1], oval=[80, 88, 50, 70], equalise="luminance")[1:]:
+        assert mask[radius < 0.99].all() and not mask[radius > 1.01].any()
+        assert (image[radius > 1.03] == 128).all()
     first = cac.equalise_set(faces, align="all", oval=True)[0]
     assert not first.image[first.matte == 0].any()
     assert first.mask[*np.rint(first.landmarks[:2]).astype(int).T[::-1]].all()

@@ -1,11 +1,11 @@
-"""`cac compare`: distances, clusters and statistics of the shapes in a folder."""
+"""`cac compare`: sizes, distances, clusters and statistics of the shapes in a folder."""
 
 import argparse
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cac.cli.checks import check_images, default_output, mention_doubt, readable, review
+from cac.cli.checks import check_images, default_output, mention_doubt
 from cac.cli.options import (
     add_force,
     add_settings,
@@ -15,28 +15,24 @@ from cac.cli.options import (
     note_idle_settings,
 )
 from cac.errors import CacError
+from cac.settings.base import choices
 from cac.settings.effects import Work
+from cac.settings.run import RunSettings
 from cac.settings.segment import SegmentSettings
-from cac.settings.shapes import CompareSettings, DistanceSettings
+from cac.settings.shapes import DistanceSettings, SpecimenSettings
 
 if TYPE_CHECKING:
-    from cac.project.project import Project
-    from cac.shapes.outlines import Outline
+    from cac.io.specimen_cache import Outlined
+    from cac.project.specimens import Photo, Specimens
 
-_INPUT_FOLDERS = ("", "masks", "scribbles", "edits")
 _NEAREST = 5
 # Every file that a comparison can write: these are checked first, and stale ones removed.
 _RESULTS = (
-    *(
-        "distances.csv",
-        "neighbours.csv",
-        "clusters.csv",
-        "heatmap.png",
-        "dendrogram.png",
-        "map.png",
-    ),
-    *("points.csv", "points.tps", "mean.csv", "mean.png"),
+    *("distances.csv", "neighbours.csv", "clusters.csv", "heatmap.png", "dendrogram.png"),
+    *("map.png", "points.csv", "points.tps", "mean.csv", "mean.png"),
     *("modes.csv", "modes.png", "scores.csv", "scores.png", "mode-*.gif"),
+    *("measurements.csv", "fourier.csv", "report.html"),
+    *("group_means.csv", "group_tests.csv", "classification.csv", "groups.png", "groups.gif"),
 )
 
 
@@ -46,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "folder",
         type=Path,
         metavar="FOLDER",
-        help="silhouettes, cut-outs or photos; its seeds, masks, edits and config.yaml are used",
+        help="scans, photos, cut-outs or silhouettes, or a subfolder of them for each group; its "
+        "seeds, masks, edits, table and config.yaml are used",
     )
     job = parser.add_mutually_exclusive_group()
     job.add_argument(
@@ -62,104 +59,118 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--nearest", type=int, metavar="N", help=f"how many shapes a query lists [{_NEAREST}]"
     )
+    objects = RunSettings.model_fields["objects"]
+    parser.add_argument(
+        "--objects",
+        type=str.casefold,
+        choices=choices(objects.annotation),
+        help=f"{objects.description} [plain]",
+    )
     add_force(parser)
-    add_settings(parser, CompareSettings, SegmentSettings)
+    add_settings(parser, SpecimenSettings, SegmentSettings)
 
 
-def _outlines(project: "Project", names: list[str]) -> dict[str, "Outline"]:
-    """The outline of each image that has one. Every other image is reported."""
-    from cac.errors import naming
+def _outlined(
+    specimens: "Specimens", cache: Path | None = None
+) -> tuple[dict["Photo", "Outlined"], dict[str, str]]:
+    """What `specimens.outline` gives. Each failure and each doubt is reported."""
     from cac.progress import ProgressBar
-    from cac.shapes.outlines import as_outline
-    from cac.threads import parallel_map
 
-    def outline(name: str) -> "Outline | None":
-        try:
-            found = project.segmentation(name)
-            mention_doubt(name, found, "correct it in `cac lab`")
-            with naming(project.images[name]):
-                return as_outline(found, project.config.compare_by)
-        except CacError as error:
-            note(str(error))
-            return None
-        finally:
-            progress.advance()
-
-    names = readable({name: project.images[name] for name in names})
-    with closing(ProgressBar("outlines", len(names))) as progress:
-        found = parallel_map(outline, names)
-    return {name: shape for name, shape in zip(names, found, strict=True) if shape}
+    with closing(ProgressBar("outlines", len(specimens.photos))) as progress:
+        outlined, failures = specimens.outline(cache, progress.advance)
+    for message in dict.fromkeys(failures.values()):
+        note(message)
+    for found in outlined.values():
+        for name, doubt in found.doubts.items():
+            if doubt:
+                note(f"{name}: {doubt} If it is wrong, correct it in `cac lab`.")
+    return outlined, failures
 
 
-def _search(project: "Project", query: Path, count: int) -> bool:
+def _search(specimens: "Specimens", query: Path, count: int) -> bool:
     from cac.cli.seeds import segment_file
     from cac.shapes.distances import nearest_shapes
+    from cac.shapes.outlines import Shape
 
     if count < 1:
         raise CacError(f"--nearest cannot be {count}: ask for at least one shape.")
     check_images(query)
-    own = [name for name, path in project.images.items() if path.resolve() == query.resolve()]
-    outlining = project.config.given(SegmentSettings)
-    wanted = project.segmentation(own[0]) if own else segment_file(query, {}, outlining)
-    mention_doubt(query, wanted, "give a cut-out or a silhouette")
-    others = [name for name in project.names if name not in own]
-    outlines = _outlines(project, others)
-    settings, names = project.config.given(DistanceSettings), list(outlines)
-    indices, distances = nearest_shapes(wanted, outlines.values(), count, **settings)
+    outlined, failures = _outlined(specimens)
+    shapes: dict[str, Shape] = {}
+    own: list[Shape] = []
+    for photo, found in outlined.items():
+        if photo.path.resolve() == query.resolve():
+            own = list(found.specimens.values())
+        else:
+            shapes |= found.specimens
+    if len(own) != 1:
+        own = [only := segment_file(query, {}, specimens.config.given(SegmentSettings))]
+        mention_doubt(query, only, "give a cut-out or a silhouette")
+    settings, names = specimens.config.given(DistanceSettings), list(shapes)
+    indices, distances = nearest_shapes(own[0], shapes.values(), count, **settings)
     for index, distance in zip(indices, distances, strict=True):
         print(f"{distance:.4f}  {names[index]}")
-    return len(outlines) == len(others)
+    return not failures
 
 
-def _compare(project: "Project", output: Path, force: bool) -> bool:
+def _compare(specimens: "Specimens", output: Path, force: bool) -> bool:
     from cac.io.ownership import Guard
-    from cac.outputs.comparison import write_comparison
+    from cac.io.specimen_cache import LastComparison
     from cac.progress import ProgressBar
 
-    if output.resolve() in ((project.path / name).resolve() for name in _INPUT_FOLDERS):
+    if output.resolve() in specimens.input_folders():
         raise CacError(f"{output}: is read as input. Choose another folder for the results.")
     if output.is_file():
         raise CacError(f"{output}: is a file, but the results need a folder. Choose another name.")
-    guard = Guard(project.input_files(), force)
+    guard, state = Guard(specimens.input_files(), force), output / ".cac"
     earlier = [path for pattern in _RESULTS for path in output.glob(pattern)]
     guard.check([output / _RESULTS[0], *earlier])
-    outlines = _outlines(project, project.names) if len(project.names) > 1 else {}
-    if len(outlines) < 2:
-        raise CacError(f"{project.path}: holds fewer than two usable images. Add more.")
-    settings = project.config.only(CompareSettings)
-    cache = output / ".cac" / f"{settings.metric}.distances"
-    with (
-        closing(ProgressBar("pairs")) as progress,
-        guard.writing(output, [project.path], earlier) as staged,
-    ):
-        comparison = write_comparison(
-            list(outlines), outlines.values(), staged, settings, cache=cache, progress=progress
-        )
-    clusters = comparison.clusters.max() + 1
-    print(f"Compared {len(outlines):,} shapes, in {clusters} cluster{'s' * int(clusters != 1)}.")
+    specimens.check_enough(len(specimens.photo_of))
+    outlined, failures = _outlined(specimens, state / "specimens")
+    key, record, last = specimens.key(failures), state / "comparison.json", None
+    with suppress(CacError):
+        last = LastComparison.load(record)
+    if not (last and last.key == key and last.is_intact(output)):
+        from cac.project.comparing import compare_specimens
+
+        earlier += output.glob("overlays/**/*.jpg")
+        with (
+            closing(ProgressBar("pairs")) as progress,
+            guard.writing(output, [specimens.project.path], earlier) as staged,
+        ):
+            said = compare_specimens(specimens, outlined, failures, staged, state, progress)
+            last = LastComparison.of(staged, key, *said)
+        last.save(record)
+    for warning in last.warnings:
+        note(warning)
+    print(*last.findings, sep="\n")
     print(f"Results are in {output.absolute()}")
-    return len(outlines) == len(project.names)
+    return not failures
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from cac.project.project import Project
+    from cac.project.specimens import Specimens
 
-    settings = given_settings(arguments, CompareSettings, SegmentSettings)
-    project = Project(arguments.folder, **settings)
-    review(project)
-    by_cage = project.config.compare_by == "cage"
+    settings = given_settings(arguments, SpecimenSettings, SegmentSettings)
+    settings["objects"] = arguments.objects
+    specimens = Specimens.of_folder(arguments.folder, **settings)
+    if not specimens.photos:
+        raise CacError(f"{arguments.folder}: holds no images. Give the folder of the photos.")
+    for text in specimens.review():
+        note(text)
+    by_cage = specimens.config.compare_by == "cage"
     work = Work(uses_cages=by_cage, matches=False, compares=True, summarises=not arguments.query)
-    note_idle_settings(arguments, work, project.config)
+    note_idle_settings(arguments, work, specimens.config)
     if arguments.query:
         if arguments.force:
             note_idle("force", "a query writes no file")
         count = _NEAREST if arguments.nearest is None else arguments.nearest
-        complete = _search(project, arguments.query, count)
+        complete = _search(specimens, arguments.query, count)
     else:
         if arguments.nearest is not None:
             note_idle("nearest", "it needs --query")
-        output = arguments.output or default_output("comparison", {_RESULTS[0]: [project.path]})
-        complete = _compare(project, output, arguments.force)
+        output = arguments.output or default_output("comparison", {_RESULTS[0]: [arguments.folder]})
+        complete = _compare(specimens, output, arguments.force)
     if not complete:
         note("the images named above were left out.")
     return 0 if complete else 1

@@ -7,6 +7,7 @@ import numpy as np
 from cac.arrays import Array, Box, Floats, Mask, Pixels
 from cac.imaging.morphology import dilate, rim_of
 from cac.imaging.resize import resize, size_of
+from cac.segmentation.plain.backdrop import in_main_colours
 from cac.segmentation.plain.parts import tightest_rectangle
 
 _PROBES = 160  # along a side
@@ -115,7 +116,9 @@ def _turned(image: Pixels) -> tuple[Floats, Floats, Floats] | None:
     apart = _apart(image[::step, ::step], colour)
     busy = apart > 10
     inner = busy & np.roll(busy, 1, 0) & np.roll(busy, 1, 1) & np.roll(busy, -1, 0)
-    if inner.mean() < 0.3 or not all(dilate(inner, 4)[side].any() for side in _SIDES):
+    if inner.mean() < 0.3 or not all(
+        dilate(inner, 4 + len(inner) // 12)[side].any() for side in _SIDES
+    ):
         return None
     rows, columns = np.flatnonzero(inner.any(axis=1)), np.flatnonzero(inner.any(axis=0))
     x = np.r_[inner.argmax(1)[rows], inner.shape[1] - 1 - inner[:, ::-1].argmax(1)[rows]]
@@ -127,16 +130,24 @@ def _turned(image: Pixels) -> tuple[Floats, Floats, Floats] | None:
     axes, low, high = tightest_rectangle(points, by_support=True)
     if min(abs(axes[0])) < np.sin(_LEAST_TURN):
         return None
+    for axis, places in enumerate(np.einsum("ac,nc->an", axes, points)):  # past stray points
+        for bound in (low, high):
+            bound[axis] = np.median(places[abs(places - bound[axis]) < 6])
     y, x = np.indices(inner.shape)
     places = axes[:, :1, None] * x + axes[:, 1:, None] * y
     depths = np.concatenate([places - low[:, None, None], high[:, None, None] - places])
     depth = depths.min(axis=0)
     shown = [busy[(depth == each) & (depth > 2) & (depth < 4)] for each in depths]
     straight = [side.mean() > _STRAIGHT for side in shown if side.size > 8]
-    if sum(straight) < 3 or np.concatenate(shown).mean() < 0.75:
+    if sum(straight) < 3 or np.concatenate(shown).mean() < 0.65:
         return None
     beyond = apart[depth < -2]
-    if not beyond.size or np.median(beyond) > 2 or np.median(apart[abs(depth - 3) < 1]) < 16:
+    if (
+        not beyond.size
+        or np.median(beyond) > 2
+        or (beyond > 30).mean() > 0.01
+        or np.median(apart[abs(depth - 3) < 1]) < 16
+    ):
         return None
     return axes, (low + 1) * step, (high - 1) * step
 
@@ -162,13 +173,16 @@ def _drawn_out(rgb: Pixels, axes: Floats, low: Floats, high: Floats) -> tuple[Pi
 
 
 def _is_photo(rgb: Pixels, noise: float) -> bool:
-    """Whether the tones are too many for a drawing, and vary too broadly for a texture."""
+    """Whether it is shaded, unlike a drawing, and varies too broadly for a texture."""
     sample = rgb[_probes(0, len(rgb))[:, None], _probes(0, rgb.shape[1])]
-    codes = (sample // 12).astype(np.int32) @ np.array([1, 22, 484])
-    common = np.sort(np.bincount(codes.ravel()))[-5:].sum() / codes.size
-    flat = (_apart(sample[:, 1:], sample[:, :-1]) <= 1 + 2.5 * noise).mean()
-    broad = resize(sample, (8, 8)).std(axis=(0, 1)).max()
-    return bool((common < 0.8 or flat < 0.7) and broad > 6)
+    steps = np.maximum(
+        _apart(sample[1:, 1:], sample[1:, :-1]), _apart(sample[1:, 1:], sample[:-1, 1:])
+    )
+    shaded = ~in_main_colours(sample[1:, 1:], 4, 9 + 2 * noise) & (steps < 12)
+    grainy = (steps > 1 + 3 * noise).mean() > 0.7
+    return bool(
+        (shaded.mean() > 0.025 or grainy) and resize(sample, (8, 8)).std(axis=(0, 1)).max() > 6
+    )
 
 
 def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
@@ -200,9 +214,11 @@ def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
     same = _apart(image[probes], border) <= 5 + 2 * noise
     if inside is not None:
         same &= inside[probes]
-    # Seen through, it is a frame, a letter or a cut-out. Round at the corners, it is a thing.
-    photo = _is_photo(pixels, noise)
-    if same.mean() > (0.02 if alpha is not None or not photo else 0.5):
+    # What shows the border's colour within is a frame, an icon or a cut-out.
+    alike = (_apart(image[probes], border) < 16) & (inside is None or inside[probes])
+    inked = alike.mean() > 0.02 and in_main_colours(rgb[probes], 2, 30).mean() > 0.85
+    photo = _is_photo(pixels, noise) and not (inked and alike.mean() > 0.1)
+    if (inked and not photo) or same.mean() > (0.02 if alpha is not None or not photo else 0.5):
         return None
     mirrored = same & same[::-1] & same[:, ::-1]
     if same.mean() > 0.02 and mirrored.sum() > 0.85 * same.sum() and not rim_of(same).mean() > 0.5:
@@ -212,10 +228,22 @@ def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
     spans = inside is None and (not margins[::2].any() or not margins[1::2].any())
     share = (x1 - x0) * (y1 - y0) / (width * height)
     even = np.abs(margins[:2] - margins[2:]).max() <= 2 + 0.01 * max(width, height)
+    if (
+        inside is not None
+        and not photo
+        and not all(dilate(inside, 6)[side].any() for side in _SIDES)
+    ):
+        return None
     if spans or inside is not None:
         return Picture(box, inside, pixels, spans or photo)
     if photo:
         return Picture(box, None, pixels, share > 0.6 or (even and np.ptp(margins) <= 3))
-    if share > 0.5 and (np.ptp(margins) <= 3 or not margins.all()):
+    plate = share < 0.77 and np.ptp(np.median(rim_of(pixels), axis=0)) > 40  # as a flag or a sign
+    if (
+        share > 0.5
+        and not plate
+        and (np.ptp(margins) <= 3 or not margins.all())
+        and not same[[0, -1], [0, -1]].any()
+    ):
         return Picture(box, None, pixels, False)
     return None

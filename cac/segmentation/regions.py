@@ -26,12 +26,13 @@ from cac.segmentation.finder.find import find_object
 from cac.segmentation.plain.clutter import nested, specimens, without_clutter
 from cac.segmentation.plain.objects import Spread
 from cac.segmentation.plain.parts import joined, parts_of
-from cac.segmentation.result import DOUBTFUL_BELOW, Region
+from cac.segmentation.result import Region
 from cac.segmentation.seeds import Seeds
 from cac.segmentation.several import prominent_regions
 from cac.segmentation.strands import with_strands
 
 _MOST_BORDERS = 3  # one within another, as a mount within a letterbox
+_LEAST_CONFIDENCE = 0.35  # that a rectangle shows an object, for it to count as a picture
 MAX_OBJECTS = 1000
 
 
@@ -156,7 +157,7 @@ class _Search:
             return []
         if not picture.certain and not inner:
             share = sum(np.count_nonzero(each.mask) for each in found) / found[0].mask.size
-            if found[0].confidence < DOUBTFUL_BELOW or share < 0.03:
+            if found[0].confidence < _LEAST_CONFIDENCE or share < 0.03:
                 return []
         return [_placed(region, picture, size) for region in found]
 

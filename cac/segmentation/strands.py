@@ -175,6 +175,8 @@ def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], floa
     lighter = colours[..., 1] > behind[..., 1]
     beyond = lighter != (2 * np.count_nonzero(lighter & bold) > np.count_nonzero(bold))
     glare = opened(mask & beyond & (contrast > 0.7 * tolerance))
+    frame = ~erode(np.pad(np.ones_like(mask), 1))[1:-1, 1:-1]
+    cloth = connected_to(opened(mask & (contrast < 60) & (tint < 15)), frame | opened(glare, 3))
     costs = np.minimum(np.maximum(1.4 * covers, tint / 40), 1) ** 2
     inward = _depth(costs + 0.15, ~mask) / size
     seen = bold & erode(mask) & (inward < 0.02) & dilate(opened(contrast < tolerance + 6, 2), 3)
@@ -191,17 +193,15 @@ def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], floa
     )
     depth = _depth(costs + 0.06, (~mask & (contrast < 2 * tolerance)) | gaps)
     solidity = mask * depth / (1.5 + _VEIL * size * hairy)
-    solid = _as_pixels(_spread(colours, (solidity > 1) * (covers + 0.05) ** 4, 2.5))
+    solid = _as_pixels(_spread(colours, ((solidity > 1) & ~cloth) * (covers + 0.05) ** 4, 2.5))
 
     least = np.maximum(2 * solidity - 1, erode(mask) * (opened(tint) - 20) / 15).clip(0, 1)
     most = np.maximum(np.maximum(loose, dilate(mask)), coarse / np.float32(255))
     most[erode(gaps) & ~thin] = 0
     # Away from strands the mask's edge is right.
     among = dilate((bold & (hairy > 0.5)) | gaps, round(0.012 * size))
-    frame = ~erode(np.pad(np.ones_like(mask), 1))[1:-1, 1:-1]
-    cloth = connected_to(opened(mask & (contrast < 60) & (tint < 15)), frame | opened(glare, 3))
     among |= (hairy > 0.5) & ~dilate(cloth, 2)
-    among = (among & ~dilate(glare, round(0.007 * size))) | ~mask
+    among = (among & ~dilate(glare, round(0.007 * size))) | ~dilate(mask & cloth, 2) & ~mask
     trust *= ((colour_distance(solid, behind) - np.float32(25 + 3 * noise)) / 25).clip(0, 1)
     trust = np.maximum(trust * blur([among], 1)[0], dilate(gaps, 2)) * (least < 1)
     return np.array([solid, behind]), [least, most, trust], 0.6 * tolerance

@@ -6,13 +6,15 @@ from functools import cache
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from cac.arrays import Floats, Pixels
+from cac.arrays import Floats, Mask, Pixels
+from cac.imaging.morphology import rim_of
 
 _PROBES = 48  # along each side
 _BAND = 4  # probes from the frame, where the backdrop must prevail
 _LEAST_SHARE = 0.45  # of that band
 _MOST_NOISE = 6.5  # levels
 _DEGREES = (1, 2, 2, 4, 4)  # the surface is freed by steps, so that it cannot climb the object
+_WHITE = 248
 _SLOPE_COST = 1e-3
 
 
@@ -35,10 +37,40 @@ def _basis(degree: int) -> Floats:
     return np.array([np.outer(along[:, i], along[:, j]).ravel() for i, j in orders])
 
 
+def in_main_colours(sample: Pixels, count: int, tolerance: float) -> Mask:
+    """Which pixels are within `tolerance` of the sample's `count` commonest colours."""
+    pixels = sample.reshape(-1, 3).T.astype(np.int16, order="C")
+    codes = (pixels[0] >> 4 << 8) + (pixels[1] >> 4 << 4) + (pixels[2] >> 4)
+    near = np.zeros(len(codes), bool)
+    for _ in range(count):
+        if not near.all():
+            colour = pixels[:, codes == np.bincount(codes[~near]).argmax()].mean(axis=1)
+            near |= np.abs(pixels - colour.astype(np.int16)[:, None]).max(axis=0) <= tolerance
+    return near.reshape(sample.shape[:-1])
+
+
+def _is_inked_paper(rgb: Pixels, sample: Pixels) -> bool:
+    """Whether it is one ink on white, which shows at the frame however tight the crop."""
+    white = (sample.min(axis=2) > _WHITE).mean()
+    corners = np.count_nonzero(rgb[[0, 0, -1, -1], [0, -1, 0, -1]].min(axis=1) > _WHITE - 10)
+    if white < 0.05 or (corners < 2 and (rim_of(sample).min(axis=1) > _WHITE).mean() < 0.15):
+        return False
+    return bool(in_main_colours(sample, 2, 25).mean() > 0.8)
+
+
 def fit_backdrop(rgb: Pixels) -> Backdrop | None:
     """The backdrop that prevails along the frame, or None if nothing plain does."""
     y, x = ((2 * np.arange(_PROBES) + 1) * side // (2 * _PROBES) for side in rgb.shape[:2])
-    probes = rgb[y[:, None], x].reshape(-1, 3).T.astype(np.float64)
+    sample = rgb[y[:, None], x]
+    fitted = _fit_surface(sample)
+    doubtful = fitted is None or fitted.share < 0.85 or fitted.colours.min() < _WHITE - 40
+    if doubtful and _is_inked_paper(rgb, sample):
+        return Backdrop(np.full_like(sample, 255), 0.0, 1.0)
+    return fitted
+
+
+def _fit_surface(sample: Pixels) -> Backdrop | None:
+    probes = sample.reshape(-1, 3).T.astype(np.float64)
     steps = np.minimum(np.arange(_PROBES), np.arange(_PROBES)[::-1])
     depth = np.minimum.outer(steps, steps).ravel()
     band = depth < _BAND

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cac.arrays import Pixels
+from cac.arrays import Floats, Pixels
 from cac.segmentation.plain.parts import Part, joined
 
 _LONG = 3.5  # a bar's length over its width
@@ -14,14 +14,19 @@ _SMALL_PRINT = 0.27  # of the object's size: taller writing is part of a logo
 _SHORT_LABEL = 6  # characters, as in "10 mm"
 
 
+def _places(part: Part) -> Floats:
+    """(2, N): how far across and along its rectangle each cell lies, holes included."""
+    (axes, low, high), (y, x) = part.rectangle, np.nonzero(part.solid)
+    places = np.einsum("ac,cn->an", axes, [x + part.box[0], y + part.box[1]]) - low[:, None]
+    return places[np.argsort(high - low)].clip(0)
+
+
 def _is_bar(part: Part) -> bool:
     """Long, with a straight spine, and blunt at both ends or flat along one side."""
-    (axes, low, high), (width, length) = part.rectangle, part.sides
+    width, length = part.sides
     if length < _LONG * width:
         return False
-    y, x = np.nonzero(part.solid)
-    places = np.einsum("ac,cn->an", axes, [x + part.box[0], y + part.box[1]]) - low[:, None]
-    across, along = places[np.argsort(high - low)].clip(0)
+    across, along = _places(part)
     spine = np.flatnonzero(np.bincount(np.rint(across).astype(int)) >= 0.85 * length)
     if not spine.size:
         return False
@@ -32,18 +37,18 @@ def _is_bar(part: Part) -> bool:
 
 def _is_marked(part: Part, contrast: Pixels | None) -> bool:
     """Whether ticks or print alternate along it."""
-    axes, low, high = part.rectangle
-    y, x = np.nonzero(part.solid)
-    axis = axes[(high - low).argmax()]
-    along = x * axis[0] + y * axis[1]
-    along = (along - along.min() + 0.5).astype(int)
-    ink = part.mask[y, x] * (1 if contrast is None else contrast[part.cells][y, x])
+    (y, x), (across, along) = np.nonzero(part.solid), _places(part)
     # An open comb varies in width, and a solid ruler in tone.
-    counts = np.bincount(along)
-    profile = np.bincount(along, ink) / (np.maximum(counts, 1) if part.squareness > 0.8 else 1)
+    if part.squareness > 0.8:
+        values = part.mask[y, x] * (1 if contrast is None else contrast[part.cells][y, x])
+        least = 0.04 * values.mean()
+    else:
+        values, least = across, 0.5 + 0.03 * part.sides[0]
+    bins = np.rint(along).astype(int)
+    counts = np.bincount(bins)
+    profile = np.bincount(bins, values)[counts > 0] / counts[counts > 0]
     swing = profile - np.convolve(np.pad(profile, 4, "edge"), np.ones(9) / 9, "valid")
-    signs = np.sign(swing[np.abs(swing) > 0.04 * profile.mean()])
-    return np.count_nonzero(np.diff(signs)) >= 2 * _TICKS
+    return bool(np.count_nonzero(np.diff(np.sign(swing[np.abs(swing) > least]))) >= 2 * _TICKS)
 
 
 def is_stroke(part: Part) -> bool:
@@ -103,13 +108,18 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
     """Whether a bar is a stroke of the same drawing as the main part."""
     if main.thickness < _SAME_PEN * bar.thickness and main.area > 2 * main.thickness**2:
         return True
+    strokes = [each for each in parts if each is not bar and each.thickness > 0.7 * bar.thickness]
+    if any(
+        bar.gap(each) < 2.2 * bar.thickness for each in strokes[:20] if not _labels(each, bar, main)
+    ):
+        return True
     alike = [each for each in bars if 0.6 < each.sides[1] / bar.sides[1] < 1.7]
     if len(alike) >= 2 and bar.gap(main) < 0.3 * main.size:  # rays, rain or whiskers
         return True
     label = [each for each in parts if each is not bar and _labels(each, bar, main)]
     if is_text(label) and len(label) <= _SHORT_LABEL and joined(label).size < 1.2 * bar.size:
         return False
-    return _is_centred(bar, main, 0.15) or bar.gap(main) < 1.5 * bar.thickness
+    return _is_centred(bar, main, 0.15)
 
 
 def _is_letter(bar: Part, word: list[Part]) -> bool:
@@ -155,11 +165,13 @@ def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | Non
     if not one_drawing:
         kept = [part for part in kept if part.area >= _SPECK * main.area]
     kept = [part for part in kept if not any(_labels(part, each, main) for each in gauges[:8])]
-    return _without_small_print(kept, main, one_drawing)
+    return _without_small_print(kept, main, one_drawing, contrast is None)
 
 
-def _without_small_print(parts: list[Part], main: Part, one_drawing: bool) -> list[Part]:
-    """The parts, less labels, fibres and dust."""
+def _without_small_print(
+    parts: list[Part], main: Part, one_drawing: bool, in_mask: bool
+) -> list[Part]:
+    """The parts, less labels, fibres and dust. A mask keeps the crumbs near its object."""
     fine = [p for p in parts if p.thickness < 0.3 * main.thickness and p.size < 0.6 * main.size]
     kept = [part for part in parts if part not in fine]
     rows = [(row, joined(row)) for row in rows_of(fine)]
@@ -175,7 +187,7 @@ def _without_small_print(parts: list[Part], main: Part, one_drawing: bool) -> li
             reach = 0.12 if whole.sides[0] < _SMALL_PRINT * body.size else 0.6
             belongs = gap < reach or _is_centred(whole, body, 0.4)
         else:
-            belongs = whole.area >= 2 * _SPECK * main.area or gap < 3 * whole.size / body.size < 0.2
+            belongs = whole.area >= 2 * _SPECK * main.area or (in_mask and gap < 0.15)
         if belongs:
             kept += row
             body = joined([body, whole]) if whole.area >= _SPECK * main.area else body

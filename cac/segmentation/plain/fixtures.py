@@ -79,7 +79,11 @@ def without_fixtures(parts: list[Part], key: Key, drawn: bool) -> list[Part]:
         blunt = part.contact > 0.6 * part.thickness
         if drawn:
             apart = all(part.gap(each) > 0.25 * each.size for each in large if each is not part)
-            return blunt and (apart or (other and part.squareness > 0.85))
+            return (
+                blunt
+                and not part.encloses(free)
+                and sum([apart, bool(other), part.squareness > 0.9]) >= 2
+            )
         return part.area < 0.2 * free.area or (other and blunt and _is_even(part, key))
 
     return [part for part in parts if not is_fixture(part)]

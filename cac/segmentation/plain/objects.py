@@ -45,7 +45,7 @@ def _is_drawn(parts: list[Part], key: Key) -> bool:
         deep = part.depth >= min(8, part.thickness / 2.5)
         rough = np.median(key.roughness[part.cells][deep])
         # Compression rings all through a thin stroke.
-        ringing = key.level * (1 if part.thickness < 7 else 0.25 if part.thickness < 24 else 0.03)
+        ringing = key.level * (1 if part.thickness < 7 else 0.2 if part.thickness < 32 else 0.03)
         blurred = key.reach > 1 and part.thickness >= 24  # as a lens leaves it
         flat += part.area * bool(rough <= 1.5 * grain + (1 if blurred else 3 + ringing))
     return 2 * flat > sum(part.area for part in parts[:12])
@@ -114,7 +114,7 @@ class Spread:
                 return [main, *own], _several(rivals + 1, "the largest was taken") if rivals else ""
         parts = without_clutter(self.parts, True, self.key.contrast)
         large = [part for part in parts if part.area >= _RIVAL * parts[0].area]
-        apart = len(large) > 1 and all(p.gap(large[0]) > 0.5 * large[0].size for p in large[1:])
+        apart = 1 < len(large) < 4 and all(p.gap(large[0]) > 0.5 * large[0].size for p in large[1:])
         blobs = all(part.area < 4 * part.thickness**2 for part in large)
         return parts, _several(len(large), "they were taken as one") if apart and blobs else ""
 

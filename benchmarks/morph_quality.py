@@ -45,10 +45,13 @@ METHODS: dict[str, Callable] = {
 def halfway(morph: cac.Morph) -> tuple[float, float, float]:
     """The silhouettes' IoU, the share of their pixels that fold, and their area over the least."""
     silhouettes, folded = [], np.zeros(morph.a.mask.shape, bool)
-    for side, places in zip((morph.a, morph.b), morph.maps(0.5), strict=True):
+    turns = isinstance(morph, cac.Morph) and bool(morph.warp and morph.warp.mirrored)
+    for side, places, sign in zip(
+        (morph.a, morph.b), morph.maps(0.5), (1, (-1) ** turns), strict=True
+    ):
         silhouettes.append(cv2.remap(side.matte, places, None, cv2.INTER_LINEAR) >= 128)
         down, across = np.gradient(places, axis=(0, 1))
-        folded |= across[..., 0] * down[..., 1] < across[..., 1] * down[..., 0]
+        folded |= sign * (across[..., 0] * down[..., 1] - across[..., 1] * down[..., 0]) < 0
     both, either = np.logical_and(*silhouettes), np.logical_or(*silhouettes)
     area = np.sum(silhouettes) / 2 / min(morph.a.mask.sum(), morph.b.mask.sum())
     return both.sum() / either.sum(), folded[either].mean(), area

@@ -13,6 +13,7 @@ from cac.backbone.features import load_backbone
 from cac.correspondence.field import NO_PAIRS, Pairs
 from cac.correspondence.parts import look_closer, match_parts
 from cac.correspondence.pictures import is_plain
+from cac.correspondence.pins import TEMPLATE
 from cac.correspondence.result import second_reflected
 from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stance, Stances
 from cac.errors import CacError
@@ -22,7 +23,7 @@ from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 
 _REACH = 0.075  # in radii of the object: about a patch
-_ENOUGH = 12  # landmarks or pins, to lead as firmly as like parts do
+_ENOUGH = 12  # landmarks to lead as firmly as like parts do
 _CLEARLY_MIRRORED = 0.25  # the landmarks' squared misses with a reflection, over those without
 _YIELDING = 2.0  # how far round a pin or landmark the parts give way, over their quarrel with it
 
@@ -32,7 +33,7 @@ class Guide(NamedTuple):
 
     rotation: float
     mirrored: bool = False
-    recognised: bool = False
+    kinship: float = 0.0
     likeness: float = 0.0
     ties: Pairs = NO_PAIRS
     """Like points, by the backbone."""
@@ -116,8 +117,9 @@ def find_guide(
         freedom = _freedom(ties, fixed, reaches[0])
         ties = ties.weighted(stance.likeness * freedom + 1e-9)
         likeness = stance.likeness * min(2 * float(freedom.mean()), 1)
-    likeness = max(likeness, min(len(landmarks) / _ENOUGH, 1), float(len(pins) >= _ENOUGH))
-    return Guide(rotation, mirrored, bool(backbone), likeness, ties, fixed, reaches, stance)
+    likeness = max(likeness, min(len(landmarks) / _ENOUGH, 1), float(len(pins) >= TEMPLATE))
+    kinship = (stance or stances.upright).kinship if stances else 0.0
+    return Guide(rotation, mirrored, kinship, likeness, ties, fixed, reaches, stance)
 
 
 def _reach(source: Segmentation) -> float:

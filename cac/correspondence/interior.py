@@ -33,6 +33,7 @@ _CORE = (0.15, 0.65)  # depth inside the outline, over the greatest
 _RELATED = (0.43, 0.53)  # the correlation of the whole objects
 _ALIKE = (0.45, 0.7)  # that of a mark
 _PROMINENT = (1.6, 2.6)
+_FEW_AGREE = 0.2  # the correlation of the whole objects before polishing
 _KINDRED, _KINDRED_REACH = (0.05, 0.2), 8.0  # the correlation nearby before polishing; cells
 
 
@@ -127,6 +128,12 @@ def _agreement(first: Floats, second: Floats) -> Floats:
     return np.array([2 * (first * second).sum(axis=0), (first**2 + second**2).sum(axis=0) + 1e-3])
 
 
+def _core_correlation(agreement: Floats, inside: Mask) -> Floats:
+    """That of the whole objects. The rim counts for little, as two masks seldom cut alike."""
+    depth = distance_to(~inside)
+    return np.divide(*(_ramp(depth / depth.max(), _CORE) * agreement).sum(axis=(1, 2)))
+
+
 def _marks_alone(level: _Level, flow: Floats, free: Mask) -> Floats:
     """The flow that keeps only marks which stand out in both objects and look alike, as eyes do.
 
@@ -141,18 +148,24 @@ def _marks_alone(level: _Level, flow: Floats, free: Mask) -> Floats:
     return kept
 
 
-def _pyramid(pictures: Floats, inside: Mask) -> list[tuple[Floats, Floats]]:
-    """The opponent colours and the cover at three resolutions, the finest first."""
+def _pyramid(pictures: Floats, inside: Mask, count: int) -> list[tuple[Floats, Floats]]:
+    """The opponent colours and the cover at `count` resolutions, the finest first."""
     colours = np.einsum("oc,pchw->pohw", _OPPONENTS, pictures).reshape(6, *inside.shape)
     levels = [(colours, inside[None].astype(np.float32))]
-    for _ in range(2):
+    for _ in range(count - 1):
         levels.append((_halved(levels[-1][0]), np.floor(_halved(levels[-1][1]))))
     return levels
 
 
+def _searched(colours: Floats, cover: Floats) -> Floats:
+    level, free = _level(colours, cover), cover[0] > 0
+    hues = _level(_HUE_GAIN * colours[[1, 2, 4, 5]], cover).detail
+    return _refine(level, _search(level.detail, hues, free), free)
+
+
 def middle_level(pictures: Floats, inside: Mask) -> tuple[_Level, Mask]:
     """The pictures' detail at half their size, and where it is known."""
-    colours, cover = _pyramid(pictures, inside)[1]
+    colours, cover = _pyramid(pictures, inside, 2)[1]
     return _level(colours, cover), cover[0] > 0
 
 
@@ -161,20 +174,17 @@ def interior_flow(pictures: Floats, inside: Mask) -> tuple[Floats, float]:
 
     With it comes how far they are related, 0..1. If they are not, only their marks move.
     """
-    fine, middle, coarse = _pyramid(pictures, inside)
+    fine, middle, coarse = _pyramid(pictures, inside, 3)
     free = coarse[1][0] > 0
     if not free.any():
         return np.zeros((2, *free.shape)), 0.0
-    level, hues = _level(*coarse), _level(_HUE_GAIN * coarse[0][[1, 2, 4, 5]], coarse[1]).detail
-    flow = _refine(level, _search(level.detail, hues, free), free)
+    flow = _searched(*coarse)
 
     # Any two pictures can be bent to agree at the scale that was fitted. Only related ones then
     # agree at the next finer scale too.
-    # The rim counts for little, as two masks seldom cut alike.
-    level, depth = _level(*middle), distance_to(middle[1][0] == 0)
-    core = _ramp(depth / depth.max(), _CORE)
-    alike, total = (core * _agreement(*_brought_together(level.detail, flow))).sum(axis=(1, 2))
-    related = _ramp(alike / total, _RELATED)
+    level = _level(*middle)
+    agreement = _agreement(*_brought_together(level.detail, flow))
+    related = _ramp(_core_correlation(agreement, middle[1][0] > 0), _RELATED)
     flow = _refined(level, flow, free, 3)
     if related < 1:
         return related * flow + (1 - related) * _marks_alone(level, flow, free), float(related)
@@ -182,13 +192,23 @@ def interior_flow(pictures: Floats, inside: Mask) -> tuple[Floats, float]:
 
 
 def polishing_flow(pictures: Floats, inside: Mask) -> Floats:
-    """The same flow for objects whose parts already meet, which moves by a cell or two at most."""
-    fine, middle, coarse = _pyramid(pictures, inside)
-    free = coarse[1][0] > 0
-    flow = np.zeros((2, *free.shape), np.float32)
-    if not free.any():
-        return flow
+    """The same flow for objects whose parts already meet, from pictures that are twice as fine.
+
+    Where details agree it moves them by a cell or two. If few do, small marks are searched for too,
+    as the backbone may pass over them; among many, a search would take a brow for an eye.
+    """
+    fine, middle, coarse, coarsest = _pyramid(pictures, inside, 4)
+    free, searched = coarse[1][0] > 0, coarsest[1][0] > 0
+    start = np.zeros((2, *free.shape), np.float32)
+    if not searched.any():
+        return start
+    level = _level(*coarse)
+    agreement = _agreement(*level.detail)
+    if _core_correlation(agreement, free) < _FEW_AGREE:
+        marks = _marks_alone(level, _refined(level, _searched(*coarsest), searched, 3), searched)
+        start = 2 * read_at(marks, np.indices(free.shape)[::-1] / 2 - 0.25) * free
+        agreement = _agreement(*_brought_together(level.detail, start))
+    flow = start
     for planes in middle, fine:
         flow = _refined(_level(*planes), flow, free, 3)
-    alike, total = blur(_agreement(*_level(*coarse).detail), _KINDRED_REACH)
-    return _ramp(alike / total, _KINDRED) * flow
+    return start + _ramp(np.divide(*blur(agreement, _KINDRED_REACH)), _KINDRED) * (flow - start)

@@ -52,7 +52,7 @@ def correspond(
         start = np.array([marks[0][0], marks[1][chosen.shift % len(scores)]])
         if not _agrees(guide, start, abs(pose_of([b.contour]).axis)):
             guide = Guide(0.0 if chosen.rotation == "upright" else angle_of(chosen.shift))._replace(
-                recognised=guide.recognised
+                kinship=guide.kinship
             )
 
     seen = pairs, landmarks
@@ -75,7 +75,7 @@ def correspond(
         ties=as_real(np.column_stack(matcher.ties[:2]))[ties].round(2),
         tie_weights=matcher.ties.weights[ties].round(3),
         likeness=guide.likeness,
-        recognised=guide.recognised,
+        kinship=guide.kinship,
         runs_on=matcher.runs_on,
     )
     if guide.mirrored:

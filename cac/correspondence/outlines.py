@@ -9,7 +9,7 @@ from cac.correspondence.elastic import match_outlines
 from cac.correspondence.features import features_of
 from cac.correspondence.guide import Guide
 from cac.correspondence.overhangs import overhangs
-from cac.correspondence.pins import anchors_of, drawn_by_pins
+from cac.correspondence.pins import TEMPLATE, anchors_of, drawn_by_pins
 from cac.correspondence.result import OutlineMatch
 from cac.correspondence.rings import Pose, Ring, pose_of, winding
 from cac.correspondence.simplify import simplify
@@ -51,6 +51,8 @@ class RingMatcher:
         landmarks: Floats,
     ) -> None:
         self.rings, self.sizes, self.guide = rings, sizes, guide
+        if len(pins) >= TEMPLATE:
+            pins, landmarks = pins[:0], np.vstack([pins, landmarks])
         self.pins, self.landmarks = pins, landmarks
         first, second = ([ring.points for ring in side] for side in rings)
         self.poses = pose_of(first), pose_of(second, guide.rotation)

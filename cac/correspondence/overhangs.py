@@ -10,11 +10,11 @@ from cac.arrays import Floats, Points
 from cac.correspondence.field import Pairs
 from cac.correspondence.guide import Guide
 from cac.correspondence.rings import winding
+from cac.correspondence.stance import CLOSE_KINSHIP
 from cac.geometry.complex_plane import as_complex
 
 _SPARSE = 8
 # Ramps from an outline that holds to one that gives way.
-_KINSHIP = 0.42, 0.5  # only in objects as alike as two faces are the parts surer than the outline
 _DEPTH = 0.3, 0.85  # of the overhang, in reaches of the guide
 _UNLIKE = 0.3, 0.45  # 1 less the cosine of the overhang and the rim that would cover it
 _BY_GIVEN = 1.5, 2.5  # from the nearest pin or landmark, in reaches; this one falls
@@ -25,7 +25,7 @@ def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
     """(N, 2): how far each of two matched outlines gives way, 0..1. Also the guide's ties, with
     those that then hold the outlines."""
     stance, count = guide.stance, len(matched[0])
-    close = np.interp(stance.kinship, _KINSHIP, (0, 1)) if stance else 0
+    close = np.interp(guide.kinship, CLOSE_KINSHIP, (0, 1))
     if not close and not (guide.likeness and len(guide.given.first)):
         return np.zeros((count, 2)), guide.ties
     outlines = [as_complex(points[::_SPARSE]) for points in matched]

@@ -151,15 +151,10 @@ class Likenesses:
         rows, columns = abs(here[:, None] - a.points), abs(there[:, None] - b.points)
         return self._cosines[0][rows.argmin(axis=1), b.held[columns.argmin(axis=1)]]
 
-    @property
-    def kinship(self) -> float:
-        """The mean likeness of the best partners, times the share of them that are mutual.
-
-        Drawings in one style are all alike, and a few partners are mutual by chance. Only objects
-        of one kind have both.
-        """
+    def summary(self) -> tuple[float, float]:
+        """The mean cosine of the best partners, and the share of them that are mutual."""
         _, cosines, returns = self._both_ways([None, None], 1)
-        return float(cosines.mean() * np.mean(returns < _MUTUAL))
+        return float(cosines.mean()), float(np.mean(returns < _MUTUAL))
 
     def _both_ways(
         self, expected: list[Array | None], slack: float

@@ -7,6 +7,8 @@ from cac.arrays import Array, Floats, Indices, Size
 from cac.errors import CacError
 
 MOST_PINS = 500
+TEMPLATE = 24
+"""So many pins lead the match as landmarks do, and outlines give way to them instead of bending."""
 _REACH = 0.5  # in radii of the object
 
 

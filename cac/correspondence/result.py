@@ -57,8 +57,8 @@ class Correspondence:
     """(K,): how far each can be trusted, 0..1."""
     likeness: float
     """0..1: how far parts and landmarks led the match. At 0 it is by outline alone."""
-    recognised: bool
-    """Whether the backbone saw both objects. A low likeness then means that they are unrelated."""
+    kinship: float
+    """0..1: how alike the backbone finds the objects; 0 only if it did not see them."""
     runs_on: bool
     """Whether both objects go on beyond their frames, so that their cut edges need not meet."""
     mirrored: bool = False

@@ -21,10 +21,14 @@ SLIGHT_TURN = math.radians(25)
 """Parts follow a turn of less than this without the object turning."""
 TRUSTED = 0.5
 """The likeness from which the parts decide how the object moves."""
+CLOSE_KINSHIP = (0.4, 0.45)
+"""A ramp to objects as alike as two faces, whose parts are surer than their outlines."""
 HANDICAP = 1.2
 """The factor by which any other stance must beat the upright one."""
 
-_KINSHIP = (0.1, 0.2)  # from no trust to full trust
+# Ramps from no trust to full trust. Drawings in one style are all alike, and a fifth of any two
+# objects' partners are mutual by chance. Only objects of one kind pass both.
+_COSINE, _MUTUAL = (0.26, 0.36), (0.2, 0.28)
 _ANGLES = np.radians(np.arange(-170, 181, 10))
 _TILTS = _ANGLES[abs(_ANGLES) < math.radians(45)]
 _AGREEING, _AGREEING_WITH_PINS = 0.35, 0.6  # in radii of the object
@@ -38,13 +42,11 @@ class Stance(NamedTuple):
     mirrored: bool
     likenesses: Likenesses
     """If `mirrored`, with the second object's mirror image."""
+    likeness: float
+    """0..1: how far the parts can be trusted."""
     kinship: float
+    """0..1: about 0.1 for unrelated objects, 0.3 for two kinds of animal, 0.6 for two faces."""
     score: float
-
-    @property
-    def likeness(self) -> float:
-        """0..1: how far the parts can be trusted."""
-        return float(np.interp(self.kinship, _KINSHIP, (0, 1)))
 
 
 def _in_units(pairs: Pairs, sides: tuple[PatchGrid, PatchGrid]) -> Pairs:
@@ -69,13 +71,16 @@ class Stances:
 
     def _judged(self, second: PatchGrid, rotation: float, mirrored: bool) -> Stance:
         likenesses, pins = Likenesses(self._first, second), self._pins
-        kinship, angles = likenesses.kinship, rotation + _TILTS
+        (cosine, mutual), angles = likenesses.summary(), rotation + _TILTS
         votes = _consensus(_in_units(likenesses.partners(), likenesses.sides), angles)
         if len(pins.first):
             if mirrored:
                 pins = pins._replace(second=self._b.mask.shape[1] - 1 - pins.second.conj())
             votes *= _consensus(_in_units(pins, likenesses.sides), angles, _AGREEING_WITH_PINS)
-        return Stance(rotation, mirrored, likenesses, kinship, math.sqrt(kinship) * votes.max())
+        likeness = float(np.interp(cosine, _COSINE, (0, 1)) * np.interp(mutual, _MUTUAL, (0, 1)))
+        kinship = max(cosine * mutual, 0.001)
+        score = math.sqrt(kinship) * votes.max()
+        return Stance(rotation, mirrored, likenesses, likeness, kinship, score)
 
     def turned(self, angle: float) -> Stance:
         """The stance in which the object turns by this angle."""

@@ -49,7 +49,6 @@ class CorrespondenceRecord(Record):
     """`correspondence.json`"""
 
     FORMAT = "cac correspondence"
-    VERSION = 2
 
     shift: int
     cage_shift: int
@@ -59,14 +58,14 @@ class CorrespondenceRecord(Record):
     outlines: list[Annotated[list[tuple[Point, Point]], Field(min_length=3)]] = Field(min_length=1)
     only_in_a: list[Polygon]
     only_in_b: list[Polygon]
-    firmness: list[list[tuple[float, float]]]
-    landmarks: list[tuple[Point, Point]]
-    ties: list[tuple[Point, Point]]
-    tie_weights: list[float]
-    likeness: float
-    recognised: bool
-    runs_on: bool
-    mirrored: bool
+    firmness: list[list[tuple[float, float]]] = []
+    landmarks: list[tuple[Point, Point]] = []
+    ties: list[tuple[Point, Point]] = []
+    tie_weights: list[float] = []
+    likeness: float = 0.0
+    kinship: float = 0.0
+    runs_on: bool = False
+    mirrored: bool = False
 
 
 class CagesRecord(Record):
@@ -168,7 +167,7 @@ def save_correspondence(match: Correspondence, path: PathLike) -> None:
         ties=match.ties.tolist(),
         tie_weights=match.tie_weights.tolist(),
         likeness=match.likeness,
-        recognised=match.recognised,
+        kinship=match.kinship,
         runs_on=match.runs_on,
         mirrored=match.mirrored,
     ).save(path)
@@ -177,6 +176,7 @@ def save_correspondence(match: Correspondence, path: PathLike) -> None:
 def load_correspondence(path: PathLike) -> Correspondence:
     """Read `correspondence.json`."""
     record = CorrespondenceRecord.load(path)
+    firm = record.firmness or [[(1.0, 1.0)] * len(ring) for ring in record.outlines]
     return Correspondence(
         shift=record.shift,
         cage_shift=record.cage_shift,
@@ -185,7 +185,7 @@ def load_correspondence(path: PathLike) -> Correspondence:
         pins=np.array(record.pins).reshape(-1, 2, 2),
         outlines=tuple(
             OutlineMatch(np.array(ring)[:, 0], np.array(ring)[:, 1], np.array(firmness))
-            for ring, firmness in zip(record.outlines, record.firmness, strict=True)
+            for ring, firmness in zip(record.outlines, firm, strict=True)
         ),
         only_in_a=tuple(map(np.array, record.only_in_a)),
         only_in_b=tuple(map(np.array, record.only_in_b)),
@@ -193,7 +193,7 @@ def load_correspondence(path: PathLike) -> Correspondence:
         ties=np.array(record.ties).reshape(-1, 2, 2),
         tie_weights=np.array(record.tie_weights),
         likeness=record.likeness,
-        recognised=record.recognised,
+        kinship=record.kinship,
         runs_on=record.runs_on,
         mirrored=record.mirrored,
     )

@@ -34,9 +34,9 @@ class HalfwayView(NamedTuple):
     def over(cls, outlines: list[Points], zoom: int = 1) -> Self:
         """With whole cells of the interior flow, and a margin."""
         corner, extent = np.vstack(outlines).min(axis=0), np.ptp(np.vstack(outlines), axis=0)
-        cell = max(np.sqrt(extent.prod()) / _CELLS_ACROSS, extent.max() / _MOST_CELLS_ALONG) / zoom
-        width, height = (CELL * (int(side / cell) + 3) for side in extent)
-        view = cls(corner - cell, cell / CELL, np.zeros((height, width), bool))
+        cell = max(np.sqrt(extent.prod()) / _CELLS_ACROSS, extent.max() / _MOST_CELLS_ALONG)
+        width, height = (zoom * CELL * (int(side / cell) + 3) for side in extent)
+        view = cls(corner - cell, cell / (zoom * CELL), np.zeros((height, width), bool))
         filled = fill_outlines(list(map(view.to_pixels, outlines)), (height, width))
         return view._replace(inside=distance_to(~filled) > _RIM)
 

@@ -9,7 +9,7 @@ from cac.arrays import Floats, Mask, Points
 from cac.correspondence.doubling import doubling
 from cac.correspondence.result import Correspondence
 from cac.correspondence.rings import pose_of
-from cac.correspondence.stance import TRUSTED
+from cac.correspondence.stance import CLOSE_KINSHIP, TRUSTED
 
 # Each of these is where the confidence is 1, 0.5 and 0.
 _DOUBLED = (-0.3, -0.025, 0.3)
@@ -65,7 +65,8 @@ def judge(
         return np.linalg.norm(carry(pairs[:, 0]) - pairs[:, 1], axis=1) / radius
 
     findings = [Verdict(1.0, "")]
-    if match.likeness >= TRUSTED or not match.recognised:
+    # Only the closest kin have the same details. Without the backbone, any two objects may.
+    if not match.kinship or match.kinship > CLOSE_KINSHIP[0]:
         findings.append(_by_pictures(match, halfway))
     if len(match.ties):
         share = np.average(misses(match.ties) > _ASTRAY, weights=match.tie_weights)

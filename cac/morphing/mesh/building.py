@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Array, Floats, Indices
+from cac.correspondence.pins import TEMPLATE
 from cac.correspondence.result import Correspondence
 from cac.correspondence.rings import Pose, winding
 from cac.geometry.complex_plane import as_real
@@ -81,7 +82,9 @@ def build_mesh(
 
     gaps = abs(np.hstack(ends[:matched])[:, :, None] - pins[:, None]).sum(axis=0)
     free = gaps.min(axis=0) > 1e-9
-    middle_pins = halfway_pins(pins[:, free], ends[:matched], middles[:matched])
+    middle_pins = pins[:, free].mean(axis=0)
+    if len(correspondence.pins) < TEMPLATE:
+        middle_pins = halfway_pins(pins[:, free], ends[:matched], middles[:matched])
     layout = lay_out(middles, np.append(middle_pins, landmarks.mean(axis=0)), cell, reach)
     pinned = np.concatenate(layout.given())[gaps.argmin(axis=0)]
     pinned[free] = layout.pins[: len(middle_pins)]

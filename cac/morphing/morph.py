@@ -273,7 +273,9 @@ class Morph:
         jobs: list[Callable[[], object]] = [lambda: self.warp, *sides]
         parallel_map(lambda job: job(), jobs)
         assert self.warp is not None
-        return WarpRenderer(self._pair, self.warp, self.settings.keep_contrast)
+        return WarpRenderer(
+            self._pair, self.warp, self.settings.keep_contrast, self.settings.surfaces
+        )
 
 
 def _level(value: Any, name: str) -> float:

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy.ndimage import binary_erosion
 
+from cac.imaging.bilinear import read_at
+from cac.morphing.layers.guiding import DetailPlan
 from cac.morphing.morph import Morph
 from tests.morphing.scenes import BLUE, GREEN, RED, photo
 
@@ -46,6 +48,21 @@ def test_halfway_each_place_has_the_stronger_detail_alone(pair):
         assert amplitude(frame, wins, part) == pytest.approx(50, abs=6)
         assert abs(amplitude(frame, loses, part)) < 2
         assert frame[part].mean() == pytest.approx(131, abs=3)
+
+
+def test_a_large_canvas_reads_the_guide_sparsely_to_the_same_effect(pair, monkeypatch):
+    morph = unrelated(*pair, size=1500)
+    sparse = morph.frame(0.4)
+    # A scale of 4 on both the guide and its coordinates leaves no block short enough.
+    guide = morph._renderer._detail.guide(0.4)
+    planes = np.moveaxis(guide.cells[..., None].view(np.uint8), 2, 0)
+    finer = read_at(planes, np.indices(np.multiply(guide.cells.shape, 4))[::-1] / 4) + 0.5
+    cells = np.dstack(list(finer)).astype(np.uint8, order="C").view(np.int32)[..., 0]
+    dense = guide._replace(cells=cells, to_cells=guide.to_cells * 4)
+    monkeypatch.setattr(DetailPlan, "guide", lambda *_: dense)
+    gaps = np.abs(morph.frame(0.4).astype(int) - sparse)
+    assert 0 < gaps.mean() < 0.3
+    assert np.quantile(gaps, 0.999) <= 3
 
 
 def test_detail_changes_gradually_and_one_way(pair):

@@ -21,7 +21,7 @@ from cac.morphing.render.painting import (
 )
 from cac.morphing.render.raster import BAND, Band, crossing, draw_band, new_band
 from cac.morphing.render.sampling import Queue, new_queue, serve
-from cac.morphing.render.surfaces import PLAIN, DetailGuide, share_detail
+from cac.morphing.render.surfaces import PLAIN, DetailGuide, new_knots, share_detail
 from cac.morphing.render.triangles import MOST_TAPS, ONLY, Triangles
 from cac.threads import parallel_ranges
 
@@ -42,6 +42,7 @@ class _Workspace(NamedTuple):
     band: Band
     queue: Queue
     paints: tuple[Array, Array]
+    knots: Array
     row: Array
     """The finished bytes of one row, with room for the last block to run over."""
 
@@ -75,7 +76,8 @@ def draw(
 def _new_workspace(width: int) -> _Workspace:
     band, paints = new_band(width), aligned_empty((2, _BLOCKS_AT_ONCE, PAINT_PLANES, WIDTH))
     row = np.empty((len(band.drawn) + 1) * WIDTH * 4, np.uint8)
-    return _Workspace(band, new_queue(_BLOCKS_AT_ONCE * MOST_TAPS**2), (paints[0], paints[1]), row)
+    queue = new_queue(_BLOCKS_AT_ONCE * MOST_TAPS**2)
+    return _Workspace(band, queue, (paints[0], paints[1]), new_knots(_BLOCKS_AT_ONCE), row)
 
 
 @kernel
@@ -91,7 +93,7 @@ def _draw_rows(
 ) -> None:
     """Draw each row in stretches of blocks that all hold something of an object, or nothing."""
     scene, chosen, space = borrowed((scene, chosen, space))
-    band, _, paints, row = space
+    band, _, paints, _, row = space
     (a, b), how, (_, width, channels) = scene.sides, scene.mixture, frame.shape
     for y in range(start, stop):
         if y % BAND == 0 and not maps_given:
@@ -124,7 +126,7 @@ def _paint_objects(
     scene: FrameScene, unmatched: bool, space: _Workspace, y: int, first: int, count: int
 ) -> None:
     """Paint both warped objects on a stretch of the row, and nothing else."""
-    band, queue, paints, _ = space
+    band, queue, paints, knots, _ = space
     clear(paints[0], count)
     clear(paints[1], count)
     if not band.drawn[first]:
@@ -136,6 +138,6 @@ def _paint_objects(
         serve(queue, reads, side.object.pixels, side.sharpness, paints[which])
         find_matte(paints[which], count, side.collar)
     if scene.guide.strength:
-        share_detail(scene.guide, band.maps, in_band, count, queue.indices, paints[0], paints[1])
+        share_detail(scene.guide, band.maps, in_band, count, queue.indices, knots, *paints)
     if unmatched:
-        share_unmatched(band.maps, in_band, count, traits, queue.indices, paints[0], paints[1])
+        share_unmatched(band.maps, in_band, count, traits, queue.indices, *paints)

@@ -5,7 +5,7 @@ SciPy's `map_coordinates` cannot be called from a kernel, as most of these reads
 
 import numpy as np
 
-from cac.arrays import Floats
+from cac.arrays import Array, Floats
 from cac.kernels import kernel
 
 
@@ -38,10 +38,10 @@ def _read(planes: Floats, xs: Floats, ys: Floats, values: Floats) -> None:
         plane = planes[c]
         for i in range(len(xs)):
             (column, right, _), (row, down, _) = locate(xs[i], width), locate(ys[i], height)
-            values[c, i] = read_cell(plane, column, row, np.float32(right), np.float32(down))
+            values[c, i] = read_cell(plane, column, row, np.float32(right), np.float32(down))  # type: ignore[arg-type]
 
 
-def read_at(planes: Floats, places: Floats) -> Floats:
+def read_at(planes: Array, places: Floats) -> Floats:
     """(C, H, W) planes of at least 2×2 cells at (2, ...) x and y, held at the edges, as float32."""
     xs, ys = np.array(places, np.float32, order="C").reshape(2, -1)
     values = np.empty((len(planes), len(xs)), np.float32)

@@ -78,12 +78,12 @@ def test_spill_levels_are_a_reconstruction_by_erosion():
 @pytest.mark.parametrize("background", ["blend", "transparent"])
 def test_objects_that_run_on_beyond_the_frame_are_continued(background):
     a = photo(RED, BLUE, (200, 290), (90, 120), SIZE)
-    warp = Morph(a, a, backbone="none").warp
+    warp = Morph(a, a, backbone="none", artwork=False).warp
     first, second = warp.poses
     # The first image is read 30 pixels lower than the second, so beyond its edge.
     poses = first._replace(centre=first.centre + 30j), second
     for runs_on in True, False:
         moved = replace(warp, poses=poses, runs_on=runs_on)
-        frame = Morph(a, a, warp=moved, background=background).frame(0.5)
+        frame = Morph(a, a, warp=moved, artwork=False, background=background).frame(0.5)
         foot = premultiplied(frame)[-8:, 150:250, :3]
         assert (np.abs(foot - RED).max() <= 2) == runs_on

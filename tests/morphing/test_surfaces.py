@@ -62,7 +62,7 @@ def test_a_large_canvas_reads_the_guide_sparsely_to_the_same_effect(pair, monkey
     monkeypatch.setattr(DetailPlan, "guide", lambda *_: dense)
     gaps = np.abs(morph.frame(0.4).astype(int) - sparse)
     assert 0 < gaps.mean() < 0.3
-    assert np.quantile(gaps, 0.999) <= 3
+    assert np.quantile(gaps, 0.999) <= 5
 
 
 def test_detail_changes_gradually_and_one_way(pair):

@@ -1,7 +1,7 @@
 """From triangles to the position that each pixel reads in the two images, a band at a time."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -106,7 +106,7 @@ def draw_band(triangles: Triangles, chosen: Indices, top: int, band: Band) -> No
 
 
 @kernel(inline=True)
-def _edge(edges: Array, k: np.uint64, edge: int, first: int) -> Lanes:
+def _edge(edges: Array, k: np.uint64, edge: np.integer[Any], first: int) -> Lanes:
     """The x on each row of the band of an edge that begins on its row `first`.
 
     It is followed from its own first row within the band, which keeps nearly level edges exact.
@@ -171,7 +171,7 @@ def _fill_column(
 
 @kernel(inline=True)
 def _first_line(
-    affine: Array, k: np.uint64, plane: int, x: Lanes, left: int, y: int
+    affine: Array, k: np.uint64, plane: np.integer[Any], x: Lanes, left: int, y: int
 ) -> tuple[Lanes, Lanes]:
     """One map along a line, and its change from line to line.
 

@@ -28,9 +28,7 @@ _HARMLESS_MOVE = 0.05  # of the object's size: a collar that moves less bends no
 class WarpRenderer:
     """Frames from a `Warp`, mixed in linear light."""
 
-    def __init__(
-        self, pair: LayeredPair, warp: Warp, keep_contrast: bool, surfaces: str = "auto"
-    ) -> None:
+    def __init__(self, pair: LayeredPair, warp: Warp, keep_contrast: bool, surfaces: str) -> None:
         self._pair, self._layers, self._size = pair, pair.layers, pair.size
         self._warp, self._keep_contrast, self._surfaces = warp, keep_contrast, surfaces
         self._shown: dict[Hashable, tuple[Indices, Array]] = {}

@@ -25,6 +25,16 @@ class BlendingSettings(StimulusSettings, PairSettings):
     """All the settings of a blend."""
 
 
+def before_equalising(drawing: dict[str, Any], stimuli: StimulusSettings) -> dict[str, Any]:
+    """The keywords of `Morph` for a blend that is then equalised, which may enlarge it."""
+    early = dict(drawing)
+    if stimuli.moves_objects:
+        early |= {"size": None, "fit": "contain"}
+    if stimuli.changes_images and drawing.get("background", "blend") not in ("blend", "first"):
+        early["background"] = "transparent"
+    return early
+
+
 class Blends:
     """Any number of blends of the same objects, which are matched only once.
 
@@ -69,12 +79,10 @@ class Blends:
             targets = targets or set_targets(load, count, stimuli, size=chosen.size, **match)
             prepared = partial(faced, targets=targets)
             self._equalised = partial(equalise, targets=targets, settings=stimuli)
-            if chosen.moves_objects:  # they are scaled once, from their own size
-                drawing |= {"size": None, "fit": "contain"}
+            drawing = before_equalising(drawing, stimuli)
         elif chosen.size is None and (first := _of_one_set(load, count)):
             prepared, self._equalised = unmasked, first.like
-        if self._equalised and chosen.background not in ("blend", "first"):
-            drawing["background"] = "transparent"
+            drawing = before_equalising(drawing, first.settings)
         self.space = MorphSpace(lambda k: prepared(load(k)), count, reused=reused, **drawing)
         if doubtful := [names[index] for index in self.space.doubtful]:
             warnings.warn(

@@ -24,7 +24,7 @@ _TWIN_REACH = 0.1  # of the landmarks' spread
 _CLIPPING_ROUNDS = 20
 # Stojanoski and Cusack (2014): 6 × 6 waves move a picture by 80 of its 1000 pixels in 20 steps.
 _WAVES, _DISTANCE, _STEPS = 6, 0.08, 20
-_LONGEST_FLOW = 768
+_LONGEST_FLOW, _LARGEST_DOUBLED = 1024, 3_000_000
 
 
 def _twins(landmarks: Points, landed: Points, across: Points) -> Points:
@@ -128,12 +128,15 @@ def diffeomorphic(source: Segmentation | ArrayLike, level: float = 1.0, seed: in
     else:
         pixels = as_pixels(source)
         extent = max(size_of(pixels))
-    places = diffeomorphic_map(size_of(pixels), extent, level, _random(seed, level))
-    planes = np.pad(np.moveaxis(np.atleast_3d(pixels), 2, 0), [(0, 0), (0, 1), (0, 1)], "edge")
-    if len(planes) in (2, 4):
-        alpha = read_at(planes[-1:], places)
-        colours = read_at(planes[:-1] * planes[-1].astype(np.float32), places)
-        warped = np.concatenate([colours / np.maximum(alpha, 1e-3), alpha])
-    else:
-        warped = read_at(planes, places)
+    (width, height), random = size_of(pixels), _random(seed, level)
+    fine = 2 if level and width * height < _LARGEST_DOUBLED else 1  # squeezed details would alias
+    places = diffeomorphic_map((fine * width, fine * height), fine * extent, level, random)
+    planes = np.moveaxis(np.atleast_3d(pixels), 2, 0).astype(np.float32)
+    has_alpha = len(planes) in (2, 4)
+    if has_alpha:
+        planes[:-1] *= planes[-1]
+    warped = read_at(np.pad(planes, [(0, 0), (0, 1), (0, 1)], "edge"), (places + 0.5) / fine - 0.5)
+    warped = warped.reshape(-1, height, fine, width, fine).mean(axis=(2, 4))
+    if has_alpha:
+        warped[:-1] /= np.maximum(warped[-1], 1e-3)
     return np.rint(np.moveaxis(warped, 0, 2)).clip(0, 255).astype(np.uint8).reshape(pixels.shape)

@@ -13,7 +13,7 @@ from cac.io.landmarks import write_tem
 from cac.io.stills import write_jpeg
 from tests.outputs.test_guides import follow
 from tests.stimuli.portraits import draw_portraits
-from tests.stimuli.test_controls import pupils
+from tests.stimuli.test_controls import LUMA, pupils
 from tests.workflow.folders import ROOT
 
 
@@ -36,14 +36,13 @@ def test_the_portrait_guide(tmp_path):
     }
     assert written <= set(manifest.file)
 
-    eyes = np.array([[72, 105], [128, 105]])
-    faces = map(cac.read_image, manifest.file[manifest.kind.isin(["stimulus", "blend", "step"])])
-    middles = []
-    for face in faces:
-        assert face.shape == (250, 200, 3) and (face[0] == 128).all()
+    eyes, luminances = np.array([[52, 85], [108, 85]]), []
+    for file in manifest.file[manifest.kind.isin(["stimulus", "blend", "step"])]:
+        face = cac.read_image(file)
+        assert face.shape == (200, 160, 3) and (face[0] == 200).all()
         assert pupils(face, eyes) == pytest.approx(eyes, abs=2)
-        middles.append(np.percentile(face[face != 128], [10, 50, 90]))
-    assert np.ptp(middles, axis=0).max() <= 5
+        luminances.append((face[(face != 200).any(axis=2)] @ LUMA).mean())
+    assert np.ptp(luminances) < 2
 
     blend = manifest[manifest.source == "dev-in-annas-skin"].iloc[0]
     assert (blend.shape_weights, blend.appearance_weights) == ("dev=1", "anna=1")

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 BENCHMARKS = (
-    *("segmentation", "paper_tables", "morph_quality", "faces", "frames", "encoding"),
+    *("segmentation", "paper_tables", "morph_quality", "faces", "animals", "frames", "encoding"),
     *("easy_cases", "averages", "artwork", "shapes", "priors", "workflow", "widgets", "libraries"),
 )
 

@@ -152,7 +152,7 @@ class Project:
 
     def mean_object(self) -> Segmentation:
         """The weighted average of every image that has an outline."""
-        from cac.stimuli.blends import average_of
+        from cac.stimuli.blends import average_of, before_equalising
 
         (names, load), weights = self._each_once(), self.config.weights
         if not names:
@@ -162,7 +162,8 @@ class Project:
             lambda index: load(names[index]),
             len(names),
             shares,
-            **self.morph_settings(),
+            names=names,
+            **before_equalising(self.morph_settings(), self.config),
         )
 
     @cached_property

@@ -18,7 +18,7 @@ from cac.segmentation.result import Segmentation
 _ROUNDS = ((4.0, 4.0), (2.5, 3.0))
 _REACH = 1.1
 _STRAY = 1.0
-# The second look is at the square that holds most of the first object's inner parts.
+# The second look is at the square that holds most of the first object's rare parts.
 _CLOSER_SIDE = 0.95  # in radii of the object
 _CLOSER_PATCHES = 24
 _CLOSER_LAYERS = (8, 12)
@@ -54,8 +54,8 @@ def _smoothed(pairs: Pairs, a: PatchGrid, b: PatchGrid) -> Pairs:
 
 def _closer_grid(patches: PatchGrid) -> Array:
     half = _CLOSER_SIDE * patches.radius / 2
-    nearness = np.exp(-((abs(patches.points[:, None] - patches.grid.ravel()) / half) ** 4))
-    held = (nearness * patches.contrasts().ravel() ** 2).sum(axis=1)
+    nearness = np.exp(-((abs(patches.points[:, None] - patches.points) / half) ** 4))
+    held = (nearness * patches.rarities()).sum(axis=1)
     steps = (np.arange(_CLOSER_PATCHES) + 0.5) * (2 * half / _CLOSER_PATCHES) - half
     return patches.points[held.argmax()] + steps + 1j * steps[:, None]
 

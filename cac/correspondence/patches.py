@@ -13,6 +13,7 @@ from cac.backbone.graph import PATCH
 from cac.correspondence.field import Pairs
 from cac.correspondence.pictures import picture_at
 from cac.geometry.complex_plane import as_complex, as_real
+from cac.geometry.regions import distance_to
 from cac.imaging.bilinear import read_at
 from cac.imaging.resize import resize
 from cac.segmentation.close_up import close_up
@@ -26,6 +27,7 @@ _UNIT = 2048
 _SOFTNESS = 0.05  # of the maximum that places a partner between patches, as a cosine
 _DISTANCE_COST = 0.1
 _MUTUAL = 1.5  # patches
+_ALIKE = 0.15  # the fall in cosine at which a patch counts 1/e as another like it
 _BLANK = 4.0  # grey levels
 _MARGIN = 0.1
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
@@ -72,13 +74,12 @@ class PatchGrid(NamedTuple):
         """How like each of these patches is to each of the other's, held or not."""
         return self.features[self.held] @ other.features.T / np.float32(_UNIT**2)
 
-    def contrasts(self) -> Floats:
-        """(rows, columns): how unlike its neighbours each patch is, away from the outline."""
-        cells = self.features.reshape(*self.grid.shape, -1)
-        inside = np.isin(np.arange(self.grid.size), self.held).reshape(self.grid.shape)
-        around = np.s_[:-2, 1:-1], np.s_[2:, 1:-1], np.s_[1:-1, :-2], np.s_[1:-1, 2:]
-        alike = sum(np.einsum("yxf,yxf->yx", cells[1:-1, 1:-1], cells[at]) for at in around)
-        return np.pad((4 - alike / _UNIT**2) * np.all([inside[at] for at in around], axis=0), 1)
+    def rarities(self) -> Floats:
+        """For each held patch, 1 over the number like it in the object; 0 along the outline."""
+        outside = ~np.isin(np.arange(self.grid.size), self.held).reshape(self.grid.shape)
+        depths = distance_to(np.pad(outside, 1, constant_values=True))[1:-1, 1:-1]
+        likes = np.exp((self.cosines(self)[:, self.held] - 1) / _ALIKE).sum(axis=1)
+        return (depths.ravel()[self.held] > 1.5) / likes
 
 
 def _picture(

@@ -83,7 +83,7 @@ def run(arguments: argparse.Namespace) -> int:
     outlining = given_settings(arguments, SegmentSettings)
     projects = {path: Project(path, **settings | outlining) for path in paths if path.is_dir()}
     for project in projects.values():
-        review(project)
+        review(project.folder)
         if output.resolve().parent == project.path.resolve():
             raise CacError(
                 f"{output}: would be read as one of the folder's photos from now on. "

@@ -124,7 +124,7 @@ def run(arguments: argparse.Namespace) -> int:
     from cac.threads import parallel_map
 
     project = Project(arguments.folder, **given_settings(arguments, MatchSettings, SegmentSettings))
-    review(project)
+    review(project.folder)
     folder, photos, index = project.path, project.images, project.folder.index
     output, files = arguments.output or folder, landmark_files(folder)
     beside = output.resolve() == folder.resolve()

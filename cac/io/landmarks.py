@@ -58,7 +58,7 @@ def _counted(heading: _Line, count: str, lines: list[_Line]) -> Points:
     """The `count` points that a heading announces, from the lines below it."""
     if not count.strip().isdecimal():
         raise CacError(f"{heading[0]}: is '{heading[1][:40]}', not the number of points.")
-    points = []
+    points: list[tuple[float, float]] = []
     for place, text in [*lines, (heading[0], "")][: int(count)]:
         cells = re.split(r"[,;]?\s+|;", text) if re.search(r"[\s;]", text) else text.split(",")
         if len(cells) != 2:

@@ -68,9 +68,10 @@ def likeness(source: Segmentation) -> Likeness:
     """What `most_typical` compares."""
     x0, y0, x1, y1 = bounding_box(check_segmentation(source, "each object").mask)
     colours, cover = (
-        resize(layer[y0:y1, x0:x1], _THUMBNAIL) / 255 for layer in (source.image, source.matte)
+        resize(layer[y0:y1, x0:x1], _THUMBNAIL) for layer in (source.image, source.matte)
     )
-    thumbnail = np.dstack([in_colour(colours)[..., :3] * cover[..., None], 2 * cover])
+    thumbnail = np.dstack([in_colour(colours)[..., :3] / 255, np.full(_THUMBNAIL, 2)])
+    thumbnail *= cover[..., None] / 255
     marked = 0 if source.landmarks is None else int(np.isfinite(source.landmarks[:, 0]).sum())
     return Likeness(fingerprint(source), size_of(source.image), thumbnail, marked)
 

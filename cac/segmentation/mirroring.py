@@ -15,14 +15,11 @@ def mirrored(source: Segmentation) -> Segmentation:
         return points * (-1, 1) + (width - 1, 0)
 
     cage = np.roll(across(source.cage)[::-1], 1, axis=0)  # still clockwise
-    image, mask, matte = (
-        layer[:, ::-1].copy() for layer in (source.image, source.mask, source.matte)
-    )
     window = source.close_window
     return Segmentation(
-        image,
-        mask,
-        matte,
+        source.image[:, ::-1].copy(),
+        source.mask[:, ::-1].copy(),
+        source.matte[:, ::-1].copy(),
         cage,
         contour_of(cage, source.cage_ratio),
         source.confidence,

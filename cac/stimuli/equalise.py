@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -159,7 +160,7 @@ def equalise(segmentation: Segmentation, targets: Targets, settings: StimulusSet
         matrix = np.column_stack([-matrix[:, 0], matrix[:, 1], last])
 
     def stimulus(image: Pixels, matte: Pixels, whole: Stimulus | None = None) -> Stimulus:
-        layers = kept | {"image": image, "matte": matte, "mask": matte >= 128}
+        layers: dict[str, Any] = kept | {"image": image, "matte": matte, "mask": matte >= 128}
         return Stimulus(
             **layers,
             targets=targets,

@@ -63,7 +63,7 @@ def _fitted_oval(item: Segmentation) -> list[float]:
     marks = np.empty((0, 2)) if item.landmarks is None else item.landmarks
     points, share = marks[np.isfinite(marks).all(axis=1)], 1.0
     if len(points) < 20:  # too few to show an extent
-        points, share = np.argwhere(item.mask)[:, ::-1], _OVAL_OF_OBJECT
+        points, share = np.argwhere(item.mask)[:, ::-1].astype(float), _OVAL_OF_OBJECT
     centre, (width, height) = points.mean(axis=0), 4 * share * points.std(axis=0)
     for narrowed in width * _NARROWINGS:
         rim = centre + regular_polygon(64) * (narrowed / 2, height / 2)

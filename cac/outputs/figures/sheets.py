@@ -44,7 +44,7 @@ def contact_sheet(tiles: Sequence[Tile]) -> Pixels:
     cells = [tile.cell or next(free) for tile in tiles]
     width, height = np.max([size_of(tile.picture) for tile in tiles], axis=0).tolist()
     pitch = np.array([width + _GAP, height + _CAPTION + _GAP])
-    size = np.ceil((np.max(cells, axis=0) + 1) * pitch + _GAP).astype(int)
+    size = np.ceil((np.array(cells).max(axis=0) + 1) * pitch + _GAP).astype(int)
     sheet, font = Image.new("RGB", tuple(size.tolist()), "white"), ImageFont.load_default(13)
     for tile, cell in zip(tiles, cells, strict=True):
         x, y = (cell * pitch + _GAP).astype(int).tolist()

@@ -9,6 +9,7 @@ from cac.errors import CacError
 
 if TYPE_CHECKING:
     from cac.project.folder import Folder
+    from cac.project.project import Project
     from cac.segmentation.result import Segmentation
 
 
@@ -42,7 +43,7 @@ def readable(images: Mapping[str, Path]) -> list[str]:
     return names
 
 
-def review(folder: "Folder") -> None:
+def review(folder: "Folder | Project") -> None:
     """Refuse a folder with no images, and pass on its notes, such as of a mask of no image."""
     if not folder.names:
         raise CacError(f"{folder.path}: holds no images. Give the folder that holds the photos.")

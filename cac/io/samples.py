@@ -4,6 +4,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngImageFile
 
 from cac.arrays import Array, Size
 from cac.errors import CacError
@@ -40,7 +41,7 @@ def _split(planes: Array, colours: int, has_alpha: bool) -> tuple[Array, Array |
 
 def deep_samples(picture: Image.Image, stream: BinaryIO) -> Samples | None:
     """The samples of a picture that has more than eight bits, or else None."""
-    if picture.format == "PNG" and ";16" in str(picture.tile[0].args):
+    if isinstance(picture, PngImageFile) and ";16" in str(picture.tile[0].args):
         from imagecodecs import png_decode
 
         key, grey = picture.info.get("transparency"), picture.mode.startswith("I")

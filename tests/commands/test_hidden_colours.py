@@ -16,7 +16,18 @@ CLEAR = {
     "erased band": Y < 14,
     "erased spot": (abs(X - 40) < 5) & (Y < 24) & (Y > 15),
 }
-SAVES = ["x.png", "x.jpg", "x.apng", "x.webp", "x.gif", "x.mov", "x.webm", "x.mp4", "steps"]
+SAVES = [
+    "x.png",
+    "x.jpg",
+    "x.apng",
+    "x.webp",
+    "x.gif",
+    "x.mov",
+    "x.webm",
+    "x.mp4",
+    "x.svg",
+    "steps",
+]
 
 
 def results(folder, clear, hidden, monkeypatch):
@@ -29,6 +40,8 @@ def results(folder, clear, hidden, monkeypatch):
     pair = ["a.png", "b.png", "--backbone", "none"]
     for words in (["segment", *pair], ["warp", *pair], ["average", *pair]):
         assert main(words) == 0
+    cac.ShapeModels.fit([DISC], ["disc"]).save("disc.cacm")
+    assert main(["models", "segment", "disc.cacm", "a.png", "-o", "completed"]) == 0
     a, b = (cac.segment(cac.read_image(name), backbone="none") for name in pair[:2])
     for number, settings in enumerate([{}, {"size": 50}, {"background": "transparent"}]):
         morph = cac.Morph(a, b, backbone="none", **settings)

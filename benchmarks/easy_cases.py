@@ -1,19 +1,20 @@
 """The cases that must be exact: borders, plain backdrops, gauges and several specimens."""
 
-import io
-import re
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-import resvg_py
 from PIL import Image, ImageOps
 
 from benchmarks.datasets import DATA
-from benchmarks.easy_scenes import KINDS, as_jpeg, tray, twin
+from benchmarks.easy_scenes import KINDS, as_jpeg, furry, tray, twin
 from benchmarks.measure import print_table
-from cac.arrays import Mask, Pixels
+from cac.arrays import Floats, Mask, Pixels
+from cac.imaging.morphology import erode
 from cac.io.images import read_image
+from cac.morphing.layers.fringe import without_fringe
+from cac.segmentation.editing import soft_edge
 from cac.segmentation.grid import overlap
 from cac.segmentation.segment import segment, segment_all
 
@@ -37,9 +38,9 @@ def _on_white(name: str, picture: Image.Image, margin: int, quality: int) -> Cas
 def icons(side: int, margin: int, quality: int, colour: str) -> Iterator[Case]:
     """The icons, drawn on white and saved as JPEG."""
     for path in sorted((DATA / "icons").glob("*/*.svg")):
-        text = re.sub("currentColor", colour, path.read_text(encoding="utf-8"))
-        drawn = resvg_py.svg_to_bytes(svg_string=text, width=side, height=side)
-        yield _on_white(path.stem, Image.open(io.BytesIO(bytes(drawn))), margin, quality)
+        picture = Image.new("RGBA", (side, side), colour)
+        picture.putalpha(Image.fromarray(read_image(path)[..., 3]).resize((side, side)))
+        yield _on_white(path.stem, picture, margin, quality)
 
 
 def cutouts(quality: int) -> Iterator[Case]:
@@ -98,7 +99,38 @@ def _row(title: str, cases: Iterator[Case], backbone: str) -> list[object]:
     return [title, len(dice), f"{dice.mean():.1f}", f"{dice.min():.1f}", (shared < 0.9).sum()]
 
 
+def on_black(image: Pixels, matte: Pixels, rim: int) -> Floats:
+    """The object as a morph draws it on black."""
+    return without_fringe(image, matte, 255 - matte, rim) * (matte[..., None] / 255)
+
+
+def _halo(image: Pixels, matte: Pixels) -> int:
+    """The pixels by the outline of the head that show on black as pale and grey as the wall."""
+    shown, head = on_black(image, matte, 2), np.s_[: len(image) * 2 // 3]
+    pale = (shown.min(axis=2) > 0.7 * image[0, 0].min()) & (np.ptp(shown, axis=2) < 16)
+    return np.count_nonzero((pale & ~erode(matte > 127, 20))[head])
+
+
+def _mattes(backbone: str) -> None:
+    halos, errors = [], []
+    for path in sorted((DATA / "portraits").glob("*.jpg")):
+        found = segment(read_image(path), backbone=backbone)
+        halos.append([_halo(found.image, m) for m in (soft_edge(found.mask), found.matte)])
+    for seed in HELD_OUT[:10]:
+        image, truth = furry(seed)
+        found = segment(image, backbone=backbone)
+        mattes = soft_edge(found.mask), found.matte
+        errors.append([np.abs(on_black(image, m, 1) - truth).mean() for m in mattes])
+    rows = [
+        ["portraits: pale pixels round the head, mean", *np.mean(halos, axis=0).round()],
+        ["portraits: the same, most", *np.max(halos, axis=0)],
+        ["drawn fur: mean error in levels", *np.mean(errors, axis=0).round(2)],
+    ]
+    print_table("Hair and fur on black", ["", "The mask", "The matte"], rows)
+
+
 def main(backbone: str = "auto") -> None:
+    """Print the figures. An argument `none` measures without the backbone."""
     header = ["", "Images", "Mean Dice", "Least", "IoU under 0.9"]
     styles = [(400, 40, 90, "black"), (256, 0, 75, "#1e5ac8"), (200, 28, 60, "#d72828")]
     rows = [_row("icons, {}+{} px, quality {}, {}".format(*s), icons(*s), backbone) for s in styles]
@@ -124,7 +156,8 @@ def main(backbone: str = "auto") -> None:
         right = [len(segment_all(image, backbone=backbone)) == wanted for image in images]
         rows.append([name, f"right on {sum(right)} of {len(right)}", ""])
     print_table("Every specimen", ["", "Found", "Area against ImageJ's"], rows)
+    _mattes(backbone)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -26,8 +26,18 @@ class Picture:
     """Within the box, if the rectangle is turned."""
     pixels: Pixels
     """The box's RGB. Where the picture is turned, its edges are drawn out into the corners."""
+    border: Floats | None
+    """The border's colour, unless it is clear."""
     certain: bool
     """Whether it can only be a picture. Otherwise it is one if it plainly shows an object."""
+
+    def is_border(self, mask: Mask) -> bool:
+        """Whether a region of the picture is only more of the border, so that it is a backdrop."""
+        probes = _probes(0, len(mask))[:, None], _probes(0, mask.shape[1])
+        colours = self.pixels[probes][mask[probes]]
+        return self.border is not None and 2 * (_apart(colours, self.border) < 4).sum() > len(
+            colours
+        )
 
 
 def _probes(start: int, stop: int) -> Array:
@@ -91,6 +101,8 @@ def _upright(image: Pixels) -> Box | None:
         opposite = margins[i - 2]
         if found == 3 and side.start < opposite - _RINGING:  # a caption in the border
             margins[i] = side.edge(*spans[i], len(side.image) // 3)[0]
+            if not margins[i] and side.start > _RINGING:
+                return None
         elif found == 3 or (opposite and abs(side.start - opposite) < _RINGING):
             margins[i] = min(side.start + _RINGING, opposite)  # the picture is as pale there
         elif (
@@ -185,65 +197,61 @@ def _is_photo(rgb: Pixels, noise: float) -> bool:
     )
 
 
+def _border_of(image: Pixels, box: Box) -> tuple[Floats, float]:
+    """The colour and the noise of the border round a box."""
+    corner = (-1 if (box[0], box[1]) == (0, 0) and box[2:] != size_of(image) else 0,) * 2
+    rim = rim_of(image)
+    rim = rim[_apart(rim, image[corner]) < 16]
+    colour = np.median(rim, axis=0)
+    return colour, float(np.median(_apart(rim, colour)))
+
+
+def _is_seen_through(same: Mask, photo: bool) -> bool:
+    """Whether the border's colour within a rectangle makes it a frame, an icon or a cut-out."""
+    if not photo:
+        return bool(same.mean() > 0.02 or same[[0, -1], [0, -1]].any())
+    window = (same & same[::-1] & same[:, ::-1]).sum() > 0.85 * same.sum() > 0.017 * same.size
+    return bool(same.mean() > 0.5 or (window and rim_of(same).mean() < 0.5))
+
+
 def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
     """The rectangle inside the image's border, if it has a border and that is no backdrop.
 
     With `alpha`, the border is what is clear.
     """
-    (width, height), inside = size_of(rgb), None
+    width, height = size_of(rgb)
     if min(width, height) < _LEAST_SIDE + 2:
         return None
     image = rgb if alpha is None else alpha[..., None]
-    if turned := _turned(image):
-        box, (pixels, inside) = (0, 0, width, height), _drawn_out(rgb, *turned)
-    elif (upright := _upright(image)) is not None:
-        x0, y0, x1, y1 = box = upright
-        if min(x1 - x0, y1 - y0) < _LEAST_SIDE:
-            return None
-        pixels = np.ascontiguousarray(rgb[y0:y1, x0:x1])
-    else:
+    turned = _turned(image)
+    if (box := (0, 0, width, height) if turned else _upright(image)) is None:
         return None
     x0, y0, x1, y1 = box
-    margins = np.array([x0, y0, width - x1, height - y1])
-    corner = (0 if y0 or x0 or turned else -1,) * 2
+    if min(x1 - x0, y1 - y0) < _LEAST_SIDE:
+        return None
+    pixels, inside = _drawn_out(rgb, *turned) if turned else (rgb[y0:y1, x0:x1].copy(), None)
+    border, noise = _border_of(image, box)
     probes = _probes(y0, y1)[:, None], _probes(x0, x1)
-    rim = rim_of(image)
-    rim = rim[_apart(rim, image[corner]) < 16]
-    border = np.median(rim, axis=0)
-    noise = float(np.median(_apart(rim, border)))
-    same = _apart(image[probes], border) <= 5 + 2 * noise
+    apart = _apart(image[probes], border)
     if inside is not None:
-        same &= inside[probes]
-    # What shows the border's colour within is a frame, an icon or a cut-out.
-    alike = (_apart(image[probes], border) < 16) & (inside is None or inside[probes])
-    inked = alike.mean() > 0.02 and in_main_colours(rgb[probes], 2, 30).mean() > 0.85
-    photo = _is_photo(pixels, noise) and not (inked and alike.mean() > 0.1)
-    if (inked and not photo) or same.mean() > (0.02 if alpha is not None or not photo else 0.5):
-        return None
-    mirrored = same & same[::-1] & same[:, ::-1]
-    if same.mean() > 0.02 and mirrored.sum() > 0.85 * same.sum() and not rim_of(same).mean() > 0.5:
-        return None
-    if not photo and inside is None and rim_of(same[1:-1, 1:-1]).mean() > 0.03:
-        return None
-    spans = inside is None and (not margins[::2].any() or not margins[1::2].any())
-    share = (x1 - x0) * (y1 - y0) / (width * height)
-    even = np.abs(margins[:2] - margins[2:]).max() <= 2 + 0.01 * max(width, height)
-    if (
-        inside is not None
-        and not photo
-        and not all(dilate(inside, 6)[side].any() for side in _SIDES)
+        apart[~inside[probes]] = 255
+    alike = (apart < 16).mean() * (in_main_colours(rgb[probes], 2, 30).mean() > 0.85)
+    photo = alike < 0.1 and _is_photo(pixels, noise)
+    if (alike > 0.02 and not photo) or _is_seen_through(
+        apart <= 5 + 2 * noise, photo and alpha is None
     ):
         return None
-    if spans or inside is not None:
-        return Picture(box, inside, pixels, spans or photo)
+
+    margins = np.array([x0, y0, width - x1, height - y1])
+    if not turned and not (margins[::2].any() and margins[1::2].any()):
+        return Picture(box, None, pixels, None, True)  # it spans the image
+    share = np.mean(inside) if inside is not None else (x1 - x0) * (y1 - y0) / (width * height)
+    regular = np.ptp(margins) <= 3
+    colour = border if alpha is None else None
     if photo:
-        return Picture(box, None, pixels, share > 0.6 or (even and np.ptp(margins) <= 3))
-    plate = share < 0.77 and np.ptp(np.median(rim_of(pixels), axis=0)) > 40  # as a flag or a sign
-    if (
-        share > 0.5
-        and not plate
-        and (np.ptp(margins) <= 3 or not margins.all())
-        and not same[[0, -1], [0, -1]].any()
-    ):
-        return Picture(box, None, pixels, False)
+        return Picture(box, inside, pixels, colour, bool(share > 0.6 or regular))
+    # A drawing must have a regular border, and not be a coloured plate such as a flag or a sign.
+    plate = share < 0.77 and np.ptp(np.median(rim_of(pixels), axis=0)) > 40
+    if share > 0.5 and not plate and (regular or not margins.all()):
+        return Picture(box, inside, pixels, colour, False)
     return None

@@ -155,6 +155,8 @@ class _Search:
             found = replace(self, borders=self.borders + 1).regions(picture.pixels, None, inner)
         except NoObjectError:
             return []
+        if not inner and picture.is_border(found[0].mask):
+            return []
         if not picture.certain and not inner:
             share = sum(np.count_nonzero(each.mask) for each in found) / found[0].mask.size
             if found[0].confidence < _LEAST_CONFIDENCE or share < 0.03:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.easy_cases import on_black
 from benchmarks.easy_scenes import INKS, KINDS, Scene, as_jpeg, furry, twin
-from cac.morphing.layers.fringe import without_fringe
 from cac.segmentation.grid import overlap
 from cac.segmentation.segment import segment
 
@@ -96,12 +96,12 @@ def test_a_box_round_one_colour_of_a_drawing_chooses_it():
 
 
 def test_fur_on_black_has_no_halo_and_keeps_its_strands():
-    image, on_black = furry(2)
+    image, truth = furry(2)
     matte = outline(image).matte
-    shown = without_fringe(image, matte, 255 - matte, 1) * (matte[..., None] / 255)
+    shown = on_black(image, matte, 1)
     y, x = np.indices(matte.shape)
     fringe = abs(np.hypot(x - 200, y - 200) - 117) < 14
-    assert 0.75 < shown[fringe].mean() / on_black[fringe].mean() < 1.35
+    assert 0.75 < shown[fringe].mean() / truth[fringe].mean() < 1.35
 
 
 @pytest.mark.parametrize("seed", range(12))

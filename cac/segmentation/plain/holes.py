@@ -53,6 +53,10 @@ class _Walls:
         close, far = (np.median(dilate(contrast, by)[rim]) for by in (key.reach, margin))
         if np.quantile(contrast[own], 0.2) > key.tolerance + 0.4 * close:
             return False
+        if not self.drawn:  # the backdrop is flat, though a real light casts shadows into a hole
+            shade = (0.03 if key.tolerance < 7 else 0.2) * key.level
+            if np.median(self.contrast[hole.cells][hole.core]) > 0.6 * key.tolerance + shade:
+                return False
         wall = dilate(own, key.reach + 1) & part.mask[near]
         wall &= contrast >= dilate(contrast) * 0.9
         if not wall.any():
@@ -61,7 +65,10 @@ class _Walls:
         ink, others = self.ink(colour)
         if self.drawn and not others:
             return True
-        if close < 0.6 * far and hole.area < _RING * self.area:  # glare fades in
+        burnt = key.behind[part.cells][0, 0].min() >= _BURNT_OUT
+        if (
+            close < 0.6 * far and hole.area < (_RING if burnt else _GLARE) * self.area
+        ):  # glare fades in
             return False
 
         outside = dilate(np.pad(~part.solid, 1, constant_values=True), round(_OUTLINE * part.size))
@@ -82,7 +89,6 @@ class _Walls:
             if thin and dark and others > 2 * width:
                 return False
         if not self.drawn:
-            burnt = key.behind[part.cells][0, 0].min() >= _BURNT_OUT
             crisp = close > 0.8 * key.level and far < 1.15 * close
             return bool(crisp or not burnt or hole.area > _GLARE * self.area)
         if self.seamless:

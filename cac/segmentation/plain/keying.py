@@ -41,6 +41,8 @@ class Key:
     """The usual contrast of the objects, beside their edges."""
     reach: int
     """How many cells an edge is blurred to each side."""
+    ringing: float
+    """The share of an edge's contrast that compression leaves beside it."""
     mask: Mask
     """What differs from the backdrop and is set off from it by an edge."""
     haze: Mask
@@ -123,7 +125,9 @@ def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
     foot &= ~sharp | (trough > tolerance)
     for _ in range(2 * reach):
         mask &= ~(foot & dilate(~mask))
-    return Key(factor, colours, behind, contrast, roughness, tolerance, level, reach, mask, haze)
+    return Key(
+        factor, colours, behind, contrast, roughness, tolerance, level, reach, ringing, mask, haze
+    )
 
 
 def without_ringing(key: Key) -> Key:

@@ -1,6 +1,7 @@
 """The objects on a plain backdrop, and whether colour alone can be trusted to outline them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from cac.arrays import Box, Mask, Pixels
 from cac.errors import NoObjectError
-from cac.imaging.morphology import dilate, erode, label, opened
+from cac.imaging.morphology import connected_to, dilate, erode, label, opened
 from cac.imaging.resize import resize, size_of
 from cac.segmentation.grid import grown
 from cac.segmentation.plain.backdrop import fit_backdrop
@@ -30,6 +31,7 @@ _HELD = 0.93  # a box that holds this much of a part means all of it
 _RIVAL = 0.4  # of the object's area
 _PALE = 0.04  # of that area: less haze than this is not worth asking the finder about
 _MOSTLY_PALE = 0.12  # of that area
+_FAINT = 0.12  # of the object's contrast
 _FUR = 0.8  # cells of fine strands for each cell of outline
 _SURE, _UNSURE = 0.97, 0.4
 
@@ -45,7 +47,8 @@ def _is_drawn(parts: list[Part], key: Key) -> bool:
         deep = part.depth >= min(8, part.thickness / 2.5)
         rough = np.median(key.roughness[part.cells][deep])
         # Compression rings all through a thin stroke.
-        ringing = key.level * (1 if part.thickness < 7 else 0.2 if part.thickness < 32 else 0.03)
+        share = 0.03 + min(10 * key.ringing, 0.22) * (part.thickness < 32)
+        ringing = key.level * (1 if part.thickness < 7 else share)
         blurred = key.reach > 1 and part.thickness >= 24  # as a lens leaves it
         flat += part.area * bool(rough <= 1.5 * grain + (1 if blurred else 3 + ringing))
     return 2 * flat > sum(part.area for part in parts[:12])
@@ -88,7 +91,9 @@ class Spread:
         large = [part for part in parts if part.area >= 0.1 * parts[0].area]
         if _is_scenery(large, key) or stray > _MOST_STRAY * key.mask.size:
             return None
-        if (clean and even) or _is_bold(large, key, 4 if even else 8):
+        # A coloured surface tints the object's edge and its shadow, so more contrast is needed.
+        neutral = np.ptp(key.behind[0, 0]) < 30
+        if (clean and even) or _is_bold(large, key, 4 if even else 8 if neutral else 14):
             return cls(rgb, key, drawn, True, parts)
         return cls(rgb, key, drawn, False, parts) if backdrop.share > 0.85 else None
 
@@ -157,17 +162,17 @@ class Spread:
         if not self.exact:
             found = find(self.box_round(whole))
             return replace(found, confidence=_UNSURE, doubt=doubt) if doubt else found
-        x0, y0, x1, y1 = grown(whole.box, 0.25, size_of(key.mask))
-        chosen = np.zeros(key.mask.shape, bool)
+        chosen, confidence = np.zeros(key.mask.shape, bool), _SURE
         chosen[whole.cells] = whole.mask
-        confidence = _SURE
-        haze = opened(key.haze[y0:y1, x0:x1] & ~chosen[y0:y1, x0:x1], 1 + whole.size // 60)
-        if np.count_nonzero(haze) > _PALE * whole.area:
-            found = self._add_pale_parts(chosen, find)
-            # With much more than the key saw, as a white shirt below a face, the finder leads.
-            if found and np.count_nonzero(chosen) > (1 + _MOSTLY_PALE) * whole.area:
-                return found
-            confidence = min(found.confidence, _SURE) if found else 0.9
+        if (extent := self._pale_extent(whole, chosen)) is not None:
+            with suppress(NoObjectError):
+                alone = extent.contact and len(self.objects()) == 1
+                found = find(None if alone else self.box_round(extent))
+                chosen |= self._pale_parts(chosen, resize(found.matte, size_of(chosen)) >= 128)
+                added = np.count_nonzero(chosen) / whole.area - 1
+                if alone and added > _MOSTLY_PALE:  # as a white shirt below a face
+                    return found
+                confidence = min(found.confidence, _SURE) if added > _MOSTLY_PALE else 0.9
         whole = Part.of(chosen, chosen.shape)
         x0, y0, x1, y1 = window = grown(whole.box, 0.02, size_of(key.mask))
         matte = matte_of(self.rgb, key, chosen[y0:y1, x0:x1], window)
@@ -193,33 +198,35 @@ class Spread:
         x0, y0, x1, y1 = (self.key.factor * side for side in part.box)
         return grown((x0, y0, x1, y1), 0.06, size_of(self.rgb))
 
-    def _add_pale_parts(self, chosen: Mask, find: Find) -> Region | None:
-        """Add the haze that the finder sees as object, and return its region if there is any.
+    def _pale_extent(self, whole: Part, chosen: Mask) -> Part | None:
+        """The object with the haze beside it, if much of it may have the backdrop's colour."""
+        key = self.key
+        x0, y0, x1, y1 = grown(whole.box, 0.25, size_of(chosen))
+        near = np.s_[y0:y1, x0:x1]
+        haze = opened(key.haze[near] & ~chosen[near], 1 + whole.size // 60)
+        own, contrast, reach = chosen[near], key.contrast[near], 2 + whole.size // 30
+        bays = erode(dilate(own, reach), reach) & ~dilate(own) & (contrast > 0.7 * key.tolerance)
+        faint = erode(own, key.reach + 1) & (contrast < key.tolerance + _FAINT * key.level)
+        faint = (faint | dilate(bays) & ~own) & (not self.drawn)
+        if np.count_nonzero(haze | faint) < _PALE * whole.area:
+            return None
+        vague = dilate(key.haze | key.mask, 2 * key.reach)
+        return Part.of(connected_to(vague, chosen) & (key.haze | key.mask | chosen), chosen.shape)
 
-        Of a shadow it takes only the dark end, if anything.
-        """
-        key, area = self.key, np.count_nonzero(chosen)
+    def _pale_parts(self, chosen: Mask, seen: Mask) -> Mask:
+        """What the finder has `seen` beyond the key's object, less shadows and clear backdrop."""
+        key = self.key
+        # Of a shadow the finder takes only the dark end.
         labels, count = label(key.haze & ~chosen)
-        touching = np.bincount(labels[dilate(chosen, 2 * key.reach + 1)], minlength=count + 1) > 0
-        touching[0] = False
-        extent = Part.of(chosen | touching.take(labels), chosen.shape)
-        try:
-            found = find(
-                None if extent.contact and len(self.objects()) == 1 else self.box_round(extent)
-            )
-        except NoObjectError:
-            return None
-        seen = resize(found.matte, size_of(chosen)) >= 128
         sizes = np.bincount(labels.ravel(), minlength=count + 1)
-        taken = touching & (np.bincount(labels[seen], minlength=count + 1) > 0.75 * sizes)
-        pale = opened(taken.take(labels), 2)
-        if np.count_nonzero(pale) < _PALE * area:
-            return None
-        extras, count = label(opened(seen & ~chosen, 2))
-        wanted = np.bincount(extras[pale], minlength=count + 1) > 0
-        wanted[0] = False
-        chosen |= seen & dilate(wanted.take(extras), 4)
-        return found
+        shadows = np.bincount(labels[seen], minlength=count + 1) < 0.6 * sizes
+        shadows[0] = False
+        clear = opened(~chosen & (key.contrast < 0.6 * key.tolerance), 2)
+        clear = connected_to(clear, ~seen) | opened(clear, 4 + round(np.sqrt(chosen.sum()) / 20))
+        extra = seen & ~chosen & ~dilate(shadows.take(labels), 3 * key.reach) & ~dilate(clear)
+        # A sliver along the outline is only where the two place the edge.
+        sliver = dilate(~(chosen | extra), 2) & ~opened(extra, 2)
+        return connected_to(chosen | (extra & ~sliver), chosen)
 
 
 def _several(count: int, outcome: str) -> str:

@@ -15,7 +15,8 @@ from cac.segmentation.plain.parts import Part, joined, parts_of
 
 _FOOT = 0.55  # of the object's height: a shadow lies below this
 _CRISP = 0.45  # of the object's contrast: what a sharp edge spans
-_FLAT = 0.2  # of the object's size
+_FLAT = 0.3  # a shadow's height over its width
+_TALLEST = 0.1  # of the object's size
 _BARE = 0.08  # the worth of a step along no edge, where that of a crisp one is 1
 
 
@@ -58,6 +59,16 @@ def _edge_strength(colours: Pixels, reach: int) -> Floats:
     return steps - opened(steps, 2 * reach)
 
 
+def _lies_flat(cut: Mask, strength: Floats, size: int) -> bool:
+    """Whether what would be cut off is low, wide and smooth, unlike a leg in the shadow."""
+    rows, columns = np.nonzero(opened(cut, 1 + size // 100))
+    if not rows.size:
+        return True
+    height = np.ptp(np.quantile(rows, [0.1, 0.9]))
+    wide = height < _FLAT * max(size / 4, np.ptp(columns))
+    return bool(wide and height < _TALLEST * size and np.median(strength[rows, columns]) < 0.7)
+
+
 def without_shadow(part: Part, key: Key) -> Part:
     """The part, less what fades into the backdrop at its foot."""
     (x0, y0, x1, y1), reach = part.box, key.reach
@@ -87,9 +98,8 @@ def without_shadow(part: Part, key: Key) -> Part:
         path = _strongest_path(strength, near & dilate(mask), outline[span][0], outline[span][-1])
         if path is None:
             continue
-        # A shadow lies flat. Anything tall is a leg that stands in it.
         cut = fill_outlines([np.concatenate([outline[span], path[::-1]])], mask.shape)
-        if cut.sum(axis=0).max() < _FLAT * part.size:
+        if _lies_flat(cut, strength, part.size):
             pieces += [outline[done : span.start], path]
             done = span.stop
     body = mask & fill_outlines([np.concatenate([*pieces, outline[done:]])], mask.shape)

@@ -26,7 +26,7 @@ def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
     those that then hold the outlines."""
     stance, count = guide.stance, len(matched[0])
     close = np.interp(guide.kinship, CLOSE_KINSHIP, (0, 1))
-    if not close and not (guide.likeness and len(guide.given.first)):
+    if not guide.likeness or not (close or len(guide.given.first)):
         return np.zeros((count, 2)), guide.ties
     outlines = [as_complex(points[::_SPARSE]) for points in matched]
     carried = guide.carry(outlines[0]), guide.carry_back(outlines[1])

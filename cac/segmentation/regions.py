@@ -135,12 +135,13 @@ class _Search:
         if self.every:
             objects = spread.objects()
             _check_count(len(objects))
-            found = [spread.region([part], find) for part in objects]
+            found = [spread.region([part], find, seeds) for part in objects]
         elif not seeds:
             parts, doubt = spread.subject()
-            found = [spread.region(parts, find, doubt)]
+            found = [spread.region(parts, find, seeds, doubt)]
         else:
-            found = [spread.region(parts, find) for parts in [spread.seeded(seeds)] if parts]
+            parts = spread.seeded(seeds)
+            found = [spread.region(parts, find, seeds)] if parts else []
         found = [region for region in found if region.mask.any()]
         if len(found) == 1 and spread.is_furry(found[0].mask):
             return [replace(found[0], matte=with_strands(rgb, found[0].matte, seeds))]

@@ -54,6 +54,17 @@ def test_spots_are_paint_though_one_lies_in_the_middle():
     assert overlap(outline(image).mask, truth) > 0.99
 
 
+def test_a_dab_within_a_patch_settles_whether_it_is_a_hole():
+    scene = Scene(1, 200)
+    scene.draw("ellipse", (10, 10, 90, 90), INKS[1])
+    scene.draw("ellipse", (30, 30, 70, 70), None)
+    image, _ = drawn(scene)
+    dab, none = np.zeros((2, 200, 200), bool)
+    dab[98:102, 98:102] = True
+    assert outline(image, scribbles=(dab, none)).mask[80, 100]
+    assert not outline(image, scribbles=(none, dab)).mask[80, 100]
+
+
 @pytest.fixture(scope="module")
 def pair():
     scene = Scene(1, 300)

@@ -110,7 +110,9 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
         return True
     strokes = [each for each in parts if each is not bar and each.thickness > 0.7 * bar.thickness]
     if any(
-        bar.gap(each) < 2.2 * bar.thickness for each in strokes[:20] if not _labels(each, bar, main)
+        bar.gap(each) < 2.2 * bar.thickness
+        for each in strokes[:20]
+        if each.size > 0.55 * bar.size or not _labels(each, bar, main)
     ):
         return True
     alike = [each for each in bars if 0.6 < each.sides[1] / bar.sides[1] < 1.7]

@@ -118,14 +118,20 @@ def _with_glare(part: Part, key: Key) -> Part:
     return Part(part.box, mask[margin:-margin, margin:-margin], part.shape)
 
 
-def with_paint(part: Part, key: Key, drawn: bool) -> Part:
-    """The part, with the patches that are not holes filled in."""
+def with_paint(part: Part, key: Key, drawn: bool, strokes: list[Mask]) -> Part:
+    """The part, with the patches that are not holes filled in.
+
+    `strokes` are the key's cells under the object's strokes and the background's, if there are any.
+    One that lies clear within a patch settles it.
+    """
     if not drawn and key.behind[part.cells][0, 0].min() >= _BURNT_OUT:
         part = _with_glare(part, key)
     if np.array_equal(part.solid, part.mask):
         return part
     walls, mask = _Walls(part, key, drawn), part.solid.copy()
     for hole in walls.holes:
-        if hole.area > 2 and walls.is_open(hole):
+        marks = [each[part.cells][hole.cells] & hole.mask for each in strokes]
+        green, red = [m.any() and hole.depth[m].min() > 1 for m in marks] or (False, False)
+        if red or (not green and hole.area > 2 and walls.is_open(hole)):
             mask[hole.cells] &= ~hole.mask
     return Part(part.box, mask, part.shape)

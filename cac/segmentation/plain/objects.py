@@ -99,7 +99,8 @@ class Spread:
 
     def objects(self) -> list[Part]:
         """Each specimen by itself, largest first."""
-        return specimens(without_clutter(self.parts, False, self.key.contrast))
+        found = specimens(without_clutter(self.parts, False, self.key.contrast))
+        return found if self.exact else [p for p in found if p.area > 0.1 * found[0].area]
 
     @property
     def cluttered(self) -> bool:
@@ -155,10 +156,11 @@ class Spread:
             return without_clutter(parts, self.drawn, self.key.contrast)
         return replace(self, parts=parts).subject()[0]
 
-    def region(self, parts: list[Part], find: Find, doubt: str = "") -> Region:
+    def region(self, parts: list[Part], find: Find, seeds: Seeds, doubt: str = "") -> Region:
         """The region of one object's parts."""
         key = self.key
-        whole = joined([with_paint(part, key, self.drawn) for part in parts])
+        strokes = [resize(each, size_of(key.mask)) > 0 for each in seeds.scribbles or ()]
+        whole = joined([with_paint(part, key, self.drawn, strokes) for part in parts])
         if not self.exact:
             found = find(self.box_round(whole))
             return replace(found, confidence=_UNSURE, doubt=doubt) if doubt else found

@@ -20,6 +20,8 @@ class Record(BaseModel):
 
     FORMAT: ClassVar[str]
     VERSION: ClassVar[int] = 1
+    EARLIER_VERSIONS: ClassVar[tuple[int, ...]] = ()
+    """Those that are still read, as they only lack fields."""
     REMEDY: ClassVar[str] = "Delete it and make it again."
 
     def to_json(self) -> str:
@@ -41,7 +43,7 @@ class Record(BaseModel):
             raise refuse(f"not valid JSON ({error})") from None
         if not isinstance(fields, dict) or fields.pop("format", None) != cls.FORMAT:
             raise refuse(f"not a '{cls.FORMAT}' file")
-        if (version := fields.pop("version", None)) != cls.VERSION:
+        if (version := fields.pop("version", None)) not in (cls.VERSION, *cls.EARLIER_VERSIONS):
             raise CacError(
                 f"{source}: has format version {version!r}, but this release reads version "
                 f"{cls.VERSION}. Upgrade cac."

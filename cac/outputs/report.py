@@ -22,6 +22,8 @@ class ImageEntry:
     overlay: str
     confidence: float
     doubt: str = ""
+    size: Sequence[int] = ()
+    """The upright photo's (width, height), by which a box on the overlay becomes a seed."""
 
     @property
     def doubtful(self) -> bool:

@@ -88,6 +88,13 @@ class EditStore(Generic[Edit]):
             earlier.unlink(missing_ok=True)
         return path
 
+    def amend(self, name: str, change: Callable[[Edit], Edit]) -> None:
+        """Change, where they are, the edits whose last image is this one."""
+        for made_on, paths in self._stored().items():
+            for path in paths if made_on[-1:] == self._checksums([name]) else ():
+                if (changed := change(edit := self._kind.load(path))) != edit:
+                    changed.save(path)
+
     def orphans(self) -> list[Path]:
         """The edits that were made on an image which the folder no longer holds."""
         stored = self._stored()

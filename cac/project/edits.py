@@ -45,22 +45,34 @@ class PairEdit(Record):
     """Corrections to one pair's match. Each pin is a point in the source and one in the target."""
 
     FORMAT = "cac pair edit"
+    VERSION, EARLIER_VERSIONS = 2, (1,)
     REMEDY = _REMEDY
 
     checksums: tuple[str, ...] = ()
     pins: tuple[tuple[Point, Point], ...] = ()
     shift: int | None = None
+    vertices: int | None = Field(default=None, gt=0)
+    """How many the second cage had when `shift` was chosen. Version 1 did not say."""
     rotation: str | None = None
 
-    def settings(self) -> dict[str, Any]:
-        """The settings that this edit overrides."""
-        return self.model_dump(include={"shift", "rotation"}, exclude_none=True)
+    def counted(self, vertices: int) -> "PairEdit":
+        """The edit with a shift that does not say what it is out of taken as out of `vertices`."""
+        count = None if self.shift is None else self.vertices or vertices
+        return self.model_copy(update={"vertices": count})
+
+    def settings(self, vertices: int | None = None) -> dict[str, Any]:
+        """The settings that this edit overrides, for a second cage of so many vertices."""
+        chosen = self.model_dump(include={"shift", "rotation"}, exclude_none=True)
+        if self.shift and self.vertices and vertices:
+            chosen["shift"] = round(self.shift * vertices / self.vertices)
+        return chosen
 
     def reversed(self) -> "PairEdit":
         """The same corrections, for the morph that runs the other way."""
-        return PairEdit(
-            checksums=self.checksums[::-1],
-            pins=tuple((target, source) for source, target in self.pins),
-            shift=None if self.shift is None else -self.shift,
-            rotation=self.rotation,
+        return self.model_copy(
+            update={
+                "checksums": self.checksums[::-1],
+                "pins": tuple((target, source) for source, target in self.pins),
+                "shift": self.shift and -self.shift,
+            }
         )

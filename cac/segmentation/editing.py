@@ -71,7 +71,11 @@ def with_cage(segmentation: Segmentation, cage: ArrayLike) -> Segmentation:
         changed = beside | (free & (inside != fine.fill(old)))
         np.copyto(mask[fine.slices], inside, where=changed)
         np.copyto(matte[fine.slices], soft_edge(inside), where=changed)
-    return replace(segmentation, mask=mask, matte=matte, cage=cage, contour=new, confidence=1.0)
+    # The user vouches only for the stretches that they have moved.
+    confidence = segmentation.confidence + (1 - segmentation.confidence) * float(moved.mean())
+    return replace(
+        segmentation, mask=mask, matte=matte, cage=cage, contour=new, confidence=confidence
+    )
 
 
 def soft_edge(mask: Mask) -> Pixels:

@@ -112,7 +112,7 @@ def test_an_edit_of_a_replaced_image_is_reported_and_not_applied(folder):
 
 
 def test_a_damaged_edit_is_reported_and_can_be_saved_over(folder):
-    path = Project(folder).edit_path("a")
+    path = Project(folder).folder.edit_path("a")
     path.parent.mkdir(parents=True)
     path.write_text("{")
     tool = SegmentationTool(folder)

@@ -3,6 +3,7 @@
 Points are complex, in each image's pixels.
 """
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -12,9 +13,10 @@ from cac.arrays import Array, Floats
 from cac.backbone.features import load_backbone
 from cac.correspondence.field import NO_PAIRS, Pairs
 from cac.correspondence.parts import look_closer, match_parts
-from cac.correspondence.pictures import is_plain
+from cac.correspondence.pictures import is_copy, is_plain
 from cac.correspondence.pins import TEMPLATE
 from cac.correspondence.result import second_reflected
+from cac.correspondence.rings import Pose
 from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stance, Stances
 from cac.errors import CacError
 from cac.geometry.complex_plane import as_complex
@@ -71,8 +73,8 @@ def as_pairs(points: Floats) -> Pairs:
     return Pairs(first, second, np.ones(len(points)))
 
 
-def stance_of_landmarks(landmarks: Floats) -> tuple[float, bool]:
-    """The rotation that two or more landmarks ask for, and whether it follows a reflection."""
+def _stance_of(landmarks: Floats) -> tuple[float, bool]:
+    """The rotation that three or more landmarks ask for, and whether it follows a reflection."""
     fits = []
     for pairs in map(as_pairs, (landmarks, second_reflected(landmarks, 1))):
         factor, offset = pairs.similarity()
@@ -83,28 +85,37 @@ def stance_of_landmarks(landmarks: Floats) -> tuple[float, bool]:
     return angle if abs(angle) >= SLIGHT_TURN else 0.0, mirrored
 
 
+def _choose(
+    stances: Stances | None, landmarks: Floats, by_outline: float, setting: str
+) -> tuple[float, bool, Stance | None]:
+    """The rotation, whether the object turns round, and the backbone's view of it held so."""
+    if len(landmarks) > 2:
+        rotation, mirrored = (0.0, False) if setting == "upright" else _stance_of(landmarks)
+        stance = stances and (stances.mirrored() if mirrored else stances.turned(rotation))
+        return rotation, mirrored, stance
+    if not stances:
+        return by_outline, False, None
+    stance = stances.best(by_outline)
+    if setting == "upright" and (stance.rotation or stance.mirrored):
+        return 0.0, False, None  # parts that ask for a turn would twist the object instead
+    return stance.rotation, stance.mirrored, stance
+
+
 def find_guide(
     objects: tuple[Segmentation, Segmentation],
     pins: Floats,
     landmarks: Floats,
-    by_outline: float,
+    poses: tuple[Pose, Pose],
     settings: MatchSettings,
 ) -> Guide:
-    """The guide of a pair, whose outlines alone would turn it by the angle `by_outline`."""
+    """The guide of a pair, whose outlines alone would give it these poses."""
     a, b = objects
     given = np.vstack([pins, landmarks])
-    backbone = None if is_plain(a) or is_plain(b) else load_backbone(settings.backbone)
+    by_outline = cmath.phase(poses[1].axis)
+    needless = is_plain(a) or is_plain(b) or is_copy(a, b, poses)
+    backbone = None if needless else load_backbone(settings.backbone)
     stances = Stances(a, b, backbone, as_pairs(given)) if backbone else None
-    if settings.rotation == "upright":
-        # Parts that ask for a turn would twist the object instead.
-        stance = stances and stances.best(0.0)
-        rotation, mirrored, stance = 0.0, False, stance if stance and not any(stance[:2]) else None
-    elif len(landmarks) > 2:
-        rotation, mirrored = stance_of_landmarks(landmarks)
-        stance = stances and (stances.mirrored() if mirrored else stances.turned(rotation))
-    else:
-        stance = stances and stances.best(by_outline)
-        rotation, mirrored = stance[:2] if stance else (by_outline, False)
+    rotation, mirrored, stance = _choose(stances, landmarks, by_outline, settings.rotation)
     if mirrored:
         b, given = mirroring.mirrored(b), second_reflected(given, b.mask.shape[1])
 

@@ -11,7 +11,7 @@ from cac.correspondence.guide import Guide, find_guide, shared_landmarks
 from cac.correspondence.outlines import RingMatcher
 from cac.correspondence.pins import as_pins
 from cac.correspondence.result import Correspondence, OutlineMatch, second_reflected
-from cac.correspondence.rings import nested_rings, pose_of
+from cac.correspondence.rings import nested_rings, poses_of
 from cac.correspondence.rotation import choose_rotation, fitted_angle
 from cac.correspondence.stance import TRUSTED
 from cac.correspondence.turning import shift_scores
@@ -47,10 +47,11 @@ def correspond(
 
     suggested = [angle_of(k) for k in scores.argsort(kind="stable")[:_SUGGESTED_SHIFTS]]
     by_outline = choose_rotation(rings, pairs, suggested, chosen.rotation)
-    guide, start = find_guide((a, b), pairs, landmarks, by_outline, chosen), None
+    poses = poses_of(rings, by_outline)
+    guide, start = find_guide((a, b), pairs, landmarks, poses, chosen), None
     if chosen.shift is not None:
         start = np.array([marks[0][0], marks[1][chosen.shift % len(scores)]])
-        if not _agrees(guide, start, abs(pose_of([b.contour]).axis)):
+        if not _agrees(guide, start, abs(poses[1].axis)):
             guide = Guide(0.0 if chosen.rotation == "upright" else angle_of(chosen.shift))._replace(
                 kinship=guide.kinship
             )

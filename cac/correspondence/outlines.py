@@ -11,7 +11,7 @@ from cac.correspondence.guide import Guide
 from cac.correspondence.overhangs import overhangs
 from cac.correspondence.pins import TEMPLATE, anchors_of, drawn_by_pins
 from cac.correspondence.result import OutlineMatch
-from cac.correspondence.rings import Pose, Ring, pose_of, winding
+from cac.correspondence.rings import Pose, Ring, pose_of, poses_of, winding
 from cac.correspondence.simplify import simplify
 from cac.correspondence.stance import TRUSTED
 from cac.geometry.complex_plane import as_complex, as_real
@@ -54,9 +54,8 @@ class RingMatcher:
         if len(pins) >= TEMPLATE:
             pins, landmarks = pins[:0], np.vstack([pins, landmarks])
         self.pins, self.landmarks = pins, landmarks
-        first, second = ([ring.points for ring in side] for side in rings)
-        self.poses = pose_of(first), pose_of(second, guide.rotation)
-        cuts = map(_at_frame, (first[0], second[0]), sizes)
+        self.poses = poses_of(rings, guide.rotation)
+        cuts = (_at_frame(side[0].points, size) for side, size in zip(rings, sizes, strict=True))
         self.runs_on = guide.likeness >= TRUSTED and all(cut.mean() > _LEAST_CUT for cut in cuts)
         self.ties = guide.ties
         self.matched: list[OutlineMatch] = []

@@ -88,7 +88,7 @@ def _picture(
     """The picture with so many pixels along each patch, which reads where `carry` says."""
     wider = as_real(carry(np.pad(grid, 1, "reflect", reflect_type="odd"))).transpose(2, 0, 1)
     cells = (np.indices(np.multiply(grid.shape, pixels), np.float32)[::-1] + 0.5) / pixels
-    return picture_at(source, read_at(wider, cells + 0.5), np.ones(cells.shape[1:], bool))
+    return picture_at(source, read_at(wider, cells + 0.5))
 
 
 def patches_of(source: Segmentation, backbone: Backbone) -> PatchGrid:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cac.arrays import Floats, Mask
+from cac.correspondence.rings import Pose
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.bilinear import read_at
 from cac.imaging.resize import resize, size_of
@@ -15,13 +16,17 @@ _GREY = 128  # behind a cut-out, as the backbone sees it
 _GLANCE = 128  # pixels
 _RIM = 2
 _PLAIN_LEVELS, _PLAIN_SHARE = 20, 0.995
+_COPY_SHARE = 0.97
 
 
-def picture_at(source: Segmentation, places: Floats, wanted: Mask) -> tuple[Floats, Mask]:
+def picture_at(
+    source: Segmentation, places: Floats, wanted: Mask | None = None
+) -> tuple[Floats, Mask]:
     """The (3, H, W) colours at (2, H, W) places, without aliasing, and which are the object's.
 
-    Only the `wanted` pixels are sure to be right.
+    If some pixels are `wanted`, only those are sure to be right.
     """
+    wanted = np.ones(places.shape[1:], bool) if wanted is None else wanted
     needed, limit = places[:, wanted], size_of(source.matte)
     x0, y0 = np.clip(needed.min(axis=1) - 1, 0, np.subtract(limit, 1)).astype(int)
     x1, y1 = np.clip(needed.max(axis=1) + 2, (x0 + 1, y0 + 1), limit).astype(int)
@@ -40,11 +45,26 @@ def picture_at(source: Segmentation, places: Floats, wanted: Mask) -> tuple[Floa
     return read_at(planes, grid.to_cells(places.T).T), inside
 
 
+def _glance(source: Segmentation, side: int) -> Floats:
+    """(2, H, W) places over the object's box."""
+    grid = Grid.over(bounding_box(source.mask), side)
+    return grid.to_image(np.indices(grid.size).T).transpose(2, 0, 1)
+
+
+def is_copy(a: Segmentation, b: Segmentation, poses: tuple[Pose, Pose]) -> bool:
+    """Whether the second object is the first, only moved, scaled and turned by these poses."""
+    here = _glance(a, _GLANCE // 2)
+    there = poses[1].pixels(poses[0].units(here.transpose(1, 2, 0))).transpose(2, 0, 1)
+    first, in_first = picture_at(a, here)
+    second, in_second = picture_at(b, there)
+    same = in_first & in_second & (abs(first - second).max(axis=0) < 2 * _PLAIN_LEVELS)
+    return bool(same.sum() > _COPY_SHARE * np.sum(in_first | in_second))
+
+
 def is_plain(source: Segmentation) -> bool:
     """Whether the object is all of one colour, as a silhouette or an icon is."""
-    grid = Grid.over(bounding_box(source.mask), _GLANCE)
-    places = grid.to_image(np.indices(grid.size).T).transpose(2, 0, 1)
-    colours, inside = picture_at(source, places, np.ones(places.shape[1:], bool))
+    places = _glance(source, _GLANCE)
+    colours, inside = picture_at(source, places)
     core = colours[:, distance_to(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1] > _RIM]
     if not core.size:
         return True

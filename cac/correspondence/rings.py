@@ -68,6 +68,12 @@ def pose_of(outlines: list[Points], angle: float = 0.0) -> Pose:
     return Pose(complex(*centre), radius * complex(math.cos(angle), math.sin(angle)))
 
 
+def poses_of(rings: tuple[list[Ring], list[Ring]], rotation: float) -> tuple[Pose, Pose]:
+    """The poses of two objects, the second turned by `rotation`."""
+    first, second = ([ring.points for ring in side] for side in rings)
+    return pose_of(first), pose_of(second, rotation)
+
+
 def _traced(segmentation: Segmentation) -> list[Points]:
     """The outlines that matter, largest first."""
     x0, y0, x1, y1 = bounding_box(segmentation.mask, margin=2)

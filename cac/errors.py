@@ -11,6 +11,10 @@ OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class CacError(ValueError):
     """Bad input. The message names the cause and the remedy, and is shown with no traceback."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in a notebook."""
+        return [str(self)]
+
 
 class TooLargeError(CacError):
     """An image is past the limit, so the job is refused as a whole."""

@@ -1,6 +1,7 @@
 """A user's folder: what it holds, and what that asks of each stage. No outline is made here."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -244,7 +245,15 @@ class Folder:
             return PairEdit()
         if edit := self._pairs.load(source, target):
             return edit
-        return (self._pairs.load(target, source) or PairEdit()).reversed()
+        edit = self._pairs.load(target, source) or PairEdit()
+        return edit.counted(self.vertex_count(source)).reversed()
+
+    def vertex_count(self, name: str) -> int:
+        """How many vertices the image's cage has with its saved edit."""
+        with suppress(CacError):
+            edit = self.outline_edit(name)
+            return len(edit.cage or ()) or edit.vertices or self.config.vertices
+        return self.config.vertices
 
     def edit_digest(self, *names: str) -> str:
         """A hash of the saved edit of one image, or of a pair."""
@@ -270,6 +279,9 @@ class Folder:
 
     def save_edit(self, edit: OutlineEdit | PairEdit, *names: str) -> Path:
         """Store the edit of one image, or of a pair, for the images as they now are."""
+        vertices = self.vertex_count(names[-1])
         if isinstance(edit, PairEdit):
-            return self._pairs.save(edit, *names)
+            return self._pairs.save(edit.counted(vertices), *names)
+        # A shift of version 1 is out of the count that this edit may be about to change.
+        self._pairs.amend(names[0], lambda pair: pair.counted(vertices))
         return self._outlines.save(edit, *names)

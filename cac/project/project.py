@@ -211,8 +211,8 @@ class Project:
         for side, end in enumerate(ends):
             if isinstance(end, Stimulus):
                 pins[:, side] = end.from_photo(pins[:, side])
-        keywords = self.morph_settings() | edit.settings() | {"pins": pins if len(pins) else None}
-        return first, second, keywords
+        keywords = self.morph_settings() | edit.settings(len(second.cage))
+        return first, second, keywords | {"pins": pins if len(pins) else None}
 
     def morph(
         self, source: str, target: str, edit: PairEdit | None = None, **settings: Any

@@ -9,10 +9,11 @@ from cac.errors import CacError, naming
 from cac.imaging.silhouettes import silhouette_mask
 from cac.io.files import PathLike
 from cac.io.images import read_image, read_mask
-from cac.project.listing import list_images
+from cac.project.listing import folded, list_images
 from cac.segmentation.segment import segment
 from cac.settings.models import MAX_SHAPES
 
+_NO_CLASSES = ("exports", "masks", "scribbles", "results", "notebooks")
 _DARK = 16  # an image no brighter than this is a mask saved as 0 and 1
 
 
@@ -46,6 +47,8 @@ def find_training_set(folders: Sequence[PathLike]) -> TrainingSet:
         loose = list(list_images(root).values())
         inner = (path for path in root.iterdir() if path.is_dir() and path.name[0] != ".")
         classes = sorted(path for path in inner if list_images(path))
+        if loose:  # a folder of photos, as the notebooks and a run leave it
+            classes = [path for path in classes if folded(path.name) not in _NO_CLASSES]
         if loose and classes:
             raise CacError(
                 f"{root}: holds both images and folders of images, such as {loose[0].name} and "

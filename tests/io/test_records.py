@@ -30,7 +30,7 @@ VALUES = st.recursive(
 
 @pytest.mark.parametrize(("name", "kind"), FORMATS.items())
 def test_stored_samples_open_whole(name, kind):
-    stored = json.loads((SAMPLES / name).read_text())
+    stored = json.loads((SAMPLES / name).read_text()) | {"version": kind.VERSION}
     assert stored.items() <= json.loads(kind.load(SAMPLES / name).to_json()).items()
 
 
@@ -74,7 +74,7 @@ def test_a_damaged_correspondence_is_refused_or_has_matching_outlines(tmp_path_f
     [
         ("[" * 100_000, "not valid JSON"),
         ('{"format": "cac cage", "version": 1}', "not a 'cac pair edit' file"),
-        ('{"format": "cac pair edit", "version": 2}', "format version 2.*Upgrade cac"),
+        ('{"format": "cac pair edit", "version": 3}', "format version 3.*Upgrade cac"),
         ('{"format": "cac pair edit", "version": 1, "pins": [[[0, NaN], [0, 0]]]}', "pins.0.0.1"),
     ],
     ids=["deep", "other", "newer", "nan"],

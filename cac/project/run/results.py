@@ -93,7 +93,9 @@ def read_results(plan: Plan) -> Results:
     return Results(
         images=[
             ImageEntry(
-                job.names[0], f"segments/{job.stem}/overlay.jpg", data["confidence"], data["doubt"]
+                job.names[0],
+                f"segments/{job.stem}/overlay.jpg",
+                **{name: data[name] for name in data.keys() & {"confidence", "doubt", "size"}},
             )
             for job, data in outlines
         ],

@@ -82,6 +82,7 @@ def segment(task: Task) -> Data:
     return {
         "confidence": segmentation.confidence,
         "doubt": segmentation.doubt,
+        "size": size_of(photo),
         "label": label,
     }
 

@@ -35,7 +35,7 @@ from cac.threads import parallel_map
 Load: TypeAlias = Callable[[int], Segmentation]
 """Gives each object of a set when it is needed, so that few are ever in memory."""
 
-_FOUNDERS = 6  # the objects whose mean all are then matched to
+_FOUNDERS = 6  # the objects in each mean that is made only to be matched to
 _LARGEST_MEAN = 1600  # pixels along the canvas of that mean
 _THUMBNAIL = (16, 16)
 _CELLS_ALONG = 128
@@ -203,14 +203,14 @@ class MorphSpace:
         objects = parallel_map(lambda index: likeness(load(index)), range(count))
         self._order = most_typical(objects)
         sizes = [item.size for item in objects]
-        first = load(self._order[0])
-        self._like = len(first.cage), first.cage_ratio
-        mean = first
-        if count > 1:
-            # One object would be a biased partner for the rest, so it only founds their mean.
-            founders = self._order[:_FOUNDERS]
+        mean = load(self._order[0])
+        self._like = len(mean.cage), mean.cage_ratio
+        # One object is a biased partner for the rest, and what it hides is doubled in their first
+        # mean. So that is renewed once before all are matched to it.
+        groups = self._order[:_FOUNDERS], self._order[: 2 * _FOUNDERS][-_FOUNDERS:]
+        for number, founders in enumerate(groups[: count - 1]):
             self._lay_out(fit_within(canvas_size(sizes), _LARGEST_MEAN), "contain")
-            self._match(first, founders, itself=founders[0])
+            self._match(mean, founders, itself=None if number else founders[0])
             shares = np.isin(np.arange(count), founders) / len(founders)
             mean = self._blend(shares, shares, "blend")
         self._lay_out(canvas_size(sizes, self.settings.size), self.settings.fit)
@@ -244,7 +244,7 @@ class MorphSpace:
                 found = carried(morph, points)
                 mirrored = morph.warp is not None and morph.warp.mirrored
                 runs_on = morph.warp is not None and morph.warp.runs_on
-                if itself is None and morph.doubtful:
+                if itself is None and chosen is self._order and morph.doubtful:
                     doubtful.add(index)
             if own is not None:
                 found[grid.count :] = np.where(np.isnan(own), found[grid.count :], own)

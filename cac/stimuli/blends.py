@@ -87,7 +87,7 @@ class Blends:
         if doubtful := [names[index] for index in self.space.doubtful]:
             warnings.warn(
                 f"These may be blended with their parts out of place: {', '.join(doubtful)}. "
-                "Check their outlines, or give the images landmarks.",
+                "Check their outlines. Landmarks help, if every image has them in one order.",
                 stacklevel=3,
             )
 

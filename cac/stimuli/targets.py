@@ -9,7 +9,6 @@ import numpy as np
 
 from cac.arrays import Size
 from cac.correspondence.facing import faces_opposite
-from cac.correspondence.guide import shared_landmarks, stance_of_landmarks
 from cac.errors import CacError
 from cac.geometry.cages import regular_polygon
 from cac.imaging.bilinear import read_at
@@ -31,19 +30,12 @@ _OVAL_OF_OBJECT = 0.8
 _NARROWINGS = np.linspace(1, 0.75, 11)
 
 
-def _opposition(a: Segmentation, b: Segmentation, backbone: Any) -> float:
-    """Above 0 if they face opposite ways. Landmarks decide, where there are enough."""
-    if len(shared := shared_landmarks(a, b)) > 2:
-        return 1 if stance_of_landmarks(shared)[1] else -1
-    return faces_opposite(a, b, backbone)
-
-
 def _facing_apart(load: Load, order: list[int], backbone: Any) -> list[int]:
     """The objects that face the other way from most. In a tie, the most typical one stays."""
     witnesses: list[Segmentation] = []
 
     def is_opposite(source: Segmentation) -> bool:
-        return sum(_opposition(other, source, backbone) for other in witnesses) > 0
+        return sum(faces_opposite(other, source, backbone) for other in witnesses) > 0
 
     def opposite() -> list[int]:
         return list(compress(order, parallel_map(lambda index: is_opposite(load(index)), order)))

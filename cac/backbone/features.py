@@ -18,10 +18,12 @@ from cac.backbone import graph
 from cac.backbone.graph import HEADS, PATCH, WIDTH
 from cac.backbone.runtime import open_session
 from cac.backbone.weights import Weights, locate_weights
+from cac.threads import core_count
 
 LAYERS = (3, 6, 8, 9, 12)
 CLOSE_UP_PATCHES = 784
 _KEPT_LOOKS = 64  # about 3 MB each
+_MOST_THREADS = 8
 _GREY = 128
 
 _loading = threading.Lock()
@@ -65,7 +67,7 @@ class Backbone:
     """The model, ready to run. It is safe under threads; `load_backbone` gives it."""
 
     def __init__(self, weights: Weights) -> None:
-        self._session = open_session(_stored_graph(weights))
+        self._session = open_session(_stored_graph(weights), min(core_count(), _MOST_THREADS))
         self._run_once = lru_cache(_KEPT_LOOKS)(self._run)
 
     def features(
@@ -74,13 +76,17 @@ class Backbone:
         """The features of about `patches` patches over `window`, by default the whole image.
 
         The image is grey, RGB or RGBA, which is seen on grey. The window may reach beyond it,
-        where it is grey too. The same pixels are not run through the model twice in a row.
+        where it is grey too. The latest looks are kept, by their pixels.
         """
         window = window or (0, 0, image.shape[1], image.shape[0])
         width, height = window[2] - window[0], window[3] - window[1]
         columns = min(max(round(math.sqrt(patches * width / height)), 2), patches // 2)
         size = columns * PATCH, round(patches / columns) * PATCH
         return PatchFeatures(window, *self._run_once(_seen(image, window, size).tobytes(), size))
+
+    def forget(self) -> None:
+        """Drop the features that are kept."""
+        self._run_once.cache_clear()
 
     def _run(self, rgb: bytes, size: Size) -> tuple[Floats, Floats]:
         pixels = np.frombuffer(rgb, np.uint8).reshape(*size[::-1], 3)

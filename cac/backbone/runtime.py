@@ -1,19 +1,18 @@
-"""How every ONNX graph is run: on the CPU, with the same bits for any number of threads."""
+"""How every ONNX graph is run: on the CPU, and with no telemetry."""
 
 from typing import Any
 
-from cac.threads import core_count
 
-_MOST_THREADS = 8
+def open_session(graph: bytes, threads: int = 1) -> Any:
+    """A session of ONNX Runtime, which callers on any thread may share.
 
-
-def open_session(graph: bytes) -> Any:
-    """A session of ONNX Runtime, which threads may share."""
+    With more `threads`, matrix products keep their bits, but sums along an axis may not.
+    """
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(core_count(), _MOST_THREADS)
+    options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # it would keep a plan for each shape of input
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

@@ -5,7 +5,7 @@ from cac.geometry.regions import bounding_box
 from cac.imaging.resize import size_of
 from cac.segmentation.channels import split_alpha
 from cac.segmentation.finder.channels import as_rgb
-from cac.segmentation.finder.views import grown
+from cac.segmentation.finder.views import with_margin
 from cac.segmentation.result import Segmentation
 
 _MARGIN = 0.1
@@ -21,7 +21,7 @@ def close_up(segmentation: Segmentation, backbone: Backbone) -> PatchFeatures:
     left, top, right, bottom = window = segmentation.close_window or (0, 0, 0, 0)
     holds = left <= x0 and top <= y0 and x1 <= right and y1 <= bottom
     if not holds or (x1 - x0) * (y1 - y0) < _LEAST_FILL * (right - left) * (bottom - top):
-        window = grown(box, _MARGIN, size_of(segmentation.mask))
+        window = with_margin(box, _MARGIN, size_of(segmentation.mask))
     image = segmentation.image
     colour, alpha = split_alpha(image, "auto")
     return backbone.features(as_rgb(colour) if alpha is None else image, window)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -5,7 +7,7 @@ from scipy import ndimage
 from benchmarks.object_sets import read_cases
 from cac.errors import NoObjectError
 from cac.io.images import read_image
-from cac.segmentation.finder.find import find_object
+from cac.segmentation.finder import find
 from cac.segmentation.finder.refine import refine_region
 from cac.threads import parallel_map
 from tests.finder.scenes import BLUE, RED, SHAPE, WHITE, dice, disc, paint
@@ -17,7 +19,12 @@ Y, X = np.mgrid[-1:1:180j, -1:1:240j]
 NOISE = np.random.default_rng(1).normal(size=(*SHAPE, 3))
 
 
-def test_the_result_is_consistent():
+@pytest.fixture(params=["none", "dinov2"])
+def find_object(request):
+    return partial(find.find_object, backbone=request.param)
+
+
+def test_the_result_is_consistent(find_object):
     found = find_object(paint((BALL, RED)))
     assert dice(found.mask, BALL) > 0.99
     assert found.matte.dtype == np.uint8
@@ -38,40 +45,40 @@ def test_the_result_is_consistent():
         {"box": (150, 20, 240, 100), "circle": (195, 60, 5)},
     ],
 )
-def test_a_seed_picks_the_lesser_object(seed):
+def test_a_seed_picks_the_lesser_object(find_object, seed):
     assert dice(find_object(paint((LARGE, RED), (SMALL, BLUE)), **seed).mask, SMALL) > 0.97
 
 
-def test_no_seed_picks_the_main_object():
+def test_no_seed_picks_the_main_object(find_object):
     assert dice(find_object(paint((LARGE, RED), (SMALL, BLUE))).mask, LARGE) > 0.98
 
 
-def test_a_background_scribble_alone_rules_an_object_out():
+def test_a_background_scribble_alone_rules_an_object_out(find_object):
     left, right = disc(75, 90, 36), disc(170, 90, 33)
     found = find_object(paint((left, RED), (right, BLUE)), scribbles=(NOTHING, disc(75, 90, 8)))
     assert dice(found.mask, right) > 0.97
 
 
-def test_scribbles_hold_against_the_evidence_and_the_box():
+def test_scribbles_hold_against_the_evidence_and_the_box(find_object):
     on, off = disc(5, 5, 0) | disc(120, 90, 3), disc(140, 100, 0)
     found = find_object(paint((BALL, RED)), box=(60, 30, 180, 150), scribbles=(on, off))
     assert found.mask[on].all()
     assert not found.mask[off].any()
 
 
-def test_nothing_is_found_outside_the_box():
+def test_nothing_is_found_outside_the_box(find_object):
     found = find_object(paint((BALL, RED)), box=(60, 30, 150, 150))
     assert not found.mask[:, 150:].any()
     assert found.mask[90, 75:145].all()
 
 
 @pytest.mark.parametrize("centre", [(120, 160), (25, 90), (215, 160)])
-def test_an_object_may_touch_the_frame(centre):
+def test_an_object_may_touch_the_frame(find_object, centre):
     ball = disc(*centre, 60)
     assert dice(find_object(paint((ball, RED))).mask, ball) > 0.98
 
 
-def test_holes_and_thin_parts_are_kept():
+def test_holes_and_thin_parts_are_kept(find_object):
     stalk = NOTHING.copy()
     stalk[12:45, 119:122] = True
     hole = disc(120, 90, 20)
@@ -80,13 +87,13 @@ def test_holes_and_thin_parts_are_kept():
     assert found.mask[hole].mean() < 0.05
 
 
-def test_a_highlight_on_white_is_no_hole():
+def test_a_highlight_on_white_is_no_hole(find_object):
     shine = (2 * np.exp(-((X + 0.1) ** 2 + (Y + 0.15) ** 2) / 0.006)).clip(0, 1)
     found = find_object(paint((BALL, RED), (shine, WHITE), ground=WHITE, noise=0))
     assert found.mask[disc(120, 90, 48)].all()
 
 
-def test_a_cast_shadow_is_left_out():
+def test_a_cast_shadow_is_left_out(find_object):
     shadow = ndimage.gaussian_filter(
         0.6 * (((X - 0.15) / 0.5) ** 2 + ((Y - 0.5) / 0.2) ** 2 < 1), 4
     )
@@ -94,7 +101,7 @@ def test_a_cast_shadow_is_left_out():
     assert dice(found.mask, BALL) > 0.985
 
 
-def test_the_matte_follows_the_coverage_of_a_large_image():
+def test_the_matte_follows_the_coverage_of_a_large_image(find_object):
     rows, columns = np.ogrid[:900, :1200]
     coverage = (400.5 - np.hypot(columns - 600, rows - 450)).clip(0, 1)
     found = find_object(paint((coverage, RED), noise=2))
@@ -104,14 +111,14 @@ def test_the_matte_follows_the_coverage_of_a_large_image():
 
 
 @pytest.mark.parametrize("channels", [1, 2, 4, 7])
-def test_an_object_that_shows_in_the_last_channel_alone(channels):
+def test_an_object_that_shows_in_the_last_channel_alone(find_object, channels):
     image = np.random.default_rng(0).normal(110, 3, (*SHAPE, channels))
     image[BALL, -1] += 70
     assert dice(find_object(image.astype(np.uint8)).mask, BALL) > 0.98
 
 
 @pytest.mark.parametrize("shape", [(3, 40), (2, 2), (9, 7), (12, 3000), (3000, 12)])
-def test_odd_sizes(shape):
+def test_odd_sizes(find_object, shape):
     truth = np.zeros(shape, bool)
     truth[shape[0] // 3 : -(shape[0] // 3) or None, shape[1] // 2 : shape[1] * 3 // 4 + 1] = True
     y, x = np.argwhere(truth).mean(axis=0)
@@ -131,18 +138,18 @@ def test_odd_sizes(shape):
         np.zeros((1, 1)),
     ],
 )
-def test_an_image_with_no_object_is_an_error(levels):
+def test_an_image_with_no_object_is_an_error(find_object, levels):
     with pytest.raises(NoObjectError, match="no object"):
         find_object(levels.clip(0, 255).astype(np.uint8))
 
 
 @pytest.mark.parametrize(("step", "noise"), [(8, 0), (50, 20)])
-def test_a_faint_object_is_still_an_object(step, noise):
+def test_a_faint_object_is_still_an_object(find_object, step, noise):
     image = paint((BALL, (110 + step,) * 3), ground=(110,) * 3, noise=noise)
     assert dice(find_object(image).mask, BALL) > 0.95
 
 
-def test_threads_agree():
+def test_threads_agree(find_object):
     image = paint((LARGE, RED), (SMALL, BLUE), noise=20)
     first, *others = parallel_map(find_object, [image] * 3)
     assert all(np.array_equal(first.matte, other.matte) for other in others)
@@ -171,10 +178,10 @@ def test_refining_an_empty_region_is_an_error():
 )
 def test_dice_on_photos_that_the_weights_were_not_fitted_on(data, name, kind, least):
     cases = read_cases(name, "held out")
-    assert np.mean([c.dice(find_object(c.image, **c.seed(kind)).mask) for c in cases]) > least
+    assert np.mean([c.dice(find.find_object(c.image, **c.seed(kind)).mask) for c in cases]) > least
 
 
-def test_objects_on_white_come_out_whole(data):
+def test_objects_on_white_come_out_whole(find_object, data):
     for path in sorted((data / "paper-objects").glob("*.png")):
         image = read_image(path)[..., :3]
         found = find_object(image)
@@ -182,3 +189,19 @@ def test_objects_on_white_come_out_whole(data):
             path.name
         )
         assert found.confidence > 0.5, path.name
+
+
+@pytest.mark.parametrize(("kind", "least"), [("none", 92), ("box", 95)])
+def test_dice_with_the_backbone_on_cluttered_photos(data, kind, least):
+    cases = read_cases("ecssd", "held out")[1::8]
+    found = [find.find_object(c.image, backbone="dinov2", **c.seed(kind)) for c in cases]
+    assert np.mean([c.dice(each.mask) for c, each in zip(cases, found, strict=True)]) > least
+
+
+def test_two_objects_of_a_size_are_named_as_a_doubt(data):
+    pair = [
+        read_image(data / "photos" / f"{n}.jpg") for n in ("bear_plushie_02", "shiny_sneaker_02")
+    ]
+    found = find.find_object(np.hstack(pair)[::2, ::2], backbone="dinov2")
+    assert found.confidence < 0.5
+    assert "more than one object" in found.doubt

@@ -1,18 +1,23 @@
 """Each kernel against a slow reference."""
 
+from collections import defaultdict
 from itertools import combinations, product
 
 import numpy as np
 import pytest
 from scipy import ndimage
-from scipy.sparse.csgraph import dijkstra
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra, maximum_flow, minimum_spanning_tree
+from skimage import data
 
-from cac.segmentation.finder.filters import label_pieces, spread, vote
-from cac.segmentation.finder.graphs import gather, level_out, likeness, path_lengths
+from cac.segmentation.finder import patch_cues, pixel_cues
+from cac.segmentation.finder.filters import spread, vote
+from cac.segmentation.finder.find import find_object
+from cac.segmentation.finder.graphs import denoise_total_variation, gather, likeness, path_lengths
 from cac.segmentation.finder.merging import RegionTree
+from cac.segmentation.finder.perceptron import Perceptron, load_perceptrons, save_perceptrons
 from cac.segmentation.finder.superpixels import find_superpixels
 from cac.segmentation.finder.views import opponent_colours, resample
-from cac.segmentation.finder.weighing import weigh
 from tests.finder.scenes import RED, disc, paint
 
 
@@ -43,15 +48,6 @@ def test_votes_come_from_pixels_of_like_colour():
     for_object, against = vote(np.array([30 * stripes] * 3), stripes, 5, 16)
     assert np.array_equal(for_object > 1e-3, stripes == 1)
     assert np.array_equal(against > 1e-3, stripes == 0)
-
-
-def test_pieces_are_scipys(random):
-    mask = random.random((23, 31)) < 0.55
-    inner, count = ndimage.label(mask)
-    expected = np.where(mask, inner, ndimage.label(~mask)[0] + count)
-    labels = label_pieces(mask)
-    pairs = set(zip(labels.flat, expected.flat, strict=True))
-    assert len(pairs) == len(np.unique(labels)) == len(np.unique(expected))
 
 
 def test_likeness_and_gather(random):
@@ -89,22 +85,22 @@ def test_levelled_odds_give_the_minimum_cut(random):
         odds * masses
     )
     assert np.array_equal(
-        level_out(links, capacities, odds, masses, 300) > 0, choices[costs.argmin()]
+        denoise_total_variation(links, capacities, odds, masses, 300) > 0, choices[costs.argmin()]
     )
 
 
 def test_the_tree_is_average_linkage(random):
     links = grid_links(4, 4)
-    walls, lengths = random.uniform(0.1, 1, (2, len(links))).astype(np.float32)
+    boundaries, lengths = random.uniform(0.1, 1, (2, len(links))).astype(np.float32)
 
     def between(a, b):
         return np.isin(links, a).any(axis=1) & np.isin(links, b).any(axis=1)
 
     def wall(pair):
         shared = between(*pair)
-        return np.average(walls[shared], weights=lengths[shared]) if shared.any() else np.inf
+        return np.average(boundaries[shared], weights=lengths[shared]) if shared.any() else np.inf
 
-    tree = RegionTree(links, walls, lengths, 16)
+    tree = RegionTree(links, boundaries, lengths, 16)
     members = tree.sums(np.eye(16))
     groups = [[node] for node in range(16)]
     for region in range(16, 31):
@@ -113,7 +109,9 @@ def test_the_tree_is_average_linkage(random):
         assert np.flatnonzero(members[:, region]).tolist() == sorted(a + b)
         assert tree.levels[region] == pytest.approx(wall((a, b)), rel=1e-4)
         around = between(a + b, np.setdiff1d(range(16), a + b))
-        assert tree.walled[region] == pytest.approx((walls * lengths)[around].sum(), abs=1e-4)
+        assert tree.boundary_sums[region] == pytest.approx(
+            (boundaries * lengths)[around].sum(), abs=1e-4
+        )
     values = random.random((1, 31))
     np.testing.assert_allclose(tree.sums_above(values)[0], members @ values[0], rtol=1e-5)
     np.testing.assert_allclose(tree.peaks_above(values)[0], (members * values).max(axis=1), 1e-5)
@@ -136,8 +134,70 @@ def test_resampling_keeps_a_ramp_in_place():
     assert not seen[:, 30:].any()
 
 
-def test_weighing_in_pieces_is_the_plain_product(random):
+def test_a_stored_perceptron_is_the_plain_product_in_any_order_of_cues(random, tmp_path):
     cues, hidden = random.random((30, 2000), np.float32), random.random((16, 31), np.float32) - 0.5
     output = random.random(17, np.float32)
     expected = output[:-1] @ np.maximum(hidden[:, :-1] @ cues + hidden[:, -1:], 0) + output[-1]
-    np.testing.assert_allclose(weigh(cues, hidden, output), expected, atol=1e-4)
+    perceptron = Perceptron({"one": hidden[:, :1], "rest": hidden[:, 1:-1]}, hidden[:, -1], output)
+    save_perceptrons(tmp_path / "weights.npz", {"step": perceptron})
+    found = load_perceptrons(tmp_path / "weights.npz")["step"]({"rest": cues[1:], "one": cues[0]})
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+@pytest.fixture(scope="module")
+def shipped_calls():
+    """The arguments and results of both graph kernels in real searches, with their own sweeps."""
+    calls = defaultdict(list)
+
+    def recording(function):
+        def record(*arguments, **keywords):
+            calls[function].append((arguments, keywords, function(*arguments, **keywords)))
+            return calls[function][-1][2]
+
+        return record
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(patch_cues, "path_lengths", recording(path_lengths))
+        for module in patch_cues, pixel_cues:
+            patch.setattr(module, "denoise_total_variation", recording(denoise_total_variation))
+        for photo in data.coffee(), data.astronaut():
+            find_object(photo)
+    return calls
+
+
+def test_the_shipped_sweeps_find_nearly_every_shortest_path(shipped_calls):
+    for (links, costs, sources), keywords, found in shipped_calls[path_lengths]:
+        count, used = sources.shape[1], sources.any(axis=1)
+        graph = coo_array((costs.astype(float), links.T), (count, count)).tocsr()
+        if keywords["summed"]:
+            between = dijkstra(graph, directed=False)
+        else:
+            between = minimum_spanning_tree(graph).toarray()
+            between = np.where(between + between.T > 0, between + between.T, np.inf)
+            np.fill_diagonal(between, 0)
+            for via in range(count):
+                between = np.minimum(between, np.maximum(between[via], between[:, via, None]))
+        exact = np.array([between[each].min(axis=0) for each in sources[used]]).clip(0, 4)
+        excess = found[used].clip(0, 4) - exact
+        assert count > 200
+        assert excess.min() > -1e-4
+        assert np.mean(excess < 0.02) > 0.9
+
+
+def test_the_shipped_sweeps_go_most_of_the_way_to_the_minimum_cut(shipped_calls):
+    for (links, capacities, odds, masses, _), _, found in shipped_calls[denoise_total_variation]:
+        # The maximum flow from node n to node n + 1, in thousandths.
+        nodes, n = np.arange(len(odds)), len(odds)
+        starts = np.concatenate([*links.T, np.where(odds > 0, n, nodes)])
+        ends = np.concatenate([*links.T[::-1], np.where(odds > 0, nodes, n + 1)])
+        sizes = np.concatenate([capacities, capacities, np.abs(odds) * masses]) * 1000
+        graph = coo_array((sizes.astype(np.int32), (starts, ends)), (n + 2, n + 2)).tocsr()
+        least = maximum_flow(graph, n, n + 1).flow_value
+
+        def cost(chosen, starts=starts, ends=ends, sizes=sizes):
+            side = np.append(chosen, [True, False])
+            return sizes[side[starts] & ~side[ends]].sum()
+
+        converged = denoise_total_variation(links, capacities, odds, masses, 600)
+        assert least <= cost(converged > 0) < 1.03 * least
+        assert cost(found > 0) - least < 0.5 * (cost(odds > 0) - least)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cac.arrays import Array, Floats, Indices, Mask
+from cac.arrays import Array, Floats, Indices
 from cac.kernels import kernel
 
 _PIXELS_PER_BLOCK = 1024  # the running sums of one block stay in the first cache
@@ -67,6 +67,11 @@ def squared_steps(colour: Floats) -> Floats:
     return steps
 
 
+def passage(steps: Floats, reach: float = 10) -> Floats:
+    """What `spread` carries over `squared_steps`. An edge stops it; a gentle slope does not."""
+    return np.exp(np.maximum(-1 / reach - 0.015 * steps, -5))
+
+
 @kernel(reorder=True)
 def _vote(planes: Floats, offsets: Indices, for_object: Floats, total: Floats) -> None:
     margin, one = offsets.max(), np.float32(1)
@@ -101,26 +106,7 @@ def vote(colour: Floats, belief: Floats, radius: int, count: int) -> tuple[Float
     return for_object, np.maximum(total - for_object, 0)
 
 
-@kernel
-def _label_pieces(mask: Mask, width: int, labels: Indices) -> None:
-    """Union-find over the cells; a piece's root is its first cell."""
-    for i in range(len(mask)):
-        labels[i] = i
-        if i % width and mask[i] == mask[i - 1]:
-            labels[i] = labels[i - 1]
-        if i >= width and mask[i] == mask[i - width] and labels[i] != labels[i - width]:
-            a, b = labels[i], labels[i - width]
-            while labels[a] != a:
-                a = labels[a]
-            while labels[b] != b:
-                b = labels[b]
-            labels[a] = labels[b] = labels[i] = min(a, b)
-    for i in range(len(mask)):
-        labels[i] = labels[labels[i]]
-
-
-def label_pieces(mask: Mask) -> Indices:
-    """A number for each 4-connected piece of the mask, and of what lies outside it."""
-    labels = np.empty(mask.size, np.int64)
-    _label_pieces(mask.flatten(), mask.shape[1], labels)
-    return labels.reshape(mask.shape)
+def near_and_far_votes(colour: Floats, belief: Floats) -> list[Floats]:
+    """The logs of the votes for object and background from close by, and then from farther."""
+    votes = *vote(colour / 12, belief, 5, 16), *vote(colour / 8, belief, 18, 40)
+    return [np.log(each + 1e-4) for each in votes]

@@ -1,5 +1,6 @@
 """Finding the object in an image, from any seeds or none."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,76 +12,40 @@ from cac.errors import NoObjectError
 from cac.imaging.resize import fit_within
 from cac.segmentation.finder.blankness import is_blank
 from cac.segmentation.finder.channels import as_rgb
+from cac.segmentation.finder.confidence import RIVAL, outline_cues, rate
 from cac.segmentation.finder.looks import search_with
+from cac.segmentation.finder.perceptron import Cues, fitted_judge, log_odds
 from cac.segmentation.finder.refine import to_full_resolution
-from cac.segmentation.finder.search import Estimate, search
+from cac.segmentation.finder.search import search
 from cac.segmentation.finder.views import Hints, resample
-from cac.segmentation.finder.weighing import Cues, Judge, fitted_judge, log_odds, probability
 from cac.segmentation.result import Region
 
 _LIKELIHOOD_SIDE = 256
+_SHORTEST_SIDE = 8  # of an image that the backbone can make anything of
 
 # Once glibc has freed a block this large it keeps freed memory for reuse. Else each of the many
 # small arrays of a search gets fresh pages, which takes a third of the time.
 np.empty(24 << 20, np.uint8)
 
 
-def _outline_cues(
-    scene: Estimate, close: Estimate, fine: Estimate, mask: Mask, seeds: Hints
-) -> Cues:
-    """For the one outline: is it right?"""
-    area = np.count_nonzero(mask)
-    beliefs = [scene.seen_from(fine.view), close.seen_from(fine.view), fine.belief]
-    totals = [
-        each.belief.sum() * each.view.pixel_size.prod() / fine.view.pixel_size.prod()
-        for each in (scene, close, fine)
-    ]
-    overlaps = np.array(
-        [
-            2 * belief[mask].sum() / (area + total)
-            for belief, total in zip(beliefs, totals, strict=True)
-        ]
-    )
-    outline = np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(
-        mask[:, 1:] != mask[:, :-1]
-    )
-    rim = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
-    cues = {
-        "disagreement": np.log(1.01 - overlaps.clip(0, 1)),
-        "indecision": np.log(
-            [
-                (each.belief * (1 - each.belief)).sum() / (each.belief.sum() + 1) + 0.01
-                for each in (scene, close)
-            ]
-        ),
-        "raggedness": np.log([(outline + 1) / np.sqrt(area)]),
-        "on rim": np.sqrt([rim / (rim + outline)]),
-        "seeded": np.array([seeds.box is not None, seeds.on_object.size > 0]),
-    }
-    return {name: values[:, None] for name, values in cues.items()}
-
-
-def find_in_rgb(
-    rgb: Pixels, seeds: Hints, judge: Judge, backbone: Backbone | None = None
-) -> Region:
-    """`find_object` for an RGB image, with `judge` weighing the cues."""
+def find_in_rgb(rgb: Pixels, seeds: Hints, backbone: Backbone | None) -> tuple[Region, Cues]:
+    """The region, and the cues from which its confidence is rated."""
     picture = Image.fromarray(rgb)
-    scene, close, fine = search(picture, seeds, judge)
-    level = fine.threshold(seeds)
-    if backbone:
-        (scene, close, fine), level = search_with(backbone, rgb, picture, seeds, fine), 0.5
-    chosen = fine.main_pieces(seeds, level)
+    estimates = scene, _, fine = search(picture, seeds, fitted_judge)
+    if backbone is None:
+        chosen = fine.main_pieces(seeds, fine.threshold(seeds))
+    else:
+        estimates = scene, _, fine = search_with(backbone, rgb, picture, seeds, fine)
+        chosen = fine.main_pieces(seeds, 0.5, 1 if seeds.on_object.size else RIVAL)
     mask, matte = to_full_resolution(rgb, picture, fine, chosen, seeds)
-    confidence = probability(
-        judge("outline", _outline_cues(scene, close, fine, chosen, seeds), mask)
-    )
 
     whole, size = (0, 0, *picture.size), fit_within(picture.size, _LIKELIHOOD_SIDE)
     wide, near = (resample(each.belief, each.view.window, whole, size) for each in (scene, fine))
     seen = resample(np.ones((1, 1), np.float32), fine.view.window, whole, size) > 0
     likelihood = log_odds(np.where(seen, near, wide))
     close_window = fine.view.window if backbone else None
-    return Region(mask, matte, float(confidence[0]), likelihood, close_window=close_window)
+    region = Region(mask, matte, likelihood=likelihood, close_window=close_window)
+    return region, outline_cues(estimates, chosen, seeds)
 
 
 def find_object(
@@ -95,7 +60,7 @@ def find_object(
 
     `image` is uint8 with any number of channels, none of them alpha. The object lies within `box`,
     which lies within the image, and under the centre of `circle` (x, y, radius). `scribbles` are
-    the pixels that must be object, and those that must not. Hints combine.
+    the pixels that must be object, and those that must not. Seeds combine.
     """
     rgb = as_rgb(image)
     if is_blank(rgb):
@@ -103,9 +68,9 @@ def find_object(
             "The image shows no object: it is flat, a smooth gradient or noise. "
             "Leave it out, or give a mask."
         )
-    found = find_in_rgb(
-        rgb, Hints.of(box, circle, scribbles), fitted_judge, load_backbone(backbone)
-    )
+    model = load_backbone(backbone) if min(rgb.shape[:2]) >= _SHORTEST_SIDE else None
+    found, cues = find_in_rgb(rgb, Hints.of(box, circle, scribbles), model)
     if not found.mask.any():
         raise NoObjectError("No object was found. Draw a box round it, or scribble on it.")
-    return found
+    confidence, doubt = rate(cues, "backbone" if model else "colour")
+    return replace(found, confidence=confidence, doubt=doubt)

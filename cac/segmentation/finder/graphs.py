@@ -1,4 +1,7 @@
-"""Kernels on graphs. `links` is (E, 2): the two nodes that each link joins."""
+"""Kernels on graphs. `links` is (E, 2): the two nodes that each link joins.
+
+SciPy's csgraph has no minimax paths, and scikit-image denoises only grids.
+"""
 
 import numpy as np
 
@@ -92,13 +95,14 @@ def _balance_flows(
             flows[link] = flow
 
 
-def level_out(
+def denoise_total_variation(
     links: Indices, capacities: Floats, odds: Floats, masses: Floats, sweeps: int
 ) -> Floats:
     """Log odds u that minimise Σ mass (u − odds)² / 2 + Σ capacity |u_a − u_b|.
 
     Where u > 0 is the minimum cut for these odds (Chambolle 2005), and |u| says how firmly.
-    The flows are found by over-relaxed coordinate ascent on the dual.
+    The flows are found by over-relaxed coordinate ascent on the dual. A few sweeps go only
+    most of the way, which serves as a cue, since the weights are fitted on that.
     """
     levels, flows = odds.astype(np.float32), np.zeros(len(links), np.float32)
     give = (1 / masses).astype(np.float32)

@@ -14,14 +14,18 @@ from PIL import Image
 from cac.arrays import Box, Floats, Pixels, Size
 from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
 from cac.backbone.runtime import open_session
+from cac.segmentation.finder.filters import passage, spread, squared_steps
+from cac.segmentation.finder.perceptron import Cues, probability
 from cac.segmentation.finder.planes import CELLS, PIXELS, edge_planes, seed_planes
-from cac.segmentation.finder.search import Estimate
-from cac.segmentation.finder.views import Hints, View, grown, resample
-from cac.segmentation.finder.weighing import Cues, probability
+from cac.segmentation.finder.search import LESSER_PIECE, Estimate
+from cac.segmentation.finder.views import Hints, View, resample, with_margin
 
 SCENE_PATCHES = 400
 _SCENE_SHARE = 0.3  # of the odds that the edge network starts from
 _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
+_WIDER_MARGIN = 0.35
+_CUT_CELLS = 4  # of the object on the window's rim, which show that it goes on beyond
+_STROKE_REACH, _FAINTEST_PULL, _PULL = 20, 2e-3, 4
 
 
 def network_file(name: str) -> Path:
@@ -54,6 +58,11 @@ class Look:
     def estimate(self) -> Estimate:
         return Estimate(self.view, probability(self.odds))
 
+    def cuts_object(self, seeds: Hints) -> bool:
+        """Whether the object runs out of the window where the image goes on."""
+        inside = self.estimate.main_pieces(seeds, 0.5) & self.view.rims()[0]
+        return int(inside.sum()) > _CUT_CELLS
+
 
 def finer(size: Size, factor: int) -> Size:
     """`size`, with each cell cut into `factor` along a side."""
@@ -65,6 +74,23 @@ def combined_odds(view: View, scene: Box, scene_odds: Floats, close_odds: Floats
     wide = resample(scene_odds, scene, view.window, view.size)
     near = resample(close_odds, view.window, view.window, view.size)
     return near + _SCENE_SHARE * (wide - near)
+
+
+def _union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+def _pull_of_strokes(view: View, odds: Floats, seeds: Hints) -> Floats | float:
+    """A stroke that the odds defy takes the like colours round it, up to the nearest edges."""
+    defied = [
+        view.marked(seeds.object_marks) & (odds < 0),
+        view.marked(seeds.background_marks) & (odds > 0),
+    ]
+    if not np.any(defied):
+        return 0.0
+    reached = spread(defied, *passage(squared_steps(view.colour), _STROKE_REACH))
+    green, red = _PULL * np.log1p(reached / _FAINTEST_PULL)
+    return green - red
 
 
 def search_with(
@@ -80,14 +106,17 @@ def search_with(
         return Look(view, *_run("head", planes | layers | {"attention": seen.attention}))
 
     size = picture.size
-    scene = look(grown(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
-    window = scene.estimate.window(seeds, _LEAST_BELIEF, _MARGIN)
-    if seeds.box is not None:
-        window = (*map(min, window[:2], seeds.box[:2]), *map(max, window[2:], seeds.box[2:]))
+    scene = look(with_margin(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
+    window = scene.estimate.window(seeds, _LEAST_BELIEF, _MARGIN, LESSER_PIECE)
+    window = _union(window, seeds.box or window)
     close = look(window, CLOSE_UP_PATCHES)
+    if seeds.box is None and close.cuts_object(seeds):
+        window = _union(window, close.estimate.window(seeds, 0.5, _WIDER_MARGIN))
+        close = look(window, CLOSE_UP_PATCHES)
 
     view = View(picture, window, finer(close.view.size, PIXELS // CELLS))
     odds = combined_odds(view, scene.view.window, scene.odds, close.odds)
+    odds += _pull_of_strokes(view, odds, seeds)
     planes = edge_planes(view, odds, by_colour.seen_from(view))
     (odds,) = _run("edge", planes | {"hidden": close.hidden})
     return scene.estimate, close.estimate, Estimate(view, probability(odds))

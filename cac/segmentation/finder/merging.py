@@ -8,9 +8,14 @@ from cac.kernels import kernel
 
 @kernel
 def _merge(
-    ends: Indices, walls: Floats, lengths: Floats, slots: Indices, parents: Indices, lost: Floats
+    ends: Indices,
+    boundaries: Floats,
+    lengths: Floats,
+    slots: Indices,
+    parents: Indices,
+    lost: Floats,
 ) -> None:
-    """Average linkage. `lost` gets the wall and the length of the border that each merge removes.
+    """Average linkage. `lost` gets the probability and length of the border that a merge removes.
 
     `slots` remembers which link joins the new region to each neighbour, to fold a second into it.
     """
@@ -18,10 +23,10 @@ def _merge(
     for region in range((len(parents) + 1) // 2, len(parents)):
         if alive == 0:
             break
-        weakest, least = 0, walls[0]
+        weakest, least = 0, boundaries[0]
         for link in range(alive):
-            if walls[link] < least:
-                weakest, least = link, walls[link]
+            if boundaries[link] < least:
+                weakest, least = link, boundaries[link]
         a, b = ends[weakest, 0], ends[weakest, 1]
         parents[a] = parents[b] = region
         lost[0, region], lost[1, region] = least, lengths[weakest]
@@ -40,10 +45,10 @@ def _merge(
                     ends[i, 0], ends[i, 1], slots[other] = region, other, link - 1
                     continue
                 lengths[twin] += lengths[i]
-                walls[twin] += (walls[i] - walls[twin]) * lengths[i] / lengths[twin]
+                boundaries[twin] += (boundaries[i] - boundaries[twin]) * lengths[i] / lengths[twin]
             alive, link = alive - 1, link - 1
             ends[i, 0], ends[i, 1] = ends[alive, 0], ends[alive, 1]
-            walls[i], lengths[i] = walls[alive], lengths[alive]
+            boundaries[i], lengths[i] = boundaries[alive], lengths[alive]
 
 
 @kernel
@@ -59,19 +64,21 @@ def _pass_along(parents: Indices, values: Floats, upward: bool, summed: bool) ->
 class RegionTree:
     """R = 2 N − 1 regions: the N patches, then the union that each merge makes."""
 
-    def __init__(self, links: Indices, walls: Floats, lengths: Floats, count: int) -> None:
+    def __init__(self, links: Indices, boundaries: Floats, lengths: Floats, count: int) -> None:
         self.count = count
         self.parents = np.arange(2 * count - 1)  # a root is its own parent
         lost = np.zeros((2, len(self.parents)), np.float32)
         slots = np.zeros_like(self.parents)
-        _merge(links.copy(), walls.astype(np.float32), lengths.copy(), slots, self.parents, lost)
-        self.levels = lost[0]  # the mean wall between the two halves of each region
+        _merge(
+            links.copy(), boundaries.astype(np.float32), lengths.copy(), slots, self.parents, lost
+        )
+        self.levels = lost[0]  # the mean boundary probability between a region's halves
         self.lifetimes = (self.levels[self.parents] - self.levels).clip(0) + 1e-5
         around = -2 * np.array([lost[0] * lost[1], lost[1]])
-        for row, values in zip(around, (walls * lengths, lengths), strict=True):
+        for row, values in zip(around, (boundaries * lengths, lengths), strict=True):
             row[:count] = np.bincount(links.ravel(), values.repeat(2), count)
-        # The sum of the walls round each region, and the length of its outline.
-        self.walled, self.perimeters = self._passed(around, upward=True, summed=True).clip(0)
+        # The sum of the boundary probability round each region, and the length of its outline.
+        self.boundary_sums, self.perimeters = self._passed(around, upward=True, summed=True).clip(0)
 
     def _passed(self, values: Floats, *, upward: bool, summed: bool) -> Floats:
         passed = np.zeros((len(values), len(self.parents)), np.float32)

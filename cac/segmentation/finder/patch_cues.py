@@ -4,11 +4,11 @@ import numpy as np
 
 from cac.arrays import Floats
 from cac.segmentation.finder.filters import blur
-from cac.segmentation.finder.graphs import gather, level_out, path_lengths
+from cac.segmentation.finder.graphs import denoise_total_variation, gather, path_lengths
 from cac.segmentation.finder.histograms import colour_log_ratio
 from cac.segmentation.finder.merging import RegionTree
 from cac.segmentation.finder.patches import Patches, densities, norm, standardised
-from cac.segmentation.finder.weighing import Cues, log_odds
+from cac.segmentation.finder.perceptron import Cues, log_odds
 
 _COARSE_STEP = 4
 
@@ -66,17 +66,19 @@ def _kinds_of_seed(patches: Patches, count: int) -> Floats:
 
 
 class Candidates:
-    """The regions that `walls`, each link's probability of being outline, set apart."""
+    """The regions that `boundaries`, each link's boundary probability, set apart."""
 
-    def __init__(self, patches: Patches, walls: Floats) -> None:
-        self.patches, self.walls = patches, walls
-        self.tree = RegionTree(patches.links, walls, patches.graph.lengths, len(patches.shares))
+    def __init__(self, patches: Patches, boundaries: Floats) -> None:
+        self.patches, self.boundaries = patches, boundaries
+        self.tree = RegionTree(
+            patches.links, boundaries, patches.graph.lengths, len(patches.shares)
+        )
         self.areas = self.tree.sums(patches.shares[None])[0] + 1e-6
         self.sides = self.tree.sums(patches.sides)
         self.rim = self.sides.mean(axis=0)
         rim_length = 4 * np.sqrt(patches.graph.labels.size) * self.rim
         self.outline = self.tree.perimeters + rim_length + 1
-        self.closedness = self.tree.walled / (self.outline + 0.5 * rim_length)
+        self.closedness = self.tree.boundary_sums / (self.outline + 0.5 * rim_length)
         self.objectness = (
             self.closedness * np.sqrt(np.minimum(self.areas / 0.08, 1)) * np.exp(-5 * self.rim)
         )
@@ -114,7 +116,7 @@ class Candidates:
             "size": np.array([np.log(self.areas), np.sqrt(self.areas)]),
             "rim": np.sqrt([*np.sort(self.sides[:3], axis=0), self.sides[3]]),
             "ground": np.sqrt(self.means(np.array([patches.ground, patches.outside])).clip(0)),
-            "walls": np.sqrt([self.closedness, tree.levels, tree.lifetimes]),
+            "closure": np.sqrt([self.closedness, tree.levels, tree.lifetimes]),
             "objectness": np.array(
                 [self.objectness, self.objectness / (self.objectness.max() + 1e-3)]
             ),
@@ -177,13 +179,14 @@ def _shape_cues(patches: Patches, belief: Floats) -> Cues:
     }
 
 
-def _path_cues(patches: Patches, walls: Floats, belief: Floats) -> Cues:
-    """How much wall lies between each patch and the marks, the ground and the believed region."""
+def _path_cues(patches: Patches, boundaries: Floats, belief: Floats) -> Cues:
+    """How much boundary lies between each patch and the marks, the ground and the object."""
     sets = np.array(
         [*patches.marks, patches.ground > 0.2, belief >= 0.8 * belief.max(), belief <= 0.1]
     )
     lengths = [
-        path_lengths(patches.links, walls + 0.004, sets, summed=summed) for summed in (True, False)
+        path_lengths(patches.links, boundaries + 0.004, sets, summed=summed)
+        for summed in (True, False)
     ]
     paths = np.log(np.minimum(lengths, 4) + 0.02) * sets.any(axis=1, keepdims=True)
     return {"paths": paths.reshape(-1, len(belief))}
@@ -210,7 +213,7 @@ def patch_cues(candidates: Candidates, matches: Floats, earlier: Floats) -> Cues
     return {
         **_seed_cues(patches),
         **_shape_cues(patches, belief),
-        **_path_cues(patches, candidates.walls, belief),
+        **_path_cues(patches, candidates.boundaries, belief),
         "earlier": np.array([earlier, log_odds(earlier)]),
         "votes": np.vstack([votes, log_odds(votes[0])]),
         "best region": np.vstack([best[:2], best / (best.max(axis=1, keepdims=True) + 1e-3)]),
@@ -234,11 +237,12 @@ def _shade(patches: Patches, belief: Floats) -> Floats:
 
 def review_cues(candidates: Candidates, belief: Floats, before: Cues) -> Cues:
     """For each patch, once more: does it fit with what was just made of the patches round it?"""
-    patches, walls, tree = candidates.patches, candidates.walls, candidates.tree
+    patches, boundaries, tree = candidates.patches, candidates.boundaries, candidates.tree
     odds, masses = log_odds(belief), patches.shares * len(belief)
-    capacities = np.sqrt(patches.graph.lengths) * np.exp(-5 * walls)
+    capacities = np.sqrt(patches.graph.lengths) * np.exp(-5 * boundaries)
     cuts = [
-        level_out(patches.links, firmness * capacities, odds, masses, 20) for firmness in (0.5, 2.5)
+        denoise_total_variation(patches.links, firmness * capacities, odds, masses, 20)
+        for firmness in (0.5, 2.5)
     ]
     coarse = belief.take(patches.graph.labels[::_COARSE_STEP, ::_COARSE_STEP])
     x, y = (patches.graph.centres / _COARSE_STEP).astype(int)
@@ -247,14 +251,14 @@ def review_cues(candidates: Candidates, belief: Floats, before: Cues) -> Cues:
     a, b = patches.links.T
     lengths = patches.graph.lengths
     ends, others = np.concatenate([a, b]), belief.take(np.concatenate([b, a]))
-    sides = np.array([others, 1 - others])[:, None] * np.tile([lengths, lengths * walls], 2)
+    sides = np.array([others, 1 - others])[:, None] * np.tile([lengths, lengths * boundaries], 2)
     sums = np.array([np.bincount(ends, row, len(belief)) for row in sides.reshape(4, -1)])
     inherited = tree.sums_above(
         np.vstack([np.ones_like(tree.lifetimes), candidates.means(belief[None])]) * tree.lifetimes
     )
     return before | {
         **_shape_cues(patches, belief),
-        **_path_cues(patches, walls, belief),
+        **_path_cues(patches, boundaries, belief),
         "belief": np.array([belief, odds, inherited[1] / inherited[0]]),
         "cuts": np.array(cuts),
         "own": standardised(np.vstack([patches.colour[0], norm(patches.tint), patches.texture])),

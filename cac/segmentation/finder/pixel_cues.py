@@ -3,12 +3,12 @@
 import numpy as np
 
 from cac.arrays import Floats, Indices
-from cac.segmentation.finder.filters import blur, spread, squared_steps, vote
-from cac.segmentation.finder.graphs import level_out
+from cac.segmentation.finder.filters import blur, near_and_far_votes, passage, spread, squared_steps
+from cac.segmentation.finder.graphs import denoise_total_variation
 from cac.segmentation.finder.histograms import colour_log_ratio
 from cac.segmentation.finder.patches import norm
+from cac.segmentation.finder.perceptron import Cues, Judge, log_odds, probability
 from cac.segmentation.finder.views import View
-from cac.segmentation.finder.weighing import Cues, Judge, log_odds, probability
 
 _SMOOTHNESS, _EDGE_STEP, _SWEEPS = 2.0, 6.0, 8
 
@@ -44,17 +44,15 @@ class UnsureBand:
         """For each pixel in doubt: is it part of the object?"""
         colour, belief = self.view.colour, self.belief
         ratio = colour_log_ratio(colour, belief)
-        near, far = vote(colour / 12, belief, 5, 16), vote(colour / 8, belief, 18, 40)
-        local = np.log((far[0] + 1e-4) / (far[1] + 1e-4))
-        # Light from the sure parts of each side. A sharp edge stops it; a gentle slope does not.
+        votes = near_and_far_votes(colour, belief)
+        local = votes[2] - votes[3]
         sure = self.wide > 0.85, self.wide < 0.1
-        carried = np.exp(np.maximum(-0.1 - 0.015 * self.steps, -5))
-        guided = self._at(*spread([belief, local, *sure], *carried))
+        guided = self._at(*spread([belief, local, *sure], *passage(self.steps)))
         beliefs = self._at(belief, self.wide)
         return {
             "belief": np.vstack([beliefs, log_odds(beliefs)]),
             "soft": self._at(*blur([belief, ratio + local], 1.2)),
-            "votes": np.log(self._at(*near, *far) + 1e-4),
+            "votes": self._at(*votes),
             "guided": np.vstack([guided[:2], np.log(guided[2:] + 1e-3)]),
             "histogram": self._at(ratio),
             "backdrop": self.view.off_backdrop(self._at(*colour), belief),
@@ -69,11 +67,11 @@ class UnsureBand:
         side, own = np.nonzero(before >= 0)
         capacities = _SMOOTHNESS / (1 + self._at(*self.steps)[side, own] / _EDGE_STEP**2)
         links = np.column_stack([before[side, own], own])
-        return level_out(links, capacities, odds, np.ones_like(odds), _SWEEPS)
+        return denoise_total_variation(links, capacities, odds, np.ones_like(odds), _SWEEPS)
 
 
-def weigh_pixels(view: View, belief: Floats, judge: Judge) -> Floats:
+def classify_pixels(view: View, belief: Floats, judge: Judge) -> Floats:
     """`belief`, with the pixels near its outline decided one by one."""
-    band, weighed = UnsureBand(view, belief), belief.copy()
-    weighed.ravel()[band.pixels] = probability(band.smoothed(judge("pixels", band.cues(), band)))
-    return weighed
+    band, decided = UnsureBand(view, belief), belief.copy()
+    decided.ravel()[band.pixels] = probability(band.smoothed(judge("pixels", band.cues(), band)))
+    return decided

@@ -7,15 +7,16 @@ from PIL import Image
 
 from cac.arrays import Array, Box, Mask, Pixels
 from cac.geometry.regions import bounding_box
+from cac.imaging.morphology import label
 from cac.imaging.resize import size_of
 from cac.segmentation.finder.channels import as_rgb
-from cac.segmentation.finder.filters import blur, label_pieces
+from cac.segmentation.finder.filters import blur
 from cac.segmentation.finder.histograms import colour_log_ratio
 from cac.segmentation.finder.matting import enlarge_matte
-from cac.segmentation.finder.pixel_cues import weigh_pixels
+from cac.segmentation.finder.perceptron import fitted_judge
+from cac.segmentation.finder.pixel_cues import classify_pixels
 from cac.segmentation.finder.search import PIXEL_AREA, Estimate
-from cac.segmentation.finder.views import Hints, View, grown, resample
-from cac.segmentation.finder.weighing import fitted_judge
+from cac.segmentation.finder.views import Hints, View, resample, with_margin
 
 # A hole is kept if its area, weighted by how surely it is background, is this share of the object.
 _LEAST_HOLE = 0.0007
@@ -23,8 +24,8 @@ _LEAST_HOLE = 0.0007
 
 def _without_false_holes(mask: Mask, estimate: Estimate, seeds: Hints) -> Mask:
     """A true hole is marked, or is surely background and has the colours that lie outside."""
-    pieces = label_pieces(mask)
-    kept = np.zeros(mask.size, bool)
+    pieces, count = label(~mask, diagonal=False)
+    kept = np.zeros(count + 1, bool)
     for rim in (pieces[0], pieces[-1], pieces[:, 0], pieces[:, -1]):
         kept[rim] = True
     kept[pieces[estimate.view.marked(seeds.background_marks)]] = True
@@ -32,7 +33,7 @@ def _without_false_holes(mask: Mask, estimate: Estimate, seeds: Hints) -> Mask:
     if holes.any():
         ratio = colour_log_ratio(estimate.view.colour, (mask | holes).astype(np.float32))
         sureness, foreignness = (
-            np.bincount(pieces[holes], values, mask.size)
+            np.bincount(pieces[holes], values, count + 1)
             for values in ((1 - 2 * estimate.belief[holes]).clip(0) ** 2, ratio[holes])
         )
         kept |= (sureness >= _LEAST_HOLE * np.count_nonzero(mask)) & (foreignness < 0)
@@ -77,8 +78,8 @@ def refine_region(
     corners = np.reshape(bounding_box(region >= 0.5, margin=1), (2, 2)) / size_of(region)
     low, high = corners * np.subtract(window[2:], window[:2]) + window[:2]
     extent = int(low[0]), int(low[1]), math.ceil(high[0]), math.ceil(high[1])
-    view = View(picture, grown(extent, 0.06, picture.size), PIXEL_AREA)
+    view = View(picture, with_margin(extent, 0.06, picture.size), PIXEL_AREA)
     belief = resample(region.astype(np.float32), window, view.window, view.size)
     belief = 0.3 * belief + 0.7 * blur([belief], 2.0)[0]  # a hard edge would pass for a sure one
-    estimate = Estimate(view, weigh_pixels(view, belief, fitted_judge))
+    estimate = Estimate(view, classify_pixels(view, belief, fitted_judge))
     return to_full_resolution(rgb, picture, estimate, estimate.belief >= 0.5, seeds)

@@ -1,4 +1,7 @@
-"""Small patches of like colour (SLIC, Achanta et al. 2012), and which of them touch."""
+"""Small patches of like colour (SLIC, Achanta et al. 2012), and which of them touch.
+
+scikit-image's SLIC, with its import, would slow a morph by over 5% (`benchmarks/libraries.py`).
+"""
 
 from dataclasses import dataclass
 

@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from cac.arrays import Array, Box, Floats, Indices, Mask, Pixels, Size
+from cac.imaging.bilinear import read_at
 
 _SHORTEST_SIDE = 24
 _PAPER_TOLERANCE = 2.0
@@ -63,19 +65,20 @@ def opponent_colours(pixels: Pixels) -> Floats:
 
 def resample(plane: Floats, covers: Box, window: Box, size: Size) -> Floats:
     """`plane`, which covers one box of the image, as seen in another at `size`; 0 beyond it."""
-    for axis, count in enumerate(size[::-1]):
-        (start, stop), (low, high) = covers[1 - axis :: 2], window[1 - axis :: 2]
-        cells = plane.shape[axis]
-        places = (low + (np.arange(count) + 0.5) * (high - low) / count - start) / (stop - start)
-        share, before = np.modf((places * cells - 0.5).clip(0, cells - 1))
-        weights = np.array([1 - share, share], np.float32) * (np.abs(places - 0.5) <= 0.5)
-        first, second = (plane.take(before.astype(int) + k, axis, mode="clip") for k in (0, 1))
-        weights = np.expand_dims(weights, 2 - axis)
-        plane = first * weights[0] + second * weights[1]
-    return plane
+    x, y = (
+        (low + (np.arange(count) + 0.5) * (high - low) / count - start) / (stop - start)
+        for count, low, high, start, stop in zip(
+            size, window[:2], window[2:], covers[:2], covers[2:], strict=True
+        )
+    )
+    places = np.empty((2, *size[::-1]), np.float32)
+    places[0], places[1] = x * plane.shape[1] - 0.5, y[:, None] * plane.shape[0] - 0.5
+    seen = read_at(np.pad(plane, (0, 1), "edge")[None], places)[0]
+    seen[np.abs(y - 0.5) > 0.5] = seen[:, np.abs(x - 0.5) > 0.5] = 0
+    return seen
 
 
-def grown(box: Box, share: float, size: Size, least: float = 4) -> Box:
+def with_margin(box: Box, share: float, size: Size, least: float = 4) -> Box:
     """`box`, with a margin of `share` of its mean side, within an image of `size`."""
     margin = math.ceil(max(share * math.sqrt((box[2] - box[0]) * (box[3] - box[1])), least))
     return (
@@ -142,6 +145,14 @@ class View:
         marked = np.zeros(self.size[::-1], bool)
         marked[y[seen].astype(int), x[seen].astype(int)] = True
         return marked
+
+    def rims(self) -> tuple[Mask, Mask]:
+        """The view's outermost pixels: where the image goes on beyond them, and where it ends."""
+        within, at_frame = np.zeros((2, *self.size[::-1]), bool)
+        sides: list[Any] = [np.s_[:, 0], np.s_[0], np.s_[:, -1], np.s_[-1]]
+        for side, edge, end in zip(sides, self.window, (0, 0, *self.image_size), strict=True):
+            (at_frame if edge == end else within)[side] = True
+        return within, at_frame
 
     def outside(self, box: Box | None) -> Mask:
         """The view's pixels that lie wholly outside a box of the image."""

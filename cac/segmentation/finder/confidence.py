@@ -1,0 +1,62 @@
+"""How far an outline can be trusted: from how decided the looks were, and how well they agree."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from cac.arrays import Floats, Mask
+from cac.imaging.morphology import label
+from cac.segmentation.finder.perceptron import Cues, probability
+from cac.segmentation.finder.search import Estimate
+from cac.segmentation.finder.views import Hints
+from cac.segmentation.result import DOUBTFUL_BELOW
+
+CONFIDENCE_FILE = Path(__file__).with_name("confidence.npz")
+RIVAL = 0.3  # of the largest piece: what a second must measure to be an object in its own right
+_AMONG_RIVALS = 0.9 * DOUBTFUL_BELOW
+
+
+def _disagreement(estimate: Estimate, fine: Estimate, mask: Mask) -> float:
+    """The log of the shortfall in Dice of a mask on `fine`'s pixels, were the estimate true."""
+    total = estimate.belief.sum() * estimate.view.pixel_size.prod() / fine.view.pixel_size.prod()
+    dice = 2 * estimate.seen_from(fine.view)[mask].sum() / (np.count_nonzero(mask) + total)
+    return np.log(1.01 - min(dice, 1))
+
+
+def _indecision(belief: Floats) -> float:
+    return np.log((belief * (1 - belief)).sum() / (belief.sum() + 1) + 0.01)
+
+
+def outline_cues(estimates: tuple[Estimate, ...], mask: Mask, seeds: Hints) -> Cues:
+    """For the one outline, a `mask` on the pixels of the last and finest estimate: is it right?"""
+    fine = estimates[-1]
+    length = sum(np.count_nonzero(np.diff(mask, axis=axis)) for axis in (0, 1))
+    rim = sum(np.count_nonzero(side) for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1]))
+    *_, second, largest = np.sort([0, *np.bincount(label(mask, diagonal=False)[0][mask])])
+    seeded = [seeds.box is not None, seeds.on_object.size > 0]
+    cues = {
+        "disagreement": [_disagreement(each, fine, mask) for each in estimates],
+        "indecision": [_indecision(each.belief) for each in estimates],
+        "raggedness": np.log((length + 1) / np.sqrt(np.count_nonzero(mask))),
+        "on rim": np.sqrt(rim / (rim + length)),
+        "seeded": seeded,
+        "rival": 0 if any(seeded) else second / largest,
+    }
+    return {name: np.array(values, float, ndmin=1) for name, values in cues.items()}
+
+
+@cache
+def _weights() -> dict[str, Floats]:
+    with np.load(CONFIDENCE_FILE) as stored:
+        return dict(stored)
+
+
+def rate(cues: Cues, finder: str) -> tuple[float, str]:
+    """The confidence in an outline of the `backbone` or `colour` finder, and any known doubt."""
+    odds = sum(_weights()[f"{finder}/{name}"] @ values for name, values in cues.items())
+    confidence = float(probability(odds + _weights()[f"{finder}/bias"]))
+    if cues["rival"] < RIVAL:
+        return confidence, ""
+    doubt = "It holds more than one object. Draw a box round one, or set 'objects' to 'all'."
+    return min(confidence, _AMONG_RIVALS), doubt

@@ -1,57 +1,59 @@
-"""The learned energy beside the default, on the same held-out photos.
+"""The energy `sam` beside the default, on the same held-out photos.
 
 It needs the extra `learned`, and takes seconds a photo, so it samples each set.
 """
 
 import argparse
-import time
+from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 
-import cac
 from benchmarks.measure import print_table
-from benchmarks.object_sets import Case, read_cases
-from cac.errors import NoObjectError
-
-SEEDS = {
-    "weizmann": ("box", "circle", "none"),
-    "grabcut": ("box", "scribbles", "none"),
-    "berkeley": ("box", "none"),
-}
+from benchmarks.object_sets import SEEDS, read_cases
+from benchmarks.segmentation import dice_and_time, measure, ours
+from cac.segmentation.sam import load_model
 
 
-def _measure(cases: list[Case], seed: str, energy: str) -> tuple[str, str]:
-    """The mean Dice, and the median milliseconds."""
-    scores, times = [], []
-    for case in cases:
-        given = case.seed(seed)
-        start = time.perf_counter()
-        try:
-            scores.append(case.dice(cac.segment(case.image, energy=energy, **given).mask))
-        except NoObjectError:
-            scores.append(0.0)
-        times.append(time.perf_counter() - start)
-    return f"{np.mean(scores):.1f}", f"{1000 * np.median(times):.0f}"
+def _share_embeddings() -> dict[int, Any]:
+    """Have SAM embed a picture once for all its seeds, until the result is cleared."""
+    model, kept = load_model(), {}
+    embed = model.get_image_embeddings
+
+    def embed_once(values: Any) -> Any:
+        key = hash(values.numpy().tobytes())
+        if key not in kept:
+            kept[key] = embed(values)
+        return kept[key]
+
+    model.get_image_embeddings = embed_once
+    return kept
 
 
-def main(photos: int = 4) -> None:
+def main(photos: int = 25) -> None:
     """Print a row for each set and seed, from this many photos of each set."""
     if not (find_spec("torch") and find_spec("transformers")):
         print("\nThe learned energy is not measured: the extra 'learned' is not installed.")
         return
-    rows = []
-    for name, seeds in SEEDS.items():
-        cases = read_cases(name, "held out")
-        cases = cases[:: max(len(cases) // photos, 1)][:photos]
-        for seed in seeds:
-            default, learned = (_measure(cases, seed, energy) for energy in ("auto", "sam"))
-            rows.append([name, seed, len(cases), *default, *learned])
-    header = ["Set", "Seed", "Photos", "auto: Dice", "ms", "sam: Dice", "ms"]
-    print_table("The learned energy", header, rows)
+    embeddings, rows, unseeded = _share_embeddings(), [], []
+    methods = ours, partial(ours, energy="sam")
+    for name, kinds in SEEDS.items():
+        results = []
+        for case in read_cases(name, "held out")[:photos]:
+            embeddings.clear()
+            results.append([[measure(each, [case], k)[0] for each in methods] for k in kinds])
+        for kind, both in zip(kinds, np.transpose(results, (1, 2, 0, 3)), strict=True):
+            rows.append([name, kind, len(results), *(dice_and_time(each)[0] for each in both)])
+        unseeded += [result[0] for result in results]  # the first seed pays for the embedding
+    print_table("Mean Dice beside sam", ["Set", "Seed", "Photos", "auto", "sam"], rows)
+    own, peer = np.median(unseeded, axis=0)[:, 2]
+    print(
+        f"\nWith no seed, auto takes {own:.2f} s and sam {peer:.2f} s: {peer / own:.0f}× (aim 20×)."
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--photos", type=int, default=4, help="from each set")
+    parser.add_argument("--photos", type=int, default=25, help="from each set")
     main(parser.parse_args().photos)

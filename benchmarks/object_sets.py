@@ -1,4 +1,4 @@
-"""The three sets of photos with true masks, their seeds, and their two halves."""
+"""The sets of photos with true masks, their seeds, and the parts that weights are fitted on."""
 
 import csv
 from dataclasses import dataclass
@@ -12,9 +12,16 @@ from benchmarks.datasets import DATA
 from cac.arrays import Mask, Pixels
 from cac.io.images import read_image
 
-SETS = ("weizmann", "grabcut", "berkeley")
-Half = Literal["tuning", "held out"]
-HALVES: tuple[Half, Half] = ("tuning", "held out")  # even and odd rows of each seeds.csv
+# The last of each so many rows of a set's seeds.csv is held out.
+SETS = {"weizmann": 2, "grabcut": 2, "berkeley": 2, "ecssd": 4}
+SEEDS = {
+    "weizmann": ("none", "box", "circle"),
+    "grabcut": ("none", "box", "scribbles"),
+    "berkeley": ("none", "box"),
+    "ecssd": ("none", "box"),
+}
+Part = Literal["tuning", "held out"]
+HALVES: tuple[Part, Part] = ("tuning", "held out")
 
 
 @dataclass(frozen=True)
@@ -48,11 +55,15 @@ def _read_beside(folder: Path, row: dict[str, str], mode: str) -> Pixels:
         return np.array(picture.convert(mode))
 
 
-def read_cases(name: str, half: Half) -> list[Case]:
-    """One half of one set."""
+def read_cases(name: str, part: Part) -> list[Case]:
+    """One part of one set."""
     folder = DATA / "objects" / name
     with (folder / "seeds.csv").open(newline="") as file:
-        rows = list(csv.DictReader(file))[HALVES.index(half) :: 2]
+        rows = [
+            row
+            for number, row in enumerate(csv.DictReader(file), 1)
+            if (number % SETS[name] == 0) == (part == "held out")
+        ]
     return [
         Case(
             folder,

@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,17 +15,20 @@ from scipy.stats import spearmanr
 import cac
 from benchmarks.datasets import DATA
 from benchmarks.measure import print_table, seconds
-from benchmarks.object_sets import HALVES, SETS, Case, read_cases
+from benchmarks.object_sets import SEEDS, Case, read_cases
 from cac.arrays import Floats, Mask, Pixels
+from cac.backbone.features import load_backbone
 from cac.errors import NoObjectError
 from cac.imaging.resize import resize
 from cac.segmentation.result import DOUBTFUL_BELOW
 
 TARGETS = {
-    "weizmann": {"box": 90.1, "circle": 89.4, "none": 87.9},
-    "grabcut": {"box": 92.4, "scribbles": 88.9, "none": 81.9},
-    "berkeley": {"box": 82.8, "none": 64.9},
+    "weizmann": {"none": 92.2, "box": 95.2},
+    "grabcut": {"none": 92, "box": 96, "scribbles": 96},
+    "berkeley": {"none": 82, "box": 92},
+    "ecssd": {"none": 94, "box": 96},
 }
+_WRONG_DICE, _GOOD_DICE = 75, 90
 _GRABCUT_ITERATIONS = 5
 _FRAME_INSET = 0.05
 
@@ -60,19 +64,20 @@ def grabcut(image: Pixels, **seed: Any) -> tuple[Mask, float]:
     return np.isin(labels, (cv2.GC_FGD, cv2.GC_PR_FGD)), 1.0
 
 
-def ours(image: Pixels, energy: str, **seed: Any) -> tuple[Mask, float]:
+def ours(image: Pixels, **arguments: Any) -> tuple[Mask, float]:
     """The whole of `cac.segment`, with the fit of its cage."""
     try:
-        found = cac.segment(image, energy=energy, **seed)
+        found = cac.segment(image, **arguments)
     except NoObjectError:
         return np.zeros(image.shape[:2], bool), 0.0
     return found.mask, found.confidence
 
 
-def _run(method: Method, cases: list[Case], kind: str) -> Floats:
+def measure(method: Method, cases: list[Case], kind: str) -> Floats:
     """(n, 3): the Dice score, the confidence and the seconds for each case."""
     results = []
     for case in cases:
+        load_backbone("dinov2").forget()  # else a photo's features would serve its next seed
         seed, start = case.seed(kind), time.perf_counter()
         mask, confidence = method(case.image, **seed)
         elapsed = time.perf_counter() - start
@@ -80,64 +85,68 @@ def _run(method: Method, cases: list[Case], kind: str) -> Floats:
     return np.array(results)
 
 
-def _columns(halves: list[Floats]) -> list[str]:
-    both = np.vstack(halves)
-    dice = [f"{results[:, 0].mean():.1f}" for results in (*halves, both)]
-    return [*dice, f"{1000 * both[:, 2].mean():.0f}"]
+def dice_and_time(results: Floats) -> list[str]:
+    """The mean Dice and milliseconds."""
+    return [f"{results[:, 0].mean():.1f}", f"{1000 * results[:, 2].mean():.0f}"]
 
 
-def _print_confidence(held_out: Floats) -> None:
-    dice, confidence, _ = held_out.T
-    rows = [["Spearman against Dice", f"{spearmanr(confidence, dice).statistic:.2f}", "≥ 0.5"]]
+def _trust(results: list[Floats]) -> list[object]:
+    dice, confidence, _ = np.vstack(results).T
     doubtful = confidence < DOUBTFUL_BELOW
-    for name, chosen in (("doubtful", doubtful), ("other", ~doubtful)):
-        if chosen.any():
-            rows.append(
-                [f"Dice of the {chosen.sum()} {name} outlines", f"{dice[chosen].mean():.1f}", ""]
-            )
-    print_table("Confidence, on the held-out half", ["Measure", "Figure", "Target"], rows)
-
-
-def _print_large_photo(method: Method) -> None:
-    photo = resize(
-        cac.read_image(DATA / "photos" / "bear_plushie_02.jpg"),
-        (4000, 3000),
-        Image.Resampling.BICUBIC,
-    )
-    rows = [
-        [name, f"{seconds(partial(method, photo, **seed)):.2f}", "< 0.5"]
-        for name, seed in (("none", {}), ("box", {"box": (700, 150, 3250, 2550)}))
+    return [
+        len(dice),
+        f"{100 * np.mean((dice < _WRONG_DICE) & ~doubtful):.1f}",
+        f"{100 * doubtful[dice > _GOOD_DICE].mean():.1f}",
+        f"{spearmanr(confidence, dice).statistic:.2f}",
     ]
-    print_table("A 12-megapixel photo", ["Seed", "Seconds", "Target"], rows)
 
 
-def main(energy: str = "auto", alone: bool = False, every: int = 1) -> None:
+def _print_large_photo() -> None:
+    photo = cac.read_image(DATA / "photos" / "bear_plushie_02.jpg")
+    photo = resize(photo, (4000, 3000), Image.Resampling.BICUBIC)
+
+    def afresh(backbone: str) -> None:
+        load_backbone("dinov2").forget()
+        ours(photo, backbone=backbone)
+
+    rows = [[name, f"{seconds(partial(afresh, name)):.2f}"] for name in ("dinov2", "none")]
+    print_table("A 12-megapixel photo", ["Backbone", "Seconds"], rows)
+
+
+def main(alone: bool = False, every: int = 1) -> None:
     """Print the Dice table, and the figures for confidence and for a large photo."""
-    method = partial(ours, energy=energy)
-    cases = {name: [read_cases(name, half)[::every] for half in HALVES] for name in SETS}
-    method(cases[SETS[0]][0][0].image)  # loads the kernels
-    rows, held_out = [], []
-    for name, targets in TARGETS.items():
-        for kind, target in targets.items():
-            own = [_run(method, half, kind) for half in cases[name]]
-            held_out.append(own[1])
-            rows.append([name, kind, target, *_columns(own)])
-            if not alone:
-                peer = [_run(grabcut, half, kind) for half in cases[name]]
-                ratio = np.vstack(peer)[:, 2].sum() / np.vstack(own)[:, 2].sum()
-                rows[-1] += [*_columns(peer), f"{ratio:.1f}×"]
-    parts = [*HALVES, "all", "ms"]
-    header = ["Set", "Seed", "Target", *(f"{energy}: {part}" for part in parts)]
+    methods: dict[str, Method] = {name: partial(ours, backbone=name) for name in ("dinov2", "none")}
+    methods |= {} if alone else {"GrabCut": grabcut}
+    methods["dinov2"](read_cases("weizmann", "held out")[0].image)  # loads the kernels
+    rows, results = [], defaultdict(list)
+    for name, kinds in SEEDS.items():
+        cases = read_cases(name, "held out")[::every]
+        for kind in kinds:
+            rows.append([name, kind, len(cases), TARGETS[name].get(kind, "")])
+            for method, find in methods.items():
+                results[method].append(measure(find, cases, kind))
+                rows[-1] += dice_and_time(results[method][-1])
+    header = ["Set", "Seed", "Photos", "Target"]
+    header += [column for method in methods for column in (method, "ms")]
+    print_table("Mean Dice on the held-out photos", header, rows)
     if not alone:
-        header += [*(f"GrabCut: {part}" for part in parts), "Speed (target 10×)"]
-    print_table("Mean Dice; the default's weights are fitted on the tuning half", header, rows)
-    _print_confidence(np.vstack(held_out))
-    _print_large_photo(method)
+        peer, own = (np.vstack(results[method])[:, 2].sum() for method in ("GrabCut", "dinov2"))
+        print(f"\nThe default is {peer / own:.1f}× as fast as GrabCut (target 4×).")
+    # The confidence is fitted on every other held-out photo, from the first.
+    rows = [
+        [method, photos, *_trust([each[part] for each in results[method]])]
+        for method in ("dinov2", "none")
+        for photos, part in (("all held out", np.s_[:]), ("not calibrated on", np.s_[1::2]))
+        if every == 1 or part == np.s_[:]
+    ]
+    header = ["Backbone", "Photos", "Outlines", "% under 75 and unflagged (target ≤ 2)"]
+    header += ["% flagged of those over 90 (target ≤ 10)", "Spearman against Dice"]
+    print_table("Confidence", header, rows)
+    _print_large_photo()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--energy", default="auto", help="measure this energy, such as sam")
     parser.add_argument("--alone", action="store_true", help="skip GrabCut, which takes minutes")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth photo")
     main(**vars(parser.parse_args()))

@@ -1,23 +1,26 @@
 """Varied examples to fit the finder on: real photos, altered, and drawn studio shots."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from benchmarks.datasets import DATA
-from benchmarks.object_sets import SETS, read_cases
-from cac.arrays import Floats, Mask, Pixels
+from benchmarks.object_sets import read_cases
+from cac.arrays import Array, Floats, Mask, Pixels
 from cac.geometry.regions import bounding_box
 from cac.io.images import read_image
 from cac.segmentation.finder.views import Hints
-from training.product_photos import labelled_products, objects_on_paper
+from training.product_photos import labelled_portraits, labelled_products, objects_on_paper
 
 Random = np.random.Generator
 _SHARES = {"tuning": 0.48, "product": 0.2, "studio": 0.26, "pasted": 0.06}
+_TURNS = (*["real"] * 22, *["studio"] * 5, "pasted", *["product"] * 2, "portrait")
+_STRIDE = 101  # a prime, so that any stretch of examples mixes the sets
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,10 @@ def _photos(kind: str) -> list[tuple[Pixels, Pixels]]:
         return labelled_products()
     if kind == "paper":
         return objects_on_paper()
-    return [(case.image, case.truth) for name in SETS for case in read_cases(name, "tuning")]
+    if kind == "portrait":
+        return labelled_portraits()
+    names = ["ecssd"] if kind == "cluttered" else ["weizmann", "grabcut", "berkeley"]
+    return [(case.image, case.truth) for name in names for case in read_cases(name, "tuning")]
 
 
 def _any_photo(kind: str, random: Random) -> tuple[Pixels, Pixels]:
@@ -46,7 +52,7 @@ def _drawings() -> list[Pixels]:
     return [read_image(path)[::2, ::2] for path in sorted((DATA / "cutouts").glob("*.png"))]
 
 
-def _recoloured(image: Pixels, random: Random) -> Pixels:
+def _recoloured(image: Array, random: Random) -> Array:
     if random.random() < 0.25:
         image = image[..., random.permutation(3)]
     saturation = 0 if random.random() < 0.06 else random.uniform(0.6, 1.3)
@@ -56,7 +62,7 @@ def _recoloured(image: Pixels, random: Random) -> Pixels:
     return cv2.LUT(image, curve.astype(np.uint8))
 
 
-def _reframed(image: Pixels, truth: Pixels, random: Random) -> tuple[Pixels, Pixels]:
+def _reframed(image: Array, truth: Array, random: Random) -> tuple[Pixels, Pixels]:
     """Mirrored, tilted and cropped, at times through the object."""
     height, width = truth.shape
     if random.random() < 0.5:
@@ -88,13 +94,13 @@ def _paint(random: Random) -> Floats:
     return (grey if random.random() < 0.3 else random.uniform(10, 255, 3)).astype(np.float32)
 
 
-def _drawn_object(random: Random) -> tuple[Floats, Floats]:
+def _drawn_object(random: Random) -> tuple[Array, Array]:
     """A lit, rounded thing with parts in other colours, a highlight and perhaps a stalk."""
     shape, centre = (220, 220), np.array([110, 120])
     parts = np.zeros(shape, np.uint8)
     angles = np.linspace(0, 2 * np.pi, 80)
     for part in range(1, random.choice([2, 2, 3, 5, 7])):
-        radii = 1 + sum(
+        radii: Any = 1 + sum(
             random.normal(0, 0.16 / k) * np.cos(k * angles + 7 * random.random()) for k in (2, 3, 4)
         )
         size = random.uniform(38, 70, 2) if part == 1 else random.uniform(10, 36, 2)
@@ -123,7 +129,7 @@ def _drawn_object(random: Random) -> tuple[Floats, Floats]:
     return (colour * (1 - shine) + 255 * shine).clip(0, 255).astype(np.float32), alpha
 
 
-def _cut_out(random: Random) -> tuple[Floats, Floats]:
+def _cut_out(random: Random) -> tuple[Array, Array]:
     kind = random.choice(
         ["drawn", "drawing", "paper", "product", "tuning"], p=[0.3, 0.1, 0.2, 0.2, 0.2]
     )
@@ -212,7 +218,7 @@ def _staged(random: Random, in_studio: bool) -> tuple[Pixels, Pixels]:
     return np.array(Image.open(stored)), (255 * alpha).astype(np.uint8)
 
 
-def _stroke(allowed: Floats, random: Random, points: int) -> Mask:
+def _stroke(allowed: Floats, random: Random, points: int | np.int64) -> Mask:
     """A line through points drawn by the weights in `allowed`, kept to where they are positive."""
     sparse = allowed[::3, ::3].astype(float) + 1e-12
     y, x = np.divmod(
@@ -224,11 +230,9 @@ def _stroke(allowed: Floats, random: Random, points: int) -> Mask:
     return (line > 0) & (allowed > 0)
 
 
-def _seeds(truth: Pixels, random: Random, unseeded: float) -> Hints:
+def _seeds(truth: Pixels, random: Random, kinds: str) -> Hints:
+    """Seeds as a user might give them. `kinds` has the initials of box, circle and scribbles."""
     mask = truth > 128
-    kinds = random.choice(["b", "c", "s", "bs", "bc"], p=[0.52, 0.2, 0.22, 0.04, 0.02])
-    if random.random() < unseeded:
-        return Hints()
     tight = np.array(bounding_box(mask))
     box = circle = scribbles = None
     if "b" in kinds:
@@ -269,5 +273,71 @@ def make_example(number: int) -> Example:
     else:
         image, truth = _reframed(*_any_photo(kind, random), random)
         image = _recoloured(255 - image if random.random() < 0.05 else image, random)
-    seeds = _seeds(truth, random, 0.3 if kind == "tuning" else 0.7)
+    kinds = random.choice(["b", "c", "s", "bs", "bc"], p=[0.52, 0.2, 0.22, 0.04, 0.02])
+    unseeded = random.random() < (0.3 if kind == "tuning" else 0.7)
+    seeds = Hints() if unseeded else _seeds(truth, random, kinds)
     return Example(image, truth, seeds, exact=kind != "tuning")
+
+
+def _with_rival(image: Pixels, truth: Pixels, random: Random) -> tuple[Pixels, Pixels]:
+    """Another object is pasted beside or over the first. Either may be the one that is meant."""
+    colour, alpha = _cut_out(random)
+    if random.random() < 0.35:  # one of the same kind
+        colour, alpha = image[:, ::-1].astype(np.float32), (truth[:, ::-1] > 128).astype("f")
+    box, size = np.reshape(bounding_box(alpha > 0.5), (2, 2)), np.array(truth.shape[::-1])
+    scale = random.uniform(0.3, 0.7) * (size / np.ptp(box, axis=0)).min()
+    for _ in range(8):
+        shift = size * random.uniform(0.15, 0.85, 2) - scale * box.mean(axis=0)
+        place = np.column_stack([scale * np.eye(2), shift])
+        cover = cv2.warpAffine(alpha, place, size.tolist())
+        if (cover * truth).sum() < 0.15 * truth.sum():
+            pasted = image + cover[..., None] * (
+                cv2.warpAffine(colour, place, size.tolist()) - image
+            )
+            meant = 255 * cover if random.random() < 0.5 else truth * (1 - cover)
+            return pasted.astype(np.uint8), meant.astype(np.uint8)
+    return image, truth
+
+
+def make_variants(number: int) -> list[Example]:
+    """One image with three sets of seeds, for the backbone, whose features are costly to make.
+
+    Real photos come in turn, so that each is seen equally often.
+    """
+    random = np.random.default_rng(number)
+    turn, kind = number // len(_TURNS), _TURNS[number % len(_TURNS)]
+    if kind in ("studio", "pasted"):
+        image, truth = _staged(random, kind == "studio")
+    else:
+        photos = _photos("tuning") + _photos("cluttered") if kind == "real" else _photos(kind)
+        index = turn * _TURNS.count(kind) + _TURNS[: number % len(_TURNS)].count(kind)
+        image, truth = photos[index * _STRIDE % len(photos)]
+        if kind == "portrait" and random.random() < 0.5:
+            image = np.where(truth[..., None], image, _scenery(truth.shape, random).clip(0, 255))
+        image, truth = _reframed(image.astype(np.uint8), truth, random)
+        image = _recoloured(image, random) if random.random() < 0.6 else image
+    kinds = ["", "b", random.choice(["c", "s", "bs", "bc"], p=[0.4, 0.5, 0.07, 0.03])]
+    if random.random() < (0.15 if kind == "real" else 0.25):
+        (image, truth), kinds = _with_rival(image, truth, random), ["c", "b", "s"]
+    exact = kind != "real"
+    return [Example(image, truth, _seeds(truth, random, each), exact) for each in kinds]
+
+
+def corrected(example: Example, part: Mask, random: Random) -> Example:
+    """A stroke on `part` takes it from the object or adds it. Or a box cuts the object short."""
+    mask = example.truth > 128
+    depth = cv2.distanceTransform(part.astype(np.uint8), cv2.DIST_L2, 3)
+    if depth.max() < 4 or (mask ^ part).sum() < 0.25 * mask.sum() or random.random() < 0.2:
+        box = np.array(_seeds(example.truth, random, "b").box).tolist()
+        side = random.choice([0, 1, 2, 3, 3])
+        along = np.nonzero(mask)[1 - side % 2]
+        box[side] = int(np.quantile(along, abs(side // 2 - random.uniform(0.15, 0.5))))
+        inside = np.zeros_like(mask)
+        inside[box[1] : box[3], box[0] : box[2]] = True
+        return Example(example.image, example.truth * inside, Hints(tuple(box)), False)
+    truth = np.uint8(255) * (mask ^ part)
+    seeds = _seeds(truth, random, random.choice(["", "b", "s"], p=[0.3, 0.2, 0.5]))
+    stroke = _stroke((depth > 0.3 * depth.max()) * depth, random, random.integers(2, 5))
+    which = "background_marks" if (mask & part).any() else "object_marks"
+    marks: Any = np.hstack([getattr(seeds, which), np.nonzero(stroke)[::-1]])
+    return Example(example.image, truth, replace(seeds, **{which: marks}), False)

@@ -1,4 +1,4 @@
-"""Fit the finder's weights, on the tuning half of the real sets and on drawn studio shots.
+"""Fit the colour finder's weights, on the tuning half of three sets and on drawn studio shots.
 
 `python -m training.fit_finder` rewrites the package's `weights.npz` in a few minutes. Each step
 learns from what the steps before it hand on, so the fit goes in rounds: small ones that each add a
@@ -10,14 +10,21 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+from PIL import Image
 
-from cac.arrays import Floats, Indices, Mask
-from cac.segmentation.finder.find import find_in_rgb
+from cac.arrays import Floats, Indices
 from cac.segmentation.finder.patch_cues import Candidates
 from cac.segmentation.finder.patches import Patches
+from cac.segmentation.finder.perceptron import (
+    WEIGHTS_FILE,
+    Cues,
+    Perceptron,
+    probability,
+    save_perceptrons,
+)
 from cac.segmentation.finder.pixel_cues import UnsureBand
+from cac.segmentation.finder.search import search
 from cac.segmentation.finder.views import View, resample
-from cac.segmentation.finder.weighing import WEIGHTS_FILE, Cues, probability, stack_cues, weigh
 from training.finder_examples import Example, make_example
 
 _BATCH, _RATE, _UPDATES_AN_EXAMPLE = 512, 0.008, 8
@@ -39,9 +46,8 @@ RECIPES = {
     "close patches": Recipe(32, 0.28, 0.08),
     "review patches": Recipe(48, 0.1, 0.03),
     "pixels": Recipe(16, 0.05, 0.02),
-    "outline": Recipe(4, 0.4, 1.0),
 }
-ROUNDS = (*[30] * len(RECIPES), 300, 1600)  # the number of examples in each
+ROUNDS = (*[30] * (len(RECIPES) + 1), 300, 1600)  # the number of examples in each
 
 Lesson = tuple[Indices, Floats, Floats]  # which things to learn from, their answers and weights
 
@@ -86,19 +92,11 @@ def _pixels(band: UnsureBand, example: Example, random: np.random.Generator) -> 
     return kept, answers, np.full(len(kept), 3 if example.exact else 1)
 
 
-def _outline(mask: Mask, example: Example, random: np.random.Generator) -> Lesson:
-    """A Dice score of 0.85 is a confidence of 0.5."""
-    truth = example.truth > 127
-    dice = 2 * (mask & truth).sum() / (mask.sum() + truth.sum())
-    return np.zeros(1, int), np.clip([0.5 + (dice - 0.85) / 0.28], 0, 1), np.ones(1)
-
-
 _TEACHERS: dict[str, Any] = {
     "borders": _borders,
     "regions": _regions,
     "patches": _patches,
     "pixels": _pixels,
-    "outline": _outline,
 }
 
 
@@ -106,32 +104,35 @@ class _Unfitted(Exception):
     """Ends a search at the first step that has no weights yet."""
 
 
-def record(weights: dict[str, Floats], count: int) -> dict[str, list[Floats]]:
-    """For each step that is reached in `count` examples: its cues (n, F), answers and weights."""
-    random, lessons = np.random.default_rng(0), defaultdict(list)
+def record(
+    fitted: dict[str, Perceptron], count: int
+) -> dict[str, list[tuple[Cues, Floats, Floats]]]:
+    """For each step that is reached, each of `count` examples' cues, answers and weights."""
+    random = np.random.default_rng(0)
+    lessons: dict[str, list[Any]] = defaultdict(list)
 
     def judge(step: str, cues: Cues, subject: object) -> Floats:
-        stacked = stack_cues(cues)
         kept, *lesson = _TEACHERS[step.split()[-1]](subject, example, random)
-        lessons[step].append((stacked.T[kept], *lesson))
-        if f"{step}.hidden" not in weights:
+        chosen = {name: np.atleast_2d(cue)[:, kept].astype("f") for name, cue in cues.items()}
+        lessons[step].append((chosen, *lesson))
+        if step not in fitted:
             raise _Unfitted
-        return weigh(stacked, weights[f"{step}.hidden"], weights[f"{step}.output"])
+        return fitted[step](cues)
 
     for number in range(count):
         example = make_example(number)
         with suppress(_Unfitted):
-            find_in_rgb(example.image, example.seeds, judge)
-    return {
-        step: [np.concatenate(part, dtype=np.float32) for part in zip(*taught, strict=True)]
-        for step, taught in lessons.items()
-    }
+            search(Image.fromarray(example.image), example.seeds, judge)
+    return lessons
 
 
-def fit(lessons: list[Floats], recipe: Recipe, updates: int) -> tuple[Floats, Floats]:
-    """The two arrays that `weigh` takes, by Adam on the weighted cross-entropy."""
+def fit(lessons: list[tuple[Cues, Floats, Floats]], recipe: Recipe, updates: int) -> Perceptron:
+    """A perceptron, by Adam on the weighted cross-entropy."""
     random = np.random.default_rng(0)
-    cues, answers, weights = lessons
+    named, *taught = zip(*lessons, strict=True)
+    sizes = {name: len(cue) for name, cue in named[0].items()}
+    cues = np.hstack([np.vstack([each[name] for name in sizes]) for each in named]).T
+    answers, weights = (np.concatenate(part, dtype=np.float32) for part in taught)
     mean, spread = cues.mean(axis=0, dtype=float), cues.std(axis=0, dtype=float) + 1e-3
     inputs = np.ones((len(cues), len(mean) + 1), np.float32)
     inputs[:, :-1] = (cues - mean) / spread
@@ -146,29 +147,31 @@ def fit(lessons: list[Floats], recipe: Recipe, updates: int) -> tuple[Floats, Fl
         batch = inputs.take(rows, axis=0) + noise[random.integers(15 * _BATCH) :][:_BATCH]
         units = np.maximum(batch @ hidden.T, 0)
         errors = (probability(units @ output[:-1] + output[-1]) - answers[rows]) * weights[rows]
-        slopes = (
+        gradients = (
             ((units > 0) * errors[:, None]).T @ batch * output[:-1, None],
             np.append(errors @ units, errors.sum()),
         )
         rate = _RATE * min(update / 100, 1 - update / updates)
-        for array, slope, (first, second) in zip((hidden, output), slopes, moments, strict=True):
-            first += 0.1 * (slope - first)
-            second += max(0.01, 1 / update) * (slope**2 - second)
+        for array, gradient, (first, second) in zip(
+            (hidden, output), gradients, moments, strict=True
+        ):
+            first += 0.1 * (gradient - first)
+            second += max(0.01, 1 / update) * (gradient**2 - second)
             array -= rate * (first / (np.sqrt(second) + 1e-7) + recipe.decay * array)
     hidden[:, :-1] /= spread
-    hidden[:, -1] -= hidden[:, :-1] @ mean
-    return hidden, output
+    by_cue = np.split(hidden, np.cumsum(list(sizes.values())), axis=1)[:-1]
+    bias = (hidden[:, -1] - hidden[:, :-1] @ mean).astype(np.float32)
+    return Perceptron(dict(zip(sizes, by_cue, strict=True)), bias, output)
 
 
 def main() -> None:
     """Fit every step from nothing."""
-    weights: dict[str, Floats] = {}
+    fitted: dict[str, Perceptron] = {}
     for count in ROUNDS:
-        for step, lessons in record(weights, count).items():
-            fitted = fit(lessons, RECIPES[step], _UPDATES_AN_EXAMPLE * count)
-            weights[f"{step}.hidden"], weights[f"{step}.output"] = fitted
-        print(f"Fitted {len(weights) // 2} steps on {count} examples.", flush=True)
-    np.savez(WEIGHTS_FILE, allow_pickle=False, **weights)
+        for step, lessons in record(fitted, count).items():
+            fitted[step] = fit(lessons, RECIPES[step], _UPDATES_AN_EXAMPLE * count)
+        print(f"Fitted {len(fitted)} steps on {count} examples.", flush=True)
+    save_perceptrons(WEIGHTS_FILE, fitted)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,9 @@
-"""Masks for the photos of products and fruit, which come with none."""
+"""Masks for the photos of products, fruit and people, which come with none."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -7,7 +12,7 @@ from scipy import ndimage
 
 import cac
 from benchmarks.datasets import DATA
-from cac.arrays import Pixels
+from cac.arrays import Box, Pixels
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.io.images import read_image
 
@@ -32,22 +37,44 @@ _BOXES = {  # in hundredths of the width and height
 }
 
 
-def labelled_products() -> list[tuple[Pixels, Pixels]]:
-    """Each photo, scaled down, with its mask as 0 and 255, model-labelled by the energy `sam`.
+def _labelled(path: Path, seeds: Callable[[Pixels], dict[str, Any]]) -> tuple[Pixels, Pixels]:
+    """A photo, scaled down, with its mask as 0 and 255, model-labelled by the energy `sam`.
 
-    Making the masks needs the extra `learned`; they are then kept in the user's cache.
+    Making the mask needs the extra `learned`; it is then kept in the user's cache.
     """
+    photo = read_image(path)
+    photo = resize(photo, fit_within(size_of(photo), _LONGEST_SIDE), Image.Resampling.LANCZOS)
+    label = user_cache_path("cac", ensure_exists=True) / f"label-{path.stem}.png"
+    if not label.exists():
+        found = cac.segment(photo, energy="sam", backbone="none", **seeds(photo))
+        Image.fromarray(found.mask).save(label)
+    with Image.open(label) as mask:
+        return photo, np.array(mask.convert("L"))
+
+
+def _box(hundredths: Box, photo: Pixels) -> dict[str, Any]:
+    return {"box": (np.multiply(hundredths, size_of(photo) * 2) / 100).round()}
+
+
+def _head_and_shirt(photo: Pixels) -> dict[str, Any]:
+    y, x = np.indices(photo.shape[:2]) / len(photo)
+    on = (abs(x - 0.5) < 0.01) & (y > 0.3) | (abs(x - 0.5) < 0.27) & (abs(y - 0.97) < 0.01)
+    return {"scribbles": (on, (abs(x - 0.5) > 0.45) & (abs(y - 0.3) < 0.2))}
+
+
+def labelled_products() -> list[tuple[Pixels, Pixels]]:
+    """The photos of products, with their masks."""
     labelled = []
     for name, box in _BOXES.items():
-        photo = read_image(DATA / "photos" / f"{name}.jpg")
-        photo = resize(photo, fit_within(size_of(photo), _LONGEST_SIDE), Image.Resampling.LANCZOS)
-        path = user_cache_path("cac", ensure_exists=True) / f"label-{name}.png"
-        if not path.exists():
-            corners = (np.multiply(box, size_of(photo) * 2) / 100).round()
-            Image.fromarray(cac.segment(photo, box=corners, energy="sam").mask).save(path)
-        with Image.open(path) as mask:
-            labelled += [(photo, np.array(mask.convert("L")))] * (4 if name in _HARD else 1)
+        pair = _labelled(DATA / "photos" / f"{name}.jpg", partial(_box, box))
+        labelled += [pair] * (4 if name in _HARD else 1)
     return labelled
+
+
+def labelled_portraits() -> list[tuple[Pixels, Pixels]]:
+    """Every third portrait, with a mask of the head and the shirt."""
+    paths = sorted((DATA / "portraits").glob("*.jpg"))[::3]
+    return [_labelled(path, _head_and_shirt) for path in paths]
 
 
 def objects_on_paper() -> list[tuple[Pixels, Pixels]]:

@@ -144,8 +144,10 @@ class NameIndex:
         return []
 
     def nearest(self, typed: str) -> str:
-        """A sentence that offers the most similar file name."""
-        return suggestion(typed, (path.name for path in self._images.values()))
+        """A sentence that offers the most similar file name, if any is similar."""
+        files = {path.stem: path.name for path in self._images.values()}
+        offer = suggestion(PureWindowsPath(typed).stem, files, likeness=0.5)
+        return re.sub("'(.*)'", lambda stem: f"'{files[stem[1]]}'", offer, flags=re.DOTALL)
 
     def resolve(self, typed: str, place: object) -> str:
         """The name of the one image that `typed` means; errors start with `place`."""

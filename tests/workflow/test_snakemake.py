@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -81,8 +82,13 @@ def test_another_workflow_imports_it_as_a_module_and_builds_on_its_files(finishe
     assert {"overlay.jpg", "strip.jpg", "a--b.mp4"} <= shown
 
     (out / "morphs/a--b.mp4").write_text("recut")
-    run("cac_all", "--delete-all-output")
+    assert "changed by hand" in run("cac_all", "--delete-all-output")
     assert not results(out) and list(set_aside(out)) == ["morphs/a--b.mp4"]
+    shutil.rmtree(out)
+    out.mkdir()
+    (out / "report.html").write_text("mine")
+    assert "Move it first" in run("cac_all", "--delete-all-output", status=1)
+    assert (out / "report.html").read_text() == "mine"
 
 
 def test_a_bad_photo_fails_alone_in_an_importing_workflow(finished, tmp_path):

@@ -64,13 +64,10 @@ def await_pairs():
 def job_of(stage, wildcards):
     if stage in (*PAIR_RULES, "reel", "report"):
         await_pairs()
-    try:
-        job = plan.job(stage, wildcards.get("image") or wildcards.get("pair") or "")
-        execution = workflow.execution_settings
-        if execution and not workflow.dryrun and not (workflow.local_exec and execution.use_threads):
-            check_passable(job)
-    except CacError as error:
-        sys.exit(f"cac: {error}")
+    job = plan.job(stage, wildcards.get("image") or wildcards.get("pair") or "")
+    execution = workflow.execution_settings
+    if execution and not workflow.dryrun and not (workflow.local_exec and execution.use_threads):
+        check_passable(job)
     return job
 
 
@@ -83,7 +80,8 @@ def guard(job):
         return
     files = declared(job)
     if DELETING:
-        plan.ledger.rescue(job, (file.removeprefix(f"{OUT}/") for file in files))
+        for name in plan.ledger.rescue(job, (file.removeprefix(f"{OUT}/") for file in files)):
+            print(f"cac: {name} was changed by hand, and is now in {plan.ledger.aside}")
     elif not plan.is_made(job):
         recorded = (workflow.persistence.params(IOFile(file)) for file in files)
         if any(params in (None, [repr(plan.params(job))]) for params in recorded):
@@ -94,8 +92,11 @@ def needs(stage, earlier):
     """The input function of a rule, from one that gives a job's inputs as jobs or paths."""
 
     def inputs(wildcards):
-        job = job_of(stage, wildcards)
-        guard(job)
+        try:
+            job = job_of(stage, wildcards)
+            guard(job)
+        except CacError as error:  # Snakemake would show a traceback
+            sys.exit(f"cac: {error}")
         found = (declared(need) if isinstance(need, Job) else [need] for need in earlier(job))
         return list(dict.fromkeys(file for files in found for file in files))
 

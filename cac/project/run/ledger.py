@@ -223,10 +223,18 @@ class Ledger:
                 for folder in Path(name).parents[:-1]:
                     (self.output / folder).rmdir()
 
-    def rescue(self, job: Job, declared: Iterable[str]) -> None:
-        """Set aside whatever is under these names and not as `job` made it."""
+    def rescue(self, job: Job, declared: Iterable[str]) -> list[str]:
+        """Before Snakemake deletes these files: set aside and return those changed by hand."""
         files = self.receipt(job).files
-        self._withdraw(n for n in declared if not _is_unchanged(self.output / n, files.get(n, ())))
+        present = [name for name in declared if os.path.lexists(self.output / name)]
+        if foreign := [name for name in present if name not in files]:
+            raise CacError(
+                f"{self.output / foreign[0]}: would be deleted, but is not known to be from a run. "
+                "Move it first."
+            )
+        changed = [name for name in present if not _is_unchanged(self.output / name, files[name])]
+        self._withdraw(changed)
+        return changed
 
     def prune(self, wanted: list[Job]) -> None:
         """Set aside the results of every job but these, such as those of a photo that is gone."""

@@ -175,8 +175,21 @@ def _listed(names: list[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more." if more > 0 else ".")
 
 
+def _set_aside(plan: Plan) -> list[str]:
+    count, size = measure_folder(plan.ledger.aside)
+    clean = shlex.join(["cac", "clean", str(plan.output)])
+    return [
+        f"Moved {_count(count, 'earlier result')} ({size}) to {plan.ledger.aside}",
+        "  They are no longer called for, were changed by hand, or come from another folder or "
+        f"version of cac. To empty {SET_ASIDE}: {clean}",
+    ] * bool(count)
+
+
 def summarise(plan: Plan) -> str:
     """What to tell the user: what to look at, and where the results are."""
+    moved = _set_aside(plan)
+    if not plan.is_made(Job("report")):  # only some targets were asked for
+        return "\n".join([*moved, f"Results are in {plan.output}"])
     results, lines = read_results(plan), plan.notes[:_NAMES_SHOWN]
     if len(plan.notes) > _NAMES_SHOWN:
         lines.append(f"There are {len(plan.notes) - _NAMES_SHOWN} more such notes.")
@@ -198,14 +211,7 @@ def summarise(plan: Plan) -> str:
             f"  {doubtful_pairs[0].doubt}",
             f"  The report shows them first. To pin parts, use: {lab}",
         ]
-    count, size = measure_folder(plan.ledger.aside)
-    if count:
-        clean = shlex.join(["cac", "clean", str(plan.output)])
-        lines += [
-            f"Moved {_count(count, 'earlier result')} ({size}) to {plan.ledger.aside}",
-            f"  They are no longer called for, were changed by hand or come from another version "
-            f"of cac. To empty {SET_ASIDE}: {clean}",
-        ]
+    lines += moved
     lines.append(
         f"{_count(len(results.pairs), 'morph')} of {_count(len(results.images), 'image')}. "
         f"Results are in {plan.output}"

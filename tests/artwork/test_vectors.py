@@ -37,7 +37,8 @@ def player(page, path):  # noqa: F811
     """A function that shows a frame of the file, and returns the screen."""
     if path.suffix == ".svg":
         page.set_content(f'<body style="margin:0">{path.read_text()}')
-        seek = "f => { const s = document.querySelector('svg'); s.pauseAnimations(); s.setCurrentTime(f / 10) }"
+        page.evaluate("document.querySelector('svg').pauseAnimations()")
+        seek = "frame => document.querySelector('svg').setCurrentTime(frame / 10)"
     else:
         if not LOTTIE_WEB.is_dir():
             pytest.skip("run 'npm install lottie-web', or set LOTTIE_WEB to its folder")
@@ -111,14 +112,18 @@ def test_an_eased_move_needs_two_keyframes():
 @pytest.mark.parametrize("seed", range(3))
 def test_fitted_curves_follow_both_lines_and_their_mixture(seed):
     rng, angles = np.random.default_rng(seed), np.linspace(0, 2 * np.pi, 400)
-    lines = np.exp(1j * angles) * (80 + 20 * np.abs(np.sin(np.outer(rng.integers(1, 4, 2), angles))))
+    lines = np.exp(1j * angles) * (
+        80 + 20 * np.abs(np.sin(np.outer(rng.integers(1, 4, 2), angles)))
+    )
     fitted, u = fit_beziers(lines, 0.3), np.linspace(0, 1, 400)[:, None]
     assert fitted.shape[1] < 100
     for t in 0, 0.5, 1:
         z = (1 - t) * fitted[0] + t * fitted[1]
         curve = (1 - u) ** 3 * z[:-1:3] + u**3 * z[3::3]
         curve += 3 * u * (1 - u) * ((1 - u) * z[1::3] + u * z[2::3])
-        assert nearest(curve.ravel(), spaced((1 - t) * lines[0] + t * lines[1], 0.05))[0].max() < 0.4
+        assert (
+            nearest(curve.ravel(), spaced((1 - t) * lines[0] + t * lines[1], 0.05))[0].max() < 0.4
+        )
 
 
 @pytest.mark.parametrize("easing", ["ease", "ease-out", "cubic-bezier(0.3, 1.6, 0.6, -0.4)"])
@@ -129,7 +134,9 @@ def test_easings_are_the_browsers(page, easing):  # noqa: F811
         return played.effect.getComputedTiming().progress }"""
     parsed = SaveSettings.parse({"easing": easing.upper()}).easing
     for time in 0.1, 0.35, 0.8:
-        assert eased(parsed, time) == pytest.approx(page.evaluate(progress, [easing, time]), abs=1e-5)
+        assert eased(parsed, time) == pytest.approx(
+            page.evaluate(progress, [easing, time]), abs=1e-5
+        )
 
 
 @pytest.mark.parametrize("easing", ["bounce", "cubic-bezier(2, 0, 0, 1)", "1,1,1", "0,nan,1,1"])

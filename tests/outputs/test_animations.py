@@ -107,7 +107,7 @@ def test_a_high_frame_rate_stays_within_level_5_1(tmp_path):
     with encoding(tmp_path / "fast.mp4", "mp4", size, False, AnimationSettings(fps=60)) as encoder:
         encoder.write(encoder.pack(Still(size)), 1, True)
     with av.open(str(tmp_path / "fast.mp4")) as video:
-        assert video.streams.video[0].codec_context.level == 51 and size[0] > 2600
+        assert video.streams.video[0].codec_context.extradata[3] == 51 and size[0] > 2600
 
 
 @pytest.mark.parametrize("name", ["gif", "mov"])

@@ -36,7 +36,9 @@ def test_a_large_file_is_mentioned_unless_its_size_was_chosen(tmp_path, monkeypa
     monkeypatch.setattr("cac.outputs.streaming._LARGE", 0.05)
     morph = DotOnNoise((768, 512))
     morph.settings = SimpleNamespace(size=None)
-    with pytest.warns(UserWarning, match=r"a\.gif is 0\.\d MB at 768×512\. To shrink it, set 'size'"):
+    with pytest.warns(
+        UserWarning, match=r"a\.gif is 0\.\d MB at 768×512\. To shrink it, set 'size'"
+    ):
         morph.save(tmp_path / "a.gif", frames=2)
     morph.settings.size = 768
     with warnings.catch_warnings(action="error"):

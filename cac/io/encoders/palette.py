@@ -1,4 +1,7 @@
-"""Reducing frames to one palette, so that a colour looks the same in every frame."""
+"""Reducing frames to one palette, so that a colour looks the same in every frame.
+
+Pillow's dither is slower (`benchmarks/libraries.py`), and its diffused error flickers.
+"""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""PNG, written for speed: one fixed row filter, then the quickest compressor for the picture."""
+"""PNG, written for speed: one fixed row filter, then the quickest compressor for the picture.
+
+Pillow's encoder would slow a set of steps by over 5% (`benchmarks/libraries.py`).
+"""
 
 import struct
 import zlib

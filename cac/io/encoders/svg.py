@@ -8,7 +8,7 @@ import numpy as np
 
 from cac.arrays import Array
 from cac.io.encoders.keyframes import LINEAR, Keyframe
-from cac.io.encoders.vectors import Figure, Scene, VectorEncoder
+from cac.io.encoders.vectors import Figure, VectorEncoder, VectorScene
 from cac.morphing.artwork.paths import as_pairs
 
 
@@ -36,7 +36,7 @@ class SvgEncoder(VectorEncoder):
             newline="",
         )
 
-    def _scene(self, scene: Scene) -> Iterator[str]:
+    def _scene(self, scene: VectorScene) -> Iterator[str]:
         yield "<g>"
         if len(self.scenes) > 1:
             # Just before each frame's time, which a clock that is rounded may otherwise miss.

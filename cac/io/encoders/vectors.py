@@ -28,7 +28,7 @@ class Figure(NamedTuple):
     details: list["Figure"]
 
 
-class Scene(NamedTuple):
+class VectorScene(NamedTuple):
     """One morph."""
 
     frames: range
@@ -39,7 +39,7 @@ class VectorEncoder(Encoder):
     """Keeps one morph's drawings at a time, and leaves `scenes` for `finish` to write."""
 
     def open(self, resources: ExitStack) -> None:
-        self.scenes: list[Scene] = []
+        self.scenes: list[VectorScene] = []
         self.frames = 0
         self.tolerance = _TOLERANCE[self.settings.quality] * max(self.size)
         self._shown: dict[int, list[Patch]] = {}
@@ -63,7 +63,7 @@ class VectorEncoder(Encoder):
         if self._shown:
             self._stops |= {0, len(self._shown) - 1}
             figures = self._figures(list(self._shown.values()))
-            self.scenes.append(Scene(range(min(self._shown), self.frames), figures))
+            self.scenes.append(VectorScene(range(min(self._shown), self.frames), figures))
         self._shown, self._stops = {}, set()
 
     def _track(self, values: Sequence[Array | float | None], tolerance: float) -> list[Keyframe]:

@@ -1,4 +1,7 @@
-"""RGB to limited-range BT.709 4:2:0, several times quicker than swscale and aware of alpha."""
+"""RGB to limited-range BT.709 4:2:0.
+
+swscale ignores alpha, so colours of hidden pixels would tint edges.
+"""
 
 import numpy as np
 

@@ -2,14 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
 from cac.arrays import Floats, Indices, Mask
-from cac.morphing.artwork.paths import Polyline, length, nearest, rings_of, smoothed, spaced
+from cac.morphing.artwork.paths import (
+    PointCloud,
+    Polyline,
+    length,
+    nearest,
+    rings_of,
+    smoothed,
+    spaced,
+)
 
 _SWOLLEN = 1.1  # the ink is this much wider than the pen where lines meet
 _MOST_LINES = 400
@@ -30,14 +37,16 @@ class Line:
         return Line(self.nodes[::-1], self.points[::-1], self.radius)
 
 
-class _Edge(NamedTuple):
+class _Edge(PointCloud):
     """The edge of the ink, as points and the directions into the ink."""
 
-    points: Polyline
-    inward: Polyline
+    def __init__(self, rings: list[Polyline]) -> None:
+        super().__init__(np.concatenate([z[:-1] for z in rings]))
+        steps = np.concatenate([np.roll(z[:-1], -2) - np.roll(z[:-1], 2) for z in rings])
+        self.inward = 1j * np.exp(1j * np.angle(steps))
 
     def depth(self, points: Polyline) -> Floats:
-        return nearest(points, self.points)[0]
+        return self.nearest(points)[0]
 
 
 def centre_lines(cover: Floats) -> list[Line] | None:
@@ -53,9 +62,7 @@ def centre_lines(cover: Floats) -> list[Line] | None:
         rings = rings_of(cover[rows, columns] * (own | (labels[rows, columns] == 0)))
         if not rings:
             continue
-        rings = [smoothed(spaced(ring, 0.7), 2, True) for ring in rings]
-        steps = np.concatenate([np.roll(z[:-1], -2) - np.roll(z[:-1], 2) for z in rings])
-        edge = _Edge(np.concatenate([z[:-1] for z in rings]), 1j * np.exp(1j * np.angle(steps)))
+        edge = _Edge([smoothed(spaced(ring, 0.7), 2, True) for ring in rings])
         found = _chains(skeleton[rows, columns] & own)
         if len(lines) + len(found) > 4 * _MOST_LINES:
             return None

@@ -16,7 +16,7 @@ _SAMPLES = 40
 
 
 @dataclass(eq=False)
-class Ring:
+class Boundary:
     """A closed outline, with what matching asks of it again and again."""
 
     points: Polyline
@@ -36,15 +36,15 @@ class Ring:
 
 
 @dataclass(eq=False)
-class Part:
+class Solid:
     """One connected piece of ink."""
 
-    outline: Ring
-    holes: list[Ring]
+    outline: Boundary
+    holes: list[Boundary]
     colour: Floats
 
     @property
-    def rings(self) -> list[Ring]:
+    def rings(self) -> list[Boundary]:
         return [self.outline, *self.holes]
 
     @property
@@ -63,9 +63,9 @@ class Crossing(NamedTuple):
 Chord = tuple[Crossing, Crossing]
 
 
-def parts_of(rings: Sequence[Ring], colour: Floats) -> list[Part]:
+def parts_of(rings: Sequence[Boundary], colour: Floats) -> list[Solid]:
     """Each outer ring with the holes directly inside it, the largest first."""
-    parts = [Part(r, [], colour) for r in sorted(rings, key=lambda r: -r.area) if r.area > 0]
+    parts = [Solid(r, [], colour) for r in sorted(rings, key=lambda r: -r.area) if r.area > 0]
     for hole in (ring for ring in rings if ring.area < 0):
         for part in reversed(parts):
             if part.outline.area > -hole.area and encloses(part.outline.points, hole.points[:1])[0]:
@@ -74,7 +74,7 @@ def parts_of(rings: Sequence[Ring], colour: Floats) -> list[Part]:
     return parts
 
 
-def chords(part: Part, through: complex, direction: complex) -> list[Chord]:
+def chords(part: Solid, through: complex, direction: complex) -> list[Chord]:
     """The stretches of a line that lie in the part's ink."""
     crossings = []
     for index, ring in enumerate(part.rings):
@@ -88,7 +88,7 @@ def chords(part: Part, through: complex, direction: complex) -> list[Chord]:
     return [(p, q) for p, q in pairs if abs(p.point - q.point) > _STEP]
 
 
-def cut(part: Part, along: Sequence[Chord]) -> list[Part]:
+def cut(part: Solid, along: Sequence[Chord]) -> list[Solid]:
     """What is left of a part after these cuts, which do not cross."""
     across = {end: other for p, q in along for end, other in ((p, q), (q, p))}
     rings, onward = [], {}
@@ -111,11 +111,11 @@ def cut(part: Part, along: Sequence[Chord]) -> list[Part]:
         while at in onward:
             stretch, at = onward.pop(at)
             stretches.append(stretch)
-        rings.append(Ring(closed(np.concatenate(stretches))))
+        rings.append(Boundary(closed(np.concatenate(stretches))))
     return parts_of(rings, part.colour)
 
 
-def likely_cuts(part: Part) -> Iterator[list[Chord]]:
+def likely_cuts(part: Solid) -> Iterator[list[Chord]]:
     """Cuts that a designer might try: level, upright, slanting, and along or across an edge."""
     outline = part.outline.points
     lines: list[tuple[complex, complex, bool]] = []

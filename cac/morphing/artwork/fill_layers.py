@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from cac.arrays import Floats
 from cac.morphing.artwork.alignment import SPACING
-from cac.morphing.artwork.cuts import Part, Ring, parts_of
+from cac.morphing.artwork.cuts import Boundary, Solid, parts_of
 from cac.morphing.artwork.fills import match_fills
 from cac.morphing.artwork.layer import Layer, merged
 from cac.morphing.artwork.painting import coverage
@@ -25,10 +25,10 @@ class Colouring(NamedTuple):
     shares: Floats
     colours: Floats
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[Solid]:
         """Its connected pieces."""
         rings = self.sheet.rings(self.shares.sum(axis=0))
-        parts = parts_of([Ring(ring) for ring in rings], self.colours[0])
+        parts = parts_of([Boundary(ring) for ring in rings], self.colours[0])
         for part in parts:
             part.colour = self.colours[self.along(part.outline.points).sum(axis=1).argmax()]
         return parts
@@ -37,7 +37,7 @@ class Colouring(NamedTuple):
         """(K, N): each ink's share at these points."""
         return self.sheet.along(self.shares, points)
 
-    def within(self, part: Part | None) -> "Colouring":
+    def within(self, part: Solid | None) -> "Colouring":
         """The inks of one part, carried on past its edge so that no other colour shows along it."""
         if part is None or len(self.colours) == 1:
             return self._replace(shares=np.zeros((1, 1, 1)), colours=self.colours[:1])

@@ -8,14 +8,15 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from cac.morphing.artwork.alignment import aligned, extent, ring_cost
-from cac.morphing.artwork.cuts import Part, Ring, chords, cut, likely_cuts
+from cac.morphing.artwork.cuts import Boundary, Solid, chords, cut, likely_cuts
 from cac.morphing.artwork.paths import (
+    PointCloud,
     Polyline,
     carried,
+    dense,
     encloses,
     evenly,
     mirrored,
-    nearest,
     shrinking,
 )
 
@@ -31,7 +32,7 @@ _MOST_CUTS, _MOST_PARTS = 10, 40
 class Piece(NamedTuple):
     """A part of one object and the part that it becomes. One is None if it shrinks away."""
 
-    parts: tuple[Part | None, Part | None]
+    parts: tuple[Solid | None, Solid | None]
     rings: list[Polyline]
     """(2, N) each: the outline, then the holes."""
 
@@ -52,7 +53,7 @@ def _pair_off(
     gains = np.add.outer(lost_a, lost_b) - [[cost(p, q) for q in b] for p in a]
     rows, columns = linear_sum_assignment(np.maximum(gains, 0), maximize=True)
     pairs = [(int(i), int(j)) for i, j in zip(rows, columns, strict=True) if gains[i, j] > 0]
-    pairs = pairs or [(int(rows[0]), int(columns[0]))][: isinstance(a[0], Part)]
+    pairs = pairs or [(int(rows[0]), int(columns[0]))][: isinstance(a[0], Solid)]
     return _Pairing(sum(lost_a) + sum(lost_b) - sum(gains[pair] for pair in pairs), pairs)
 
 
@@ -64,7 +65,7 @@ class _Costs:
         self.of_rings, self.of_parts = cache(self._of_rings), cache(self._of_parts)
         self.axes_of = cache(self._axes_of)
 
-    def _axes_of(self, ring: Ring) -> list[complex]:
+    def _axes_of(self, ring: Boundary) -> list[complex]:
         """Those axes of both objects that the ring is symmetric about."""
         found = []
         for axis in self.axes:
@@ -74,38 +75,38 @@ class _Costs:
                     found.append(axis)
         return found
 
-    def _of_rings(self, a: Ring, b: Ring) -> float:
+    def _of_rings(self, a: Boundary, b: Boundary) -> float:
         size = extent(a.samples) + extent(b.samples)
         if abs(a.centre - b.centre) > 0.6:
             return 2 * size
         lopsided = len(set(self.axes_of(a)) ^ set(self.axes_of(b)))
         return ring_cost(a.samples, b.samples, 1)[0] + _LOPSIDED * lopsided * size
 
-    def _of_parts(self, a: Part, b: Part) -> float:
+    def _of_parts(self, a: Solid, b: Solid) -> float:
         recolour = _RECOLOUR * np.abs(a.colour - b.colour).max() / 255
         recolour *= extent(a.outline.samples) + extent(b.outline.samples)
         return self.of_rings(a.outline, b.outline) + self.holes(a, b).cost + float(recolour)
 
-    def holes(self, a: Part, b: Part) -> _Pairing:
+    def holes(self, a: Solid, b: Solid) -> _Pairing:
         return _pair_off(a.holes, b.holes, self.of_rings, _loss_of_hole)
 
-    def parts(self, a: Sequence[Part], b: Sequence[Part]) -> _Pairing:
+    def parts(self, a: Sequence[Solid], b: Sequence[Solid]) -> _Pairing:
         return _pair_off(a, b, self.of_parts, _loss_of_part)
 
 
-def _loss_of_hole(hole: Ring) -> float:
+def _loss_of_hole(hole: Boundary) -> float:
     return _LOST_HOLE * extent(hole.samples) - _LOST_AREA / 4 * hole.area
 
 
-def _loss_of_part(part: Part) -> float:
+def _loss_of_part(part: Solid) -> float:
     edges = sum(extent(ring.samples) for ring in part.rings)
     return _LOST_PART * edges + _LOST_AREA * part.outline.area
 
 
 class _Move(NamedTuple):
     cost: float
-    removed: list[Part]
-    added: list[Part]
+    removed: list[Solid]
+    added: list[Solid]
 
 
 def _cost_of_cut(edge: complex) -> float:
@@ -113,7 +114,7 @@ def _cost_of_cut(edge: complex) -> float:
     return float(_CUT + _CUT_LENGTH * abs(edge) + _SLANT * slant**0.5)
 
 
-def _moves(part: Part, parts: Sequence[Part], costs: _Costs) -> Iterator[_Move]:
+def _moves(part: Solid, parts: Sequence[Solid], costs: _Costs) -> Iterator[_Move]:
     """Ways to cut a part. Where both objects are symmetric, so is each way."""
     if len(costs.axes_of(part.outline)) == 2:
         halves = cut(part, across := chords(part, 0, 1))
@@ -146,7 +147,7 @@ def _moves(part: Part, parts: Sequence[Part], costs: _Costs) -> Iterator[_Move]:
             yield _Move(sum(_cost_of_cut(q - p) for p, q in lines), removed, added)
 
 
-def _left_over(sides: Sequence[list[Part]], costs: _Costs) -> list[tuple[int, Part]]:
+def _left_over(sides: Sequence[list[Solid]], costs: _Costs) -> list[tuple[int, Solid]]:
     """The parts worth cutting, by side: those near a part with no partner, or with odd holes."""
     pairs = costs.parts(*sides).pairs
     found = []
@@ -164,9 +165,9 @@ def _left_over(sides: Sequence[list[Part]], costs: _Costs) -> list[tuple[int, Pa
     return list(dict.fromkeys(found))[:6]
 
 
-def _cut_to_match(sides: list[list[Part]], costs: _Costs) -> None:
+def _cut_to_match(sides: list[list[Solid]], costs: _Costs) -> None:
     """Make the cut that saves most, for as long as one does."""
-    moves: dict[Part, list[_Move]] = {}
+    moves: dict[Solid, list[_Move]] = {}
     for _ in range(_MOST_CUTS):
         least, best = costs.parts(*sides).cost, None
         for side, part in _left_over(sides, costs):
@@ -184,25 +185,33 @@ def _cut_to_match(sides: list[list[Part]], costs: _Costs) -> None:
         sides[:] = best
 
 
-def _in_ink(point: complex, parts: Sequence[Part], depth: float) -> complex:
-    """The nearest point that lies `depth` inside the ink, or as deep as the ink allows."""
-    edge = np.concatenate([ring.points for part in parts for ring in part.rings])
-    inward = np.concatenate(
-        [1j * np.gradient(evenly(ring.points, 200)) for part in parts for ring in part.rings]
-    )
-    starts = np.concatenate([evenly(ring.points, 200) for part in parts for ring in part.rings])
-    inside = sum(encloses(r.points, np.array([point]))[0] for part in parts for r in part.rings) % 2
-    while depth > 0.002:
-        options = np.append(starts + depth * inward / np.abs(inward), [point] * inside)
-        options = options[nearest(options, edge)[0] > 0.95 * depth]
-        if len(options) and np.abs(options - point).min() < np.abs(edge - point).min() + 3 * depth:
-            return complex(options[np.abs(options - point).argmin()])
-        depth *= 0.7
-    return point
+class _Interior:
+    """The places in some ink where what has no partner can shrink away unseen."""
+
+    def __init__(self, parts: Sequence[Solid]) -> None:
+        self._rings = [ring.points for part in parts for ring in part.rings]
+        self._edge = PointCloud(np.concatenate(self._rings))
+        starts = np.array([evenly(ring, 100) for ring in self._rings])
+        inward = 1j * np.exp(1j * np.angle(np.gradient(starts, axis=1)))
+        self._places = {}
+        for depth in 0.055 * 0.7 ** np.arange(9):
+            places = (starts + depth * inward).ravel()
+            self._places[depth] = places[self._edge.nearest(places)[0] > 0.95 * depth]
+
+    def nearest(self, point: complex) -> complex:
+        """The nearest that lies well inside, or as far as the ink there allows."""
+        (gap,), _ = self._edge.nearest(points := np.array([point]))
+        is_inside = sum(encloses(ring, points)[0] for ring in self._rings) % 2
+        for depth, places in self._places.items():
+            if is_inside and gap > depth:
+                break
+            if np.abs(places - point).min(initial=np.inf) < gap + 3 * depth:
+                return complex(places[np.abs(places - point).argmin()])
+        return point
 
 
 def match_fills(
-    a: list[Part], b: list[Part], axes: Sequence[complex], within: Sequence[Polyline] = ()
+    a: list[Solid], b: list[Solid], axes: Sequence[complex], within: Sequence[Polyline] = ()
 ) -> list[Piece]:
     """The pieces of a morph between these parts, which are symmetric about `axes`.
 
@@ -212,33 +221,36 @@ def match_fills(
     if a and b and len(a) + len(b) <= _MOST_PARTS:
         _cut_to_match(sides, costs)
 
-    def joined(p: Ring, q: Ring) -> Polyline:
+    def joined(p: Boundary, q: Boundary) -> Polyline:
         shared = [axis for axis in costs.axes_of(p) if axis in costs.axes_of(q)]
         return aligned(p.points, q.points, True, shared[0] if shared else None)
 
-    def vanishing(ring: Ring, side: int, to: complex) -> Polyline:
+    def vanishing(ring: Boundary, side: int, to: complex) -> Polyline:
         for axis in costs.axes_of(ring):
             to = axis * (to / axis).real
         return shrinking(ring.points, to, side)
 
-    pieces = []
+    pieces, interior = [], cache(lambda *parts: _Interior(parts))
     for i, j in costs.parts(*sides).pairs:
         pair = sides[0][i], sides[1][j]
         holes = costs.holes(*pair).pairs
         rings = [joined(pair[0].outline, pair[1].outline)]
         rings += [joined(pair[0].holes[k], pair[1].holes[m]) for k, m in holes]
-        for side, moving in enumerate([rings[:]] * 2):
+        moving = np.hstack(list(map(dense, rings)))
+        for side in 0, 1:
             for k, hole in enumerate(pair[side].holes):
                 if all(k != matched[side] for matched in holes):
                     to = carried(np.array([hole.centre]), moving, side)[0]
-                    rings.append(vanishing(hole, side, _in_ink(to, [pair[1 - side]], 0.06)))
+                    rings.append(vanishing(hole, side, interior(pair[1 - side]).nearest(to)))
         pieces.append(Piece(pair, rings))
-    moving = list(within) or [piece.rings[0] for piece in pieces]
+    if not (a or b):
+        return []
+    moving = np.hstack(list(map(dense, within or [piece.rings[0] for piece in pieces])))
     for side, parts in enumerate(sides):
         for part in parts:
             if all(part is not piece.parts[side] for piece in pieces):
                 to = carried(np.array([part.outline.centre]), moving, side)[0]
-                to = to if within else _in_ink(to, sides[1 - side], 0.05)
+                to = to if within else interior(*sides[1 - side]).nearest(to)
                 to = vanishing(part.outline, side, to)[1 - side, 0]
                 rings = [shrinking(ring.points, to, side) for ring in part.rings]
                 pieces.append(Piece((None, part) if side else (part, None), rings))

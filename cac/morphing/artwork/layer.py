@@ -21,7 +21,7 @@ class Layer:
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Motion:
     """A whole morph, in each image's own pixels."""
 
     layers: list[Layer]

@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 
 from cac.arrays import Floats, Indices, Mask
 
-_ADDED, _CONSIDERED = 200, 1000  # pairs: in each round of pricing, and in the end
+_ADDED, _CONSIDERED = 200, 600  # pairs: in each round of pricing, and in the end
 
 
 class Partition:
@@ -43,16 +43,22 @@ class Partition:
             excess = costs - (in_a.T @ prices[0])[:, None] - in_b.T @ prices[1]
             best = np.arange(len(costs)) * costs.shape[1] + excess.argmin(axis=1)
             best = best[np.argsort(excess.flat[best], kind="stable")[:_ADDED]]
-            if excess.flat[best[0]] > -0.01:
+            if excess.flat[best[0]] > -0.004:
                 break
             self._known = np.union1d(self._known, best[excess.flat[best] < 0])
-        close = np.flatnonzero(excess < 0.3)
-        close = close[np.argsort(excess.flat[close], kind="stable")[:_CONSIDERED]]
-        pairs, taken = np.union1d(self._known, close), []
-        while len(pairs):  # take the surest, and solve again for the links that are left
+        used, taken = np.zeros(in_a.shape[0] + in_b.shape[0]), []
+        while not used.all():  # take the surest, and solve again for the links that are left
+            rows, columns = (
+                np.flatnonzero(use.T @ own == 0)
+                for use, own in zip(self._uses, np.split(used, [in_a.shape[0]]), strict=True)
+            )
+            left = excess[np.ix_(rows, columns)].ravel()
+            least = min(_CONSIDERED, len(left) - 2)
+            i, j = np.divmod(np.flatnonzero(left <= np.partition(left, least)[least]), len(columns))
+            known = self._known[self._matrix(self._known).T @ used == 0]
+            pairs = np.union1d(known, rows[i] * costs.shape[1] + columns[j])
             shares = self._relaxed(costs, pairs)[0]
-            sure = np.union1d(np.flatnonzero(shares > 0.99), shares.argmax())
-            taken += pairs[sure].tolist()
-            matrix = self._matrix(pairs)
-            pairs = pairs[matrix.T @ matrix[:, sure].sum(axis=1) == 0]
+            sure = pairs[np.union1d(np.flatnonzero(shares > 0.99), shares.argmax())]
+            taken += sure.tolist()
+            used += self._matrix(sure).sum(axis=1)
         return [divmod(pair, costs.shape[1]) for pair in taken]

@@ -1,6 +1,5 @@
 """Polylines as arrays of x + iy. A closed one repeats its first point at the end."""
 
-from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -76,10 +75,21 @@ def rings_of(cover: Floats, smallest: float = 2) -> list[Polyline]:
     return [ring for ring in rings if abs(area(ring)) >= smallest]
 
 
+class PointCloud:
+    """Points that are searched many times."""
+
+    def __init__(self, points: Polyline) -> None:
+        self.points, self._tree = points, KDTree(as_pairs(points), balanced_tree=False)
+
+    def nearest(self, points: Polyline) -> tuple[Floats, Indices]:
+        """For each point, the distance to the nearest of the cloud, and its index."""
+        distances, indices = self._tree.query(as_pairs(points))
+        return np.asarray(distances), np.asarray(indices)
+
+
 def nearest(points: Polyline, among: Polyline) -> tuple[Floats, Indices]:
-    """For each point, the distance to the nearest of `among`, and its index."""
-    distances, indices = KDTree(as_pairs(among)).query(as_pairs(points))
-    return np.asarray(distances), np.asarray(indices)
+    """`PointCloud.nearest`, for one search."""
+    return PointCloud(among).nearest(points)
 
 
 def encloses(ring: Polyline, points: Polyline) -> Mask:
@@ -118,12 +128,11 @@ def vertices_of(line: Polyline, tolerance: float) -> Mask:
     return keep
 
 
-def carried(points: Polyline, rings: Sequence[Polyline], side: int) -> Polyline:
-    """Where points of one side go, if they move as the (2, N) lines near them do."""
-    own, other = np.concatenate([dense(ring) for ring in rings], axis=1)[[side, 1 - side]]
-    weights = (np.abs(points[:, None] - own) + 1e-6) ** -3 * (
-        np.abs(np.diff(own, append=0)).clip(1e-9, 0.005)
-    )
+def carried(points: Polyline, moving: Polyline, side: int) -> Polyline:
+    """Where points of one side go, if they move as the (2, N) dense points near them do."""
+    own, other = moving[side], moving[1 - side]
+    weights = (np.abs(points[:, None] - own) + 1e-6) ** -3
+    weights *= np.abs(np.diff(own, append=0)).clip(1e-9, 0.005)
     return points + (weights * (other - own)).sum(axis=1) / weights.sum(axis=1)
 
 

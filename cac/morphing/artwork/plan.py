@@ -9,7 +9,7 @@ from cac.geometry.regions import distance_to
 from cac.morphing.artwork.alignment import SPACING
 from cac.morphing.artwork.fill_layers import Colouring, fill_layers
 from cac.morphing.artwork.inks import Inks
-from cac.morphing.artwork.layer import Layer, Plan, cover_at
+from cac.morphing.artwork.layer import Layer, Motion, cover_at
 from cac.morphing.artwork.paths import vertices_of
 from cac.morphing.artwork.sheet import Sheet, turn_between
 from cac.morphing.artwork.stroke_layers import as_drawing, stroke_layers
@@ -17,13 +17,13 @@ from cac.morphing.artwork.stroke_layers import as_drawing, stroke_layers
 _TIDY = 0.3  # the unevenness that is better than a tear
 
 
-def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Plan:
+def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Motion:
     """The morph between two flat objects."""
     sheets = Sheet(a), Sheet(b)
     first = as_drawing(sheets[0])
     turn = turn_between(*sheets) if may_turn else 0
     # A turn loses a symmetry that both have. It is worth that only for lines, such as + into ×.
-    if _shared_axes(sheets) and not (first and abs(turn) < 1):
+    if _shared_axes(sheets) and not (first and abs(turn) < 1.6):
         turn = 0
     if turn and all(map(_has_room_to_turn, sheets)):
         sheets = sheets[0], Sheet(b, turn)
@@ -39,7 +39,7 @@ def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Plan:
             ribbons = stroke_layers(first, second, axes)
             layers = ribbons if _unevenness(ribbons) < uneven - _TIDY else layers
     pivots = np.array([sheet.to_image(sheet.edge.mean(keepdims=True)) for sheet in sheets])
-    return Plan([_in_images(layer, sheets) for layer in layers], turn, pivots)
+    return Motion([_in_images(layer, sheets) for layer in layers], turn, pivots)
 
 
 def _shared_axes(sheets: Sequence[Sheet]) -> list[complex]:

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from cac.lazy import once
 from cac.morphing.artwork.inks import Inks, read_inks
-from cac.morphing.artwork.layer import Plan
+from cac.morphing.artwork.layer import Motion
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
@@ -21,7 +21,7 @@ class Artwork:
     may_turn: bool
 
     @once
-    def plan(self) -> Plan:
+    def plan(self) -> Motion:
         """It depends on the two objects alone, so it is made again rather than stored."""
         from cac.morphing.artwork.plan import plan_morph  # photos need none of its libraries
 

@@ -10,25 +10,32 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from cac.morphing.artwork.alignment import SPACING, aligned
-from cac.morphing.artwork.paths import Polyline, closed, length, nearest, smoothed, spaced
-from cac.morphing.artwork.strokes import Stroke
+from cac.morphing.artwork.paths import (
+    PointCloud,
+    Polyline,
+    closed,
+    length,
+    smoothed,
+    spaced,
+)
+from cac.morphing.artwork.strokes import MovingStroke
 
 
 class Lettering(NamedTuple):
     """One drawing, as points close together."""
 
-    edge: Polyline
-    centres: Polyline
+    edge: PointCloud
+    centres: PointCloud
 
 
 def _looking_out(drawing: Lettering, starts: Polyline, ways: Polyline, radius: float) -> Polyline:
     """Where rays meet the edge. NaN for those that run into another stroke instead."""
     reached = np.zeros(len(starts))
     for _ in range(12):  # a step as long as the gap to the edge cannot cross it
-        gaps, closest = nearest(starts + reached * ways, drawing.edge)
-        reached += np.where(gaps > SPACING, gaps, 0)
-    hits = drawing.edge[closest]
-    is_own = np.abs(hits - starts) < 1.1 * nearest(hits, drawing.centres)[0] + 2 * SPACING
+        gaps, closest = drawing.edge.nearest(starts + reached * ways)
+        reached += np.where((gaps > SPACING) & (reached < 3.5 * radius), gaps, 0)
+    hits = drawing.edge.points[closest]
+    is_own = np.abs(hits - starts) < 1.1 * drawing.centres.nearest(hits)[0] + 2 * SPACING
     return np.where(is_own & (gaps < 2 * SPACING) & (reached < 3.5 * radius), hits, np.nan)
 
 
@@ -65,7 +72,7 @@ def _edges(drawing: Lettering, line: Polyline, radius: float, is_closed: bool) -
     return [sides[0], ends[0], sides[1], ends[1]]
 
 
-def ribbon(stroke: Stroke, drawings: Sequence[Lettering]) -> list[Polyline]:
+def ribbon(stroke: MovingStroke, drawings: Sequence[Lettering]) -> list[Polyline]:
     """The (2, N) rings of a stroke's ink."""
     sizes = [length(line) for line in stroke.points]
     if min(sizes) == 0 and (max(sizes) > 0 or min(stroke.radii) == 0):

@@ -9,11 +9,20 @@ from scipy import ndimage
 from cac.arrays import Floats, Mask
 from cac.morphing.artwork.alignment import SPACING
 from cac.morphing.artwork.centre_lines import Line, centre_lines
-from cac.morphing.artwork.cuts import Ring, parts_of
+from cac.morphing.artwork.cuts import Boundary, parts_of
 from cac.morphing.artwork.fill_layers import Colouring, fill_layers
 from cac.morphing.artwork.layer import Layer, cover_at, merged
 from cac.morphing.artwork.painting import coverage
-from cac.morphing.artwork.paths import Polyline, dense, length, nearest, rings_of, shrinking, spaced
+from cac.morphing.artwork.paths import (
+    PointCloud,
+    Polyline,
+    dense,
+    length,
+    nearest,
+    rings_of,
+    shrinking,
+    spaced,
+)
 from cac.morphing.artwork.ribbons import Lettering, ribbon
 from cac.morphing.artwork.sheet import Sheet
 from cac.morphing.artwork.strokes import match_strokes, mirror_images
@@ -86,7 +95,10 @@ def stroke_layers(a: Drawing, b: Drawing, axes: Sequence[complex]) -> list[Layer
         return np.array(colours)
 
     letterings = [
-        Lettering(own.sheet.edge, np.concatenate([spaced(x.points, SPACING) for x in own.lines]))
+        Lettering(
+            PointCloud(own.sheet.edge),
+            PointCloud(np.concatenate([spaced(x.points, SPACING) for x in own.lines])),
+        )
         for own in (a, b)
     ]
     layers, centres = [], []
@@ -100,7 +112,7 @@ def stroke_layers(a: Drawing, b: Drawing, axes: Sequence[complex]) -> list[Layer
     for side, sheet in enumerate(sheets):
         missed = _stray(sheet.cover - cover_at(layers, side, sheet.to_grid, sheet.cover.shape))
         blots = sheet.rings(sheet.cover * ndimage.maximum_filter(missed, 7))
-        for part in parts_of([Ring(ring) for ring in blots], np.zeros(3)):
+        for part in parts_of([Boundary(ring) for ring in blots], np.zeros(3)):
             at = nearest(np.array([part.outline.centre]), moving[side])[1]
             rings = [shrinking(ring.points, moving[1 - side, at[0]], side) for ring in part.rings]
             layers.append(Layer(rings, colours_of(moving[:, at])))

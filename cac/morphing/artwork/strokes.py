@@ -34,7 +34,7 @@ _PIECE, _BLOT = 0.02, 6.0
 _SAMPLES, _TRIES, _GRID = 24, 8, 160
 
 
-class Stroke(NamedTuple):
+class MovingStroke(NamedTuple):
     """A centre line that moves."""
 
     points: Polyline
@@ -70,6 +70,10 @@ def _costs(a: Sequence[Run], b: Sequence[Run], axes: Sequence[complex]) -> Float
             )
         costs += torn * ~stays_loop
     lost_a, lost_b = (np.array([_loss(run, axes) for run in runs]) for runs in (a, b))
+    # The shorter drawing has no line to spare. The second's runs are listed both ways.
+    total_a, total_b = (sum(run.size for run in runs if len(run.links) == 1) for runs in (a, b))
+    ratio = total_b / 2 / total_a
+    lost_a, lost_b = lost_a * np.clip(ratio, 1, 3), lost_b * np.clip(1 / ratio, 1, 3)
     return np.block([[costs, lost_a[:, None]], [lost_b, np.inf]]) + _PIECE
 
 
@@ -77,14 +81,15 @@ def _loss(run: Run, axes: Sequence[complex]) -> float:
     """What it costs to do without a partner: least for a branch, which can be drawn back in."""
     is_branch = any(run.tears) and not run.is_loop
     loss = (
-        _LOST * run.size * (1 + run.size) * (1 if is_branch else 1.6) + sum(run.tears) * is_branch
+        _LOST * run.size * (1 + run.size) * (1 if is_branch else 1.6)
+        + 1.7 * sum(run.tears) * is_branch
     )
     return loss / 2 ** sum(np.abs((run.points / axis).imag).max() < ON_AXIS for axis in axes)
 
 
 def match_strokes(
     a: Sequence[Line], b: Sequence[Line], axes: Sequence[complex], is_round: bool
-) -> list[Stroke]:
+) -> list[MovingStroke]:
     """The strokes of a morph between two drawings, on one side of the `axes` of their symmetry.
 
     Strokes that would run together into a blot on the way are made dearer, and chosen again.
@@ -100,16 +105,17 @@ def match_strokes(
             use[run.links, index] = True
 
     @cache
-    def joined(i: int, j: int) -> Stroke:
+    def joined(i: int, j: int) -> MovingStroke:
         p, q = runs[0][i], runs[1][j]
         is_closed = p.is_loop and q.is_loop
-        return Stroke(
+        return MovingStroke(
             aligned(p.points, q.points, is_closed, stretch=0.5), (p.radius, q.radius), is_closed
         )
 
-    def strokes_of(pairs: Sequence[tuple[int, int]], crowded: Floats) -> list[Stroke]:
+    def strokes_of(pairs: Sequence[tuple[int, int]], crowded: Floats) -> list[MovingStroke]:
         moving = {(i, j): joined(i, j) for i, j in pairs if i < len(runs[0]) and j < len(runs[1])}
-        lines, strokes = [stroke.points for stroke in moving.values()], []
+        lines = np.hstack([np.empty((2, 0)), *(dense(stroke.points) for stroke in moving.values())])
+        strokes = []
         for pair, blot in zip(pairs, crowded, strict=True):
             side = int(pair[0] == len(runs[0]))
             others = [] if blot else links[1 - side]
@@ -126,7 +132,8 @@ def match_strokes(
         if not is_round or (not (blots := _blots(strokes, axes)).any() and not tried):
             return strokes
         blots = _blots(strokes := strokes_of(pairs, blots), axes)
-        tried.append((sum(costs[pair] for pair in pairs) + _BLOT * blots.max(), strokes))
+        cost = sum(costs[pair] for pair in pairs)
+        tried.append((cost + min(_BLOT * blots.max(), 0.7 + 0.4 * cost + blots.max() / 2), strokes))
         if not blots.any():
             break
         guilt = blots * [np.abs(np.diff(dense(s.points), axis=0)).mean() + 1e-3 for s in strokes]
@@ -150,7 +157,7 @@ def mirror_images(lines: list[Polyline], axes: Sequence[complex]) -> list[list[P
     return images
 
 
-def _blots(strokes: Sequence[Stroke], axes: Sequence[complex]) -> Floats:
+def _blots(strokes: Sequence[MovingStroke], axes: Sequence[complex]) -> Floats:
     """For each stroke, how much thicker than a crossing of two lines the ink about it gets."""
     groups = [mirror_images([stroke.points], axes) for stroke in strokes]
     shape, depths = (int(1.2 * _GRID),) * 2, []
@@ -170,15 +177,16 @@ def _blots(strokes: Sequence[Stroke], axes: Sequence[complex]) -> Floats:
 
 
 def _lost(
-    run: Run, side: int, moving: Sequence[Polyline], other: Sequence[Line], axes: Sequence[complex]
-) -> Stroke:
+    run: Run, side: int, moving: Polyline, other: Sequence[Line], axes: Sequence[complex]
+) -> MovingStroke:
     """A run with no partner. It is drawn back into one of the `other` lines, or else dwindles."""
     ink = np.concatenate([[], *(link.points for link in other)])
     centre = evenly(run.points, 33)[:-1].mean(keepdims=True)
-    to = (carried(centre, moving, side) if moving else centre)[0]
+    to = (carried(centre, moving, side) if moving.size else centre)[0]
+    to = complex(*np.clip([to.real, to.imag], -0.52, 0.52))
     is_joined = False
-    if moving and not run.is_loop:
-        own, partners = np.hstack([dense(pair) for pair in moving])[[side, 1 - side]]
+    if moving.size and not run.is_loop:
+        own, partners = moving[side], moving[1 - side]
         gaps, closest = nearest(run.points[[0, -1]], own)
         if is_joined := gaps.min() < run.radius:
             to = partners[closest[gaps.argmin()]]
@@ -191,4 +199,4 @@ def _lost(
         to, radius = ink[gaps.argmin()], min(run.radius, *(link.radius for link in other))
     radii = run.radius, radius
     points = run.points[vertices_of(run.points, SPACING / 5)]
-    return Stroke(shrinking(points, to, side), (radii[side], radii[1 - side]), False)
+    return MovingStroke(shrinking(points, to, side), (radii[side], radii[1 - side]), False)

@@ -90,8 +90,11 @@ def test_pictures_loop_over_the_page_with_no_trail(page, tmp_path, suffix):
     for _ in range(300):
         drawn = difference(screenshot(page), PAGE).max(axis=2) > 40
         left, right = drawn[:, :96].any(), drawn[:, 96:].any()
+        centre = np.nonzero(drawn)[1].mean()
+        if suffix == "svg" and abs(centre - 96) < 47:  # it glides from one frame to the next
+            continue
         assert left != right
-        assert np.nonzero(drawn)[1].mean() == pytest.approx(48 if left else 144, abs=1)
+        assert centre == pytest.approx(48 if left else 144, abs=1)
         if sides[-1:] != [left]:
             sides.append(left)
         if len(sides) == 4:

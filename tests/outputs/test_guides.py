@@ -1,5 +1,6 @@
 """The guides, followed as they are written."""
 
+import json
 import re
 import shlex
 import sys
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from cac import Morph, read_image, segment
 from cac.geometry.regions import distance_to
 from tests.outputs.samples import decode, difference, drawn_object
 from tests.workflow.folders import ROOT, cac, draw, execute
@@ -68,3 +70,15 @@ def test_the_cut_out_guide(tmp_path):
     assert changes[0] < np.median(changes)  # no seam, where the last frame meets the first
     assert Image.open(tmp_path / "loop" / "reel.webp").info["loop"] == 0
     assert {path.suffix for path in tmp_path.glob("loop/reel.*")} == {".webp", ".mov", ".webm"}
+
+    icons = tmp_path / "icon-loop"
+    assert sum(decode(icons / "reel.webp")[1]) == pytest.approx(
+        (8 + 29 + 4 * 17) / 30 + 3.5, abs=0.002
+    )
+    assert json.loads((icons / "reel.json").read_text())["op"] == 210
+    objects = [
+        read_image(tmp_path / f"demo/icons/{n}.svg", size=256) for n in ("1-menu", "2-close")
+    ]
+    timing = {"duration": 0.3, "hold": 0.5, "easing": "ease-out"}
+    (own,) = Morph(*map(segment, objects)).save(tmp_path / "own.svg", **timing)
+    assert own.read_bytes() == (icons / "morphs" / "1-menu--2-close.svg").read_bytes()

@@ -14,6 +14,7 @@ _PROBES = 160  # along a side
 _LEAST_SIDE = 24  # pixels of picture
 _RINGING = 17  # pixels: how far before an edge JPEG may disturb a border
 _STRAIGHT = 0.6  # of a side must show the step from border to picture
+_SOME_PROOF, _FIRM_PROOF = 0.35, 0.88
 _LEAST_TURN = np.radians(0.7)
 
 
@@ -28,8 +29,13 @@ class Picture:
     """The box's RGB. Where the picture is turned, its edges are drawn out into the corners."""
     border: Floats | None
     """The border's colour, unless it is clear."""
-    certain: bool
-    """Whether it can only be a picture. Otherwise it is one if it plainly shows an object."""
+    proof: float
+    """It is a picture if an object is found in it with this confidence."""
+
+    @property
+    def certain(self) -> bool:
+        """Whether it can only be a picture."""
+        return not self.proof
 
     def is_border(self, mask: Mask) -> bool:
         """Whether a region of the picture is only more of the border, so that it is a backdrop."""
@@ -185,16 +191,24 @@ def _drawn_out(rgb: Pixels, axes: Floats, low: Floats, high: Floats) -> tuple[Pi
 
 
 def _is_photo(rgb: Pixels, noise: float) -> bool:
-    """Whether it is shaded, unlike a drawing, and varies too broadly for a texture."""
+    """Whether it is shaded, unlike a drawing."""
     sample = rgb[_probes(0, len(rgb))[:, None], _probes(0, rgb.shape[1])]
     steps = np.maximum(
         _apart(sample[1:, 1:], sample[1:, :-1]), _apart(sample[1:, 1:], sample[:-1, 1:])
     )
     shaded = ~in_main_colours(sample[1:, 1:], 4, 9 + 2 * noise) & (steps < 12)
     grainy = (steps > 1 + 3 * noise).mean() > 0.7
-    return bool(
-        (shaded.mean() > 0.025 or grainy) and resize(sample, (8, 8)).std(axis=(0, 1)).max() > 6
-    )
+    # JPEG leaves some shading in a drawing, and most of all on a strong flat colour.
+    main = sample[in_main_colours(sample, 1, 4 + 3 * noise)]
+    flat = main.size > 0.4 * sample.size and np.ptp(main.mean(axis=0)) > 60
+    return bool(grainy or shaded.mean() > (0.08 if flat else 0.025))
+
+
+def _is_texture(sample: Pixels) -> bool:
+    """Whether it has one hue and little contrast at large, as wood or cloth has."""
+    broad = resize(sample, (12, 12)).reshape(-1, 3) + 10.0
+    hues = (broad / broad.sum(axis=1, keepdims=True)).std(axis=0).max()
+    return bool(hues < 0.02 and broad.std(axis=0).max() < 24)
 
 
 def _border_of(image: Pixels, box: Box) -> tuple[Floats, float]:
@@ -203,7 +217,8 @@ def _border_of(image: Pixels, box: Box) -> tuple[Floats, float]:
     rim = rim_of(image)
     rim = rim[_apart(rim, image[corner]) < 16]
     colour = np.median(rim, axis=0)
-    return colour, float(np.median(_apart(rim, colour)))
+    clipped = colour.min() > 252 or colour.max() < 3  # which hides half of the noise
+    return colour, float(np.median(_apart(rim, colour))) * (2 if clipped else 1)
 
 
 def _is_seen_through(same: Mask, photo: bool) -> bool:
@@ -244,14 +259,16 @@ def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
 
     margins = np.array([x0, y0, width - x1, height - y1])
     if not turned and not (margins[::2].any() and margins[1::2].any()):
-        return Picture(box, None, pixels, None, True)  # it spans the image
+        return Picture(box, None, pixels, None, 0)  # it spans the image
     share = np.mean(inside) if inside is not None else (x1 - x0) * (y1 - y0) / (width * height)
     regular = np.ptp(margins) <= 3
     colour = border if alpha is None else None
     if photo:
-        return Picture(box, inside, pixels, colour, bool(share > 0.6 or regular))
+        likely = share > 0.6 or regular
+        proofs = (_SOME_PROOF, _FIRM_PROOF) if _is_texture(rgb[probes]) else (0, _SOME_PROOF)
+        return Picture(box, inside, pixels, colour, proofs[0] if likely else proofs[1])
     # A drawing must have a regular border, and not be a coloured plate such as a flag or a sign.
     plate = share < 0.77 and np.ptp(np.median(rim_of(pixels), axis=0)) > 40
     if share > 0.5 and not plate and (regular or not margins.all()):
-        return Picture(box, inside, pixels, colour, False)
+        return Picture(box, inside, pixels, colour, _SOME_PROOF)
     return None

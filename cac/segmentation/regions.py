@@ -32,7 +32,6 @@ from cac.segmentation.several import prominent_regions
 from cac.segmentation.strands import with_strands
 
 _MOST_BORDERS = 3  # one within another, as a mount within a letterbox
-_LEAST_CONFIDENCE = 0.35  # that a rectangle shows an object, for it to count as a picture
 MAX_OBJECTS = 1000
 
 
@@ -144,7 +143,7 @@ class _Search:
             found = [spread.region(parts, find, seeds)] if parts else []
         found = [region for region in found if region.mask.any()]
         if len(found) == 1 and spread.is_furry(found[0].mask):
-            return [replace(found[0], matte=with_strands(rgb, found[0].matte, seeds))]
+            return [replace(found[0], matte=with_strands(rgb, found[0].matte, seeds, furry=True))]
         return found
 
     def _in_picture(self, picture: Picture, size: tuple[int, int], seeds: Seeds) -> list[Region]:
@@ -160,7 +159,7 @@ class _Search:
             return []
         if not picture.certain and not inner:
             share = sum(np.count_nonzero(each.mask) for each in found) / found[0].mask.size
-            if found[0].confidence < _LEAST_CONFIDENCE or share < 0.03:
+            if found[0].confidence < picture.proof or share < 0.03:
                 return []
         return [_placed(region, picture, size) for region in found]
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from cac.arrays import Array, Floats, Mask, Pixels
 from cac.geometry.regions import bounding_box
-from cac.imaging.morphology import connected_to, dilate, erode, label, opened
+from cac.imaging.morphology import connected_to, dilate, erode, filled, label, opened
 from cac.imaging.resize import resize, size_of
 from cac.kernels import kernel
 from cac.segmentation.finder.filters import blur
@@ -149,7 +149,9 @@ def _gaps(alike: Mask, flat: Mask, walls: Mask, strands: Mask, glare: Mask, outs
     return (shut & (glaring < 0.25 * lengths)).take(labels)
 
 
-def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], float] | None:
+def _survey(
+    colours: Pixels, coarse: Pixels, furry: bool
+) -> tuple[Pixels, list[Floats], float] | None:
     """The `sides`, the `limits` in 0..1 and the `noise` of `_unmix`, from a reduced window."""
     mask = coarse >= 128
     if not mask.any() or (found := _background(colours, mask)) is None:
@@ -157,6 +159,11 @@ def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], floa
     behind, trust, noise = found
     size = math.sqrt(np.count_nonzero(mask)) * 1.4
     contrast, tolerance = colour_distance(colours, behind), 4 + 3 * noise
+    coat = dilate(mask, 2 if furry else 1)
+    if furry:  # the mask holds the strands and much between them, so start from the body
+        level = np.quantile(contrast[mask], 0.7)
+        lacy = dilate(contrast - opened(contrast, 2) > 0.2 * level, 3)
+        mask = filled(opened(mask & ((contrast > 0.6 * level) | ~lacy), 2))
     covers = np.empty(mask.shape, np.float32)
     _least_covers(colours, behind, covers)
 
@@ -196,7 +203,7 @@ def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], floa
     solid = _as_pixels(_spread(colours, ((solidity > 1) & ~cloth) * (covers + 0.05) ** 4, 2.5))
 
     least = np.maximum(2 * solidity - 1, erode(mask) * (opened(tint) - 20) / 15).clip(0, 1)
-    most = np.maximum(np.maximum(loose, dilate(mask)), coarse / np.float32(255))
+    most = np.maximum(np.maximum(loose, coat), coarse / np.float32(255))
     most[erode(gaps) & ~thin] = 0
     # Away from strands the mask's edge is right.
     among = dilate((bold & (hairy > 0.5)) | gaps, round(0.012 * size))
@@ -207,13 +214,16 @@ def _survey(colours: Pixels, coarse: Pixels) -> tuple[Pixels, list[Floats], floa
     return np.array([solid, behind]), [least, most, trust], 0.6 * tolerance
 
 
-def with_strands(rgb: Pixels, matte: Pixels, seeds: Seeds) -> Pixels:
-    """The matte with loose strands added, and the gaps between strands opened. The seeds hold."""
+def with_strands(rgb: Pixels, matte: Pixels, seeds: Seeds, furry: bool = False) -> Pixels:
+    """The matte with loose strands added, and the gaps between strands opened. The seeds hold.
+
+    A `furry` matte is known to take in fine strands already.
+    """
     x0, y0, x1, y1 = grown(bounding_box(matte), _LOOSE + 0.03, size_of(matte))
     factor = math.ceil(max(x1 - x0, y1 - y0) / _SIDE)
     image, window = rgb[y0:y1, x0:x1], np.array(matte[y0:y1, x0:x1])
     colours, coarse = (np.array(Image.fromarray(each).reduce(factor)) for each in (image, window))
-    if (found := _survey(colours, coarse)) is None:
+    if (found := _survey(colours, coarse, furry)) is None:
         return matte
     sides, shares, noise = found
     full = coarse.shape[1] * factor, coarse.shape[0] * factor
@@ -221,7 +231,8 @@ def with_strands(rgb: Pixels, matte: Pixels, seeds: Seeds) -> Pixels:
     unmix = partial(_unmix, np.array(image), sides, limits, noise, window)
     parallel_ranges(unmix, len(window), _ROWS_PER_TASK)
     body = erode(coarse >= 128, 2)
-    if np.count_nonzero(window[::factor, ::factor][body] < 128) > _MOST_LOST * body.sum():
+    lost = np.count_nonzero(window[::factor, ::factor][body] < 128)
+    if lost > _MOST_LOST * body.sum() and not furry:
         return matte
     fine = matte.copy()
     left, top, right, bottom = seeds.box or (x0, y0, x1, y1)

@@ -14,6 +14,7 @@ _BAND = 4  # probes from the frame, where the backdrop must prevail
 _LEAST_SHARE = 0.45  # of that band
 _MOST_NOISE = 6.5  # levels
 _DEGREES = (1, 2, 2, 4, 4)  # the surface is freed by steps, so that it cannot climb the object
+_FLAT = 0.6  # of that band in one very colour
 _WHITE = 248
 _SLOPE_COST = 1e-3
 
@@ -65,7 +66,8 @@ def fit_backdrop(rgb: Pixels) -> Backdrop | None:
     fitted = _fit_surface(sample)
     doubtful = fitted is None or fitted.share < 0.85 or fitted.colours.min() < _WHITE - 40
     if doubtful and _is_inked_paper(rgb, sample):
-        return Backdrop(np.full_like(sample, 255), 0.0, 1.0)
+        paper = np.median(sample[sample.min(axis=2) > _WHITE - 8], axis=0)
+        return Backdrop(np.full_like(sample, paper), 0.0, 1.0)
     return fitted
 
 
@@ -86,6 +88,8 @@ def _fit_surface(sample: Pixels) -> Backdrop | None:
     likeness = np.exp(-np.abs(rim[:, ::13, None] - rim[:, None]).max(axis=0) / (4 + 3 * noise))
     surface = rim[:, ::13][:, [(likeness * weights).sum(axis=1).argmax()]]
     misses = np.abs(probes - surface).mean(axis=0)
+    if (share := float(weights[misses[band] < 0.5].sum())) > _FLAT:  # ringing would bend a surface
+        return Backdrop(np.full_like(sample, surface[:, 0]), 0.0, share)
     agree = band & (misses <= 3 + 6 * noise)
     for degree in _DEGREES:
         basis = _basis(degree)

@@ -25,7 +25,7 @@ class _Walls:
         self.area = np.count_nonzero(part.solid)
         self.holes = parts_of(part.solid & ~part.mask)[:_MOST_HOLES]
         self.inks: dict[bytes, tuple[Mask, float]] = {}
-        seams = key.roughness[part.cells][part.depth > key.reach + 1.5] > 12 + 0.15 * key.level
+        seams = key.roughness[part.cells][part.depth > key.reach + 1.5] > 12 + 0.1 * key.level
         self.seamless = np.count_nonzero(seams) < 0.1 * part.size
 
     def ink(self, colour: Pixels) -> tuple[Mask, float]:
@@ -35,7 +35,7 @@ class _Walls:
             # An edge mixes the ink with the backdrop, which makes no new colour.
             behind = self.key.behind[self.part.cells][0, 0]
             full = max(int(colour_distance(colour[None], behind)[0]), 1)
-            same = self.part.mask & (colour_distance(self.colours, colour) < 12 + 0.22 * full)
+            same = self.part.mask & (colour_distance(self.colours, colour) < 12 + 0.12 * full)
             other = parts_of(opened(self.part.mask & ~same, self.key.reach))
             broadest = max((each.thickness for each in other[:4]), default=0)
             self.inks[name] = same, broadest * (broadest >= _LEAST_PATCH)

@@ -77,7 +77,7 @@ class Spread:
         if not parts or parts[0].area < _LEAST_OBJECT:
             return None
         clean = backdrop.noise < _CLEAN
-        even = np.ptp(np.quantile(key.behind[::8, ::8, 1], [0.05, 0.95])) <= _EVEN
+        even = bool(np.ptp(np.quantile(key.behind[::8, ::8, 1], [0.05, 0.95])) <= _EVEN)
         drawn = (clean or even) and key.level > 3 * key.tolerance and _is_drawn(parts, key)
         if drawn:
             key = without_ringing(key)

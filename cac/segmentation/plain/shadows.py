@@ -37,7 +37,7 @@ def _strongest_path(strength: Floats, allowed: Mask, start: Points, end: Points)
     weights = np.hypot(*steps.T)[step] / (bare + (worth[one] + worth[other]) / 2)
     graph = sparse.csr_array((weights, (one, other)), shape=(len(y),) * 2)
     first, last = (int(np.hypot(x - at[0], y - at[1]).argmin()) for at in (start, end))
-    before = dijkstra(graph, directed=False, indices=last, return_predecessors=True)[1]
+    before = dijkstra(graph, directed=False, indices=[last], return_predecessors=True)[1][0]
     path = [first]
     while before[path[-1]] >= 0:
         path.append(before[path[-1]])
@@ -65,8 +65,9 @@ def _lies_flat(cut: Mask, strength: Floats, size: int) -> bool:
     if not rows.size:
         return True
     height = np.ptp(np.quantile(rows, [0.1, 0.9]))
-    wide = height < _FLAT * max(size / 4, np.ptp(columns))
-    return bool(wide and height < _TALLEST * size and np.median(strength[rows, columns]) < 0.7)
+    wide = height < _FLAT * max(size / 4, float(np.ptp(columns)))
+    texture = np.median(strength[rows, columns])
+    return bool(wide and texture < 0.7 and height < _TALLEST * size * (2 if texture < 0.1 else 1))
 
 
 def without_shadow(part: Part, key: Key) -> Part:

@@ -28,7 +28,5 @@ def doubling(pictures: Floats, inside: Mask) -> tuple[float, float]:
     depth = distance_to(~covered)
     weights = strengths.prod(axis=0) * np.sqrt(level.prominence.prod(axis=0)).clip(0, 2)
     weights *= np.interp(depth / depth.max(), _CORE, (0, 1))
-    gain, best = (
-        np.average(v, weights=weights) for v in (elsewhere - here, np.maximum(here, elsewhere))
-    )
-    return float(gain), float(best)
+    gain = np.average(elsewhere - here, weights=weights**2)  # the strongest details show most
+    return float(gain), float(np.average(np.maximum(here, elsewhere), weights=weights))

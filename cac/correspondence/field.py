@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from cac.arrays import Array, Floats
+from cac.geometry.complex_plane import as_complex
 from cac.kernels import kernel
 
 # Where the pairs nearby lie along a line, the map's slope across it stays that of the whole.
@@ -69,6 +70,12 @@ class Pairs(NamedTuple):
         rows = np.array([places.real, places.imag, rest.real, rest.imag, self.weights])
         _local_fits(points.ravel().astype(complex) / reach, rows, fits)
         return factor * points + offset + fits.reshape(points.shape)
+
+
+def as_pairs(points: Floats) -> Pairs:
+    """(K, 2, 2) points, all counting alike."""
+    first, second = as_complex(points).T
+    return Pairs(first, second, np.ones(len(points)))
 
 
 NO_PAIRS = Pairs(np.empty(0, complex), np.empty(0, complex), np.empty(0))

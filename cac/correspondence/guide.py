@@ -11,7 +11,7 @@ import numpy as np
 
 from cac.arrays import Array, Floats
 from cac.backbone.features import load_backbone
-from cac.correspondence.field import NO_PAIRS, Pairs
+from cac.correspondence.field import NO_PAIRS, Pairs, as_pairs
 from cac.correspondence.parts import look_closer, match_parts
 from cac.correspondence.pictures import is_copy, is_plain
 from cac.correspondence.pins import TEMPLATE
@@ -19,7 +19,6 @@ from cac.correspondence.result import second_reflected
 from cac.correspondence.rings import Pose
 from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stance, Stances
 from cac.errors import CacError
-from cac.geometry.complex_plane import as_complex
 from cac.segmentation import mirroring
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
@@ -67,13 +66,7 @@ def shared_landmarks(a: Segmentation, b: Segmentation) -> Floats:
     return pairs[np.isfinite(pairs).all(axis=(1, 2))]
 
 
-def as_pairs(points: Floats) -> Pairs:
-    """(K, 2, 2) points, all counting alike."""
-    first, second = as_complex(points).T
-    return Pairs(first, second, np.ones(len(points)))
-
-
-def _stance_of(landmarks: Floats) -> tuple[float, bool]:
+def stance_of_landmarks(landmarks: Floats) -> tuple[float, bool]:
     """The rotation that three or more landmarks ask for, and whether it follows a reflection."""
     fits = []
     for pairs in map(as_pairs, (landmarks, second_reflected(landmarks, 1))):
@@ -90,7 +83,9 @@ def _choose(
 ) -> tuple[float, bool, Stance | None]:
     """The rotation, whether the object turns round, and the backbone's view of it held so."""
     if len(landmarks) > 2:
-        rotation, mirrored = (0.0, False) if setting == "upright" else _stance_of(landmarks)
+        rotation, mirrored = (
+            (0.0, False) if setting == "upright" else stance_of_landmarks(landmarks)
+        )
         stance = stances and (stances.mirrored() if mirrored else stances.turned(rotation))
         return rotation, mirrored, stance
     if not stances:

@@ -35,7 +35,7 @@ _LEAST_CUT = 0.05  # of the main outline's length
 
 
 def _at_frame(points: Points, size: Size) -> Array:
-    """Which points lie on the edge of an image of this size."""
+    """Which points lie on the edge of an image of this size, or beyond it."""
     return ((points < 0.5) | (points > np.subtract(size, 1.5))).any(axis=1)
 
 
@@ -150,7 +150,7 @@ class RingMatcher:
         on_outline = self._lead_through_pins(dense, pinned, places)
         firmness = self._firmness(dense)
         if not self.matched:
-            yielding, self.ties = overhangs(self.guide, dense)
+            yielding, self.ties = overhangs(self.guide, dense, real=firmness[:, 0] > 0)
             firmness = np.minimum(firmness, _YIELDING**yielding)
         scaled = [dense[k] / abs(self.poses[k].axis) for k in range(2)]
         curve = np.column_stack([*scaled, 10 * _TOLERANCE * firmness])
@@ -162,11 +162,13 @@ class RingMatcher:
         return OutlineMatch(rounded[0][kept], rounded[1][kept], firmness[kept].round(_DECIMALS))
 
     def _firmness(self, dense: list[Points]) -> Floats:
-        """Outlines give way where a frame made them, and to landmarks."""
+        """Outlines give way where a frame made them or hides their partner, and to landmarks."""
         firmness = np.ones(len(dense[0]))
         for side, points in enumerate(dense):
             if self.runs_on:
+                carried = (self.guide.carry, self.guide.carry_back)[side](as_complex(points))
                 firmness[_at_frame(points, self.sizes[side])] = 0
+                firmness[_at_frame(as_real(carried), self.sizes[1 - side])] = 0
             gaps = abs(as_complex(points)[:, None] - as_complex(self.landmarks[:, side]))
             nearest = gaps.min(axis=1, initial=np.inf) / abs(self.poses[side].axis)
             firmness = np.minimum(firmness, np.interp(nearest, _BY_LANDMARK, (_YIELDING, 1)))

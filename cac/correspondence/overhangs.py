@@ -6,7 +6,7 @@ the ear gives way and is tied to its own like, while the hair shrinks in place a
 
 import numpy as np
 
-from cac.arrays import Floats, Points
+from cac.arrays import Floats, Mask, Points
 from cac.correspondence.field import Pairs
 from cac.correspondence.guide import Guide
 from cac.correspondence.rings import winding
@@ -21,9 +21,9 @@ _BY_GIVEN = 1.5, 2.5  # from the nearest pin or landmark, in reaches; this one f
 _AROUND = range(-3, 4)
 
 
-def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
+def overhangs(guide: Guide, matched: list[Points], real: Mask) -> tuple[Floats, Pairs]:
     """(N, 2): how far each of two matched outlines gives way, 0..1. Also the guide's ties, with
-    those that then hold the outlines."""
+    those that then hold the outlines where they are `real`, and not made by a frame."""
     stance, count = guide.stance, len(matched[0])
     close = np.interp(guide.kinship, CLOSE_KINSHIP, (0, 1))
     if not guide.likeness or not (close or len(guide.given.first)):
@@ -45,6 +45,6 @@ def overhangs(guide: Guide, matched: list[Points]) -> tuple[Floats, Pairs]:
         share = sure * np.interp(np.maximum(depths[side], -depths[1 - side]), _DEPTH, (0, 1))
         # A single point that held would draw out a spike.
         share = np.max([np.roll(share, step) for step in _AROUND], axis=0)
-        ties = ties.joined(Pairs(*(outlines[side], carried[side])[::way], share))
+        ties = ties.joined(Pairs(*(outlines[side], carried[side])[::way], share * real[::_SPARSE]))
         yielding.append(np.repeat(share, _SPARSE)[:count])
     return np.column_stack(yielding), ties

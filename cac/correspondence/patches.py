@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from cac.arrays import Array, Floats, Indices, Mask
-from cac.backbone.features import CLOSE_UP_PATCHES, Backbone, PatchFeatures
+from cac.backbone.features import CLOSE_UP_PATCHES, Backbone
 from cac.backbone.graph import PATCH
 from cac.correspondence.field import Pairs
 from cac.correspondence.pictures import picture_at
@@ -28,6 +28,7 @@ _SOFTNESS = 0.05  # of the maximum that places a partner between patches, as a c
 _DISTANCE_COST = 0.1
 _MUTUAL = 1.5  # patches
 _ALIKE = 0.15  # the fall in cosine at which a patch counts 1/e as another like it
+_BY_CUT = (1.6, 4.0)  # patches
 _BLANK = 4.0  # grey levels
 _MARGIN = 0.1
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
@@ -45,20 +46,8 @@ class PatchGrid(NamedTuple):
     step: float
     details: Floats
     """0..1 for each held patch: 0 if it is blank, so that its features tell only where it lies."""
-
-    @classmethod
-    def of(
-        cls, seen: PatchFeatures, grid: Array, picture: tuple[Floats, Mask], layers: tuple[int, ...]
-    ) -> Self:
-        """From the features of a picture: its (3, H, W) colours, and the object's pixels."""
-        colours, inside = picture
-        cover = resize(inside, seen.size, Image.Resampling.BOX)
-        held = np.flatnonzero(cover >= min(_LEAST_COVER, cover.max() / 2))
-        step = math.sqrt(abs(grid[0, 1] - grid[0, 0]) * abs(grid[1, 0] - grid[0, 0]))
-        cells = colours.reshape(3, len(grid), -1, grid.shape[1], colours.shape[2] // grid.shape[1])
-        variances = cells.var(axis=(2, 4)).mean(axis=0).ravel()[held] + _BLANK**2 / 30
-        features = np.rint(_UNIT * seen.unit(*layers)).reshape(grid.size, -1)
-        return cls(grid, features, held, step, variances / (variances + _BLANK**2))
+    clearances: Floats
+    """0..1 for each held patch: 0 where the frame cuts the object, as all cut edges look alike."""
 
     @property
     def points(self) -> Array:
@@ -82,20 +71,63 @@ class PatchGrid(NamedTuple):
         return (depths.ravel()[self.held] > 1.5) / likes
 
 
+class _Picture(NamedTuple):
+    """An object, read where a map takes an even grid of patches."""
+
+    colours: Floats
+    inside: Mask
+    places: Array
+    """Those of the patches' centres, in the image."""
+
+
 def _picture(
     source: Segmentation, grid: Array, carry: Callable[[Array], Array], pixels: int
-) -> tuple[Floats, Mask]:
-    """The picture with so many pixels along each patch, which reads where `carry` says."""
-    wider = as_real(carry(np.pad(grid, 1, "reflect", reflect_type="odd"))).transpose(2, 0, 1)
+) -> _Picture:
+    """With so many pixels along each patch."""
+    wider = carry(np.pad(grid, 1, "reflect", reflect_type="odd"))
     cells = (np.indices(np.multiply(grid.shape, pixels), np.float32)[::-1] + 0.5) / pixels
-    return picture_at(source, read_at(wider, cells + 0.5))
+    places = read_at(as_real(wider).transpose(2, 0, 1), cells + 0.5)
+    return _Picture(*picture_at(source, places), wider[1:-1, 1:-1])
+
+
+def _step(grid: Array) -> float:
+    return math.sqrt(abs(np.diff(grid, axis=0)).mean() * abs(np.diff(grid, axis=1)).mean())
+
+
+def _cut_edge(mask: Mask) -> Array:
+    """Some hundreds of the object's pixels on the edge of its image."""
+    height, width = mask.shape
+    across, down = np.linspace(0, width - 1, 100), 1j * np.linspace(0, height - 1, 100)
+    frame = np.concatenate([across, across + down[-1], down, down + across[-1]])
+    return frame[mask[frame.imag.astype(int), frame.real.astype(int)]]
+
+
+def _patch_grid(
+    source: Segmentation, grid: Array, picture: _Picture, features: Floats
+) -> PatchGrid:
+    rows, columns = grid.shape
+    cover = resize(picture.inside, (columns, rows), Image.Resampling.BOX)
+    held = np.flatnonzero(cover >= min(_LEAST_COVER, cover.max() / 2))
+    cells = picture.colours.reshape(3, rows, len(picture.inside) // rows, columns, -1)
+    variances = cells.var(axis=(2, 4)).mean(axis=0).ravel()[held] + _BLANK**2 / 30
+    gaps = abs(picture.places.ravel()[held, None] - _cut_edge(source.mask))
+    gaps = gaps.min(axis=1, initial=np.inf) / _step(picture.places)
+    return PatchGrid(
+        grid=grid,
+        features=np.rint(_UNIT * features).reshape(grid.size, -1),
+        held=held,
+        step=_step(grid),
+        details=variances / (variances + _BLANK**2),
+        clearances=np.interp(gaps, _BY_CUT, (0.01, 1)) ** 2,
+    )
 
 
 def patches_of(source: Segmentation, backbone: Backbone) -> PatchGrid:
     """The patches of the close look that the object's outline was found with."""
     seen = close_up(source, backbone)
     grid = as_complex(seen.centres)
-    return PatchGrid.of(seen, grid, _picture(source, grid, np.asarray, PATCH // 2), MEANING)
+    picture = _picture(source, grid, np.asarray, PATCH // 2)
+    return _patch_grid(source, grid, picture, seen.unit(*MEANING))
 
 
 def patches_through(
@@ -107,8 +139,9 @@ def patches_through(
 ) -> PatchGrid:
     """The patches at an even `grid`, in the picture that reads the image where `carry` says."""
     picture = _picture(source, grid, carry, PATCH)
-    image = np.rint(picture[0].transpose(1, 2, 0)).astype(np.uint8, order="C")
-    return PatchGrid.of(backbone.features(image, patches=grid.size), grid, picture, layers)
+    image = np.rint(picture.colours.transpose(1, 2, 0)).astype(np.uint8, order="C")
+    seen = backbone.features(image, patches=grid.size)
+    return _patch_grid(source, grid, picture, seen.unit(*layers))
 
 
 def turned_patches(
@@ -164,10 +197,12 @@ class Likenesses:
         a, b = self.sides
         of_a, in_b, forth = _best(self._cosines[0], b, expected[0], slack)
         of_b, in_a, back = _best(self._cosines[1], a, expected[1], slack)
+        here, there = a.clearances, b.clearances
+        clear = np.append(np.minimum(here, there[of_a]), np.minimum(there, here[of_b]))
         returns = np.append(
             abs(in_a[of_a] - a.points) / a.step, abs(in_b[of_b] - b.points) / b.step
         )
-        pairs = Pairs(np.append(a.points, in_a), np.append(in_b, b.points), np.ones(len(returns)))
+        pairs = Pairs(np.append(a.points, in_a), np.append(in_b, b.points), clear)
         return pairs, np.append(forth, back), returns
 
 

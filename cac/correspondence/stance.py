@@ -23,8 +23,6 @@ TRUSTED = 0.5
 """The likeness from which the parts decide how the object moves."""
 CLOSE_KINSHIP = (0.4, 0.45)
 """A ramp to objects as alike as two faces, whose parts are surer than their outlines."""
-HANDICAP = 1.2
-"""The factor by which any other stance must beat the upright one."""
 
 # Ramps from no trust to full trust. Drawings in one style are all alike, and a fifth of any two
 # objects' partners are mutual by chance. Only objects of one kind pass both.
@@ -32,6 +30,8 @@ _COSINE, _MUTUAL = (0.26, 0.36), (0.2, 0.28)
 _ANGLES = np.radians(np.arange(-170, 181, 10))
 _TILTS = _ANGLES[abs(_ANGLES) < math.radians(45)]
 _AGREEING, _AGREEING_WITH_PINS = 0.35, 0.6  # in radii of the object
+# The factors by which a stance must beat the upright one. A turn adds more for each half turn.
+_MIRROR_HANDICAP, _TURN_HANDICAP = 1.35, (1.1, 0.8)
 _WORTH_A_LOOK = 0.6  # the consensus for a mirror image, over that for none
 
 
@@ -79,7 +79,9 @@ class Stances:
             votes *= _consensus(_in_units(pins, likenesses.sides), angles, _AGREEING_WITH_PINS)
         likeness = float(np.interp(cosine, _COSINE, (0, 1)) * np.interp(mutual, _MUTUAL, (0, 1)))
         kinship = max(cosine * mutual, 0.001)
+        handicap = _TURN_HANDICAP[0] + _TURN_HANDICAP[1] * abs(rotation) / math.pi
         score = math.sqrt(kinship) * votes.max()
+        score /= _MIRROR_HANDICAP if mirrored else handicap if rotation else 1
         return Stance(rotation, mirrored, likenesses, likeness, kinship, score)
 
     def turned(self, angle: float) -> Stance:
@@ -89,9 +91,9 @@ class Stances:
         outline: Array = as_complex(self._b.contour)
         return self._judged(turned_patches(self._b, self._backbone, outline, angle), angle, False)
 
-    def mirrored(self, rotation: float = 0.0) -> Stance:
+    def mirrored(self) -> Stance:
         """The stance in which the second object faces the other way."""
-        return self._judged(patches_of(mirroring.mirrored(self._b), self._backbone), rotation, True)
+        return self._judged(patches_of(mirroring.mirrored(self._b), self._backbone), 0.0, True)
 
     @property
     def may_be_mirrored(self) -> bool:
@@ -111,6 +113,6 @@ class Stances:
         if self.may_be_mirrored:
             others.append(self.mirrored())
         best = max(others, key=lambda stance: stance.score, default=self.upright)
-        if best.score < HANDICAP * self.upright.score:
+        if best.score <= self.upright.score:
             best = self.upright if abs(by_outline) >= SLIGHT_TURN else fallback
         return best if best.likeness >= TRUSTED else fallback

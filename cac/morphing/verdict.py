@@ -12,7 +12,7 @@ from cac.correspondence.rings import pose_of
 from cac.correspondence.stance import CLOSE_KINSHIP, TRUSTED
 
 # Each of these is where the confidence is 1, 0.5 and 0.
-_DOUBLED = (-0.3, -0.025, 0.3)
+_DOUBLED = (-0.3, -0.03, 0.3)
 _DOUBLED_DESPITE_PARTS = (-0.1, 0.25, 0.6)  # what shows twice is then often only texture
 _PARTS_ASTRAY = (0.0, 0.25, 0.6)  # their share
 _LANDMARKS_MISSED = (0.0, 0.02, 0.06)  # the mean miss, in radii of the object

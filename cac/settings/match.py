@@ -13,7 +13,7 @@ class RotationSettings(BackboneSettings):
     rotation: Literal["auto", "upright", "free"] = Field(
         default="auto",
         description="'auto' turns the object only where that is clearly the better match, "
-        "'upright' never does, and 'free' takes the best match at any angle.",
+        "'upright' never turns or turns round, and 'free' takes the best match at any angle.",
     )
 
 

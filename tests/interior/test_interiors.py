@@ -26,9 +26,13 @@ def disc(colour, dots=()):
         ([(90, 100), (165, 100), (128, 170)], [(105, 85), (150, 85), (128, 150)]),
     ],
 )
-def test_marks_meet_while_outlines_and_ends_stay_exact(first, second):
+@pytest.mark.parametrize("backbone", ["auto", "none"])
+def test_marks_meet_while_outlines_and_ends_stay_exact(first, second, backbone):
     a, b = disc((230, 180, 60), first), disc((90, 170, 230), second)
-    morph, plain = cac.Morph(a, b), cac.Morph(a, b, align_interiors=False)
+    morph, plain = (
+        cac.Morph(a, b, backbone=backbone, artwork=False, align_interiors=on)
+        for on in (True, False)
+    )
     in_a, in_b = morph.maps(0)
     assert np.abs([in_b[y, x] for x, y in first] - np.array(second)).max() < 1.5
     assert np.abs(in_a - np.dstack([X, Y])).max() < 0.01
@@ -44,10 +48,10 @@ def test_unrelated_textures_are_left_alone(grain):
         np.random.default_rng(5).normal(size=(2, 256, 256)), grain, axes=(1, 2)
     )
     a, b = (disc(np.clip(128 + 40 * plane / plane.std(), 0, 255)[..., None]) for plane in noise)
-    plain = cac.Morph(a, b, align_interiors=False).maps(0.5)[0]
-    assert np.abs(cac.Morph(a, b, backbone="none").maps(0.5)[0] - plain).max() < 1
     # The backbone takes them for one kind of object, and finds chance partners within a patch.
-    assert np.abs(cac.Morph(a, b).maps(0.5)[0] - plain).max() < 8
+    for backbone, limit in ("none", 1), ("auto", 8):
+        morphs = (cac.Morph(a, b, backbone=backbone, align_interiors=on) for on in (True, False))
+        assert np.abs(np.subtract(*(morph.maps(0.5)[0] for morph in morphs))).max() < limit
 
 
 def test_a_pin_wins_over_the_content():

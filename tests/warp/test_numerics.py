@@ -7,7 +7,8 @@ from cac.morphing.mesh.cholesky import BlockPattern
 from cac.morphing.mesh.delaunay import Triangulation
 from cac.morphing.mesh.energy import add_derivatives, strain_energy
 from cac.morphing.mesh.layout import lay_out, loop_keys
-from cac.morphing.mesh.solver import ElasticMesh, doubled_areas, safe_shares
+from cac.morphing.mesh.locating import barycentric
+from cac.morphing.mesh.solver import ElasticMesh, Tethers, doubled_areas, safe_shares
 from tests.correspondence.drawings import blob
 
 
@@ -120,3 +121,33 @@ def test_only_vertices_near_a_fold_are_held_back():
     assert (after >= 0.3 * before).all()
     assert shares[50] < 1
     assert np.mean(shares == 1) > 0.9
+
+
+def test_points_are_located_in_their_triangles():
+    mesh = scattered(40)
+    points = np.append(np.random.default_rng(3).uniform(-1, 1, (200, 2)) @ [1, 1j], mesh.points)
+    owners, shares = barycentric(np.append(points, 1e3), mesh.points, mesh.triangles)
+    assert np.isnan(shares[-1]).all()
+    assert shares[:-1].min() > -1e-8
+    assert (mesh.points[mesh.triangles[owners]] * shares).sum(axis=1)[:-1] == pytest.approx(points)
+
+
+def test_tethers_settle_where_the_whole_energy_is_least():
+    rest, points = scattered(12), np.array([0.1 + 0.2j, -0.3 - 0.1j])
+    mesh, weights = (
+        ElasticMesh(rest.points, rest.triangles),
+        np.full((len(rest.triangles), 2), 0.01),
+    )
+    owners, shares = barycentric(points, rest.points, rest.triangles)
+    tethers = Tethers(owners, shares, points + 0.1, np.array([5.0, 2.0]))
+    springs = np.where(np.arange(len(rest.points)) < 4, 100.0, 0)
+
+    def energy(moved):
+        slack = (moved[rest.triangles[owners]] * shares).sum(axis=1) - tethers.targets
+        pulls = springs @ abs(moved - rest.points) ** 2 + tethers.springs @ abs(slack) ** 2
+        return strain_energy(moved, mesh.triangles, mesh._gradients, weights) + pulls
+
+    settled = mesh.pulled(rest.points, springs, weights, 1e-9, tethers)
+    assert energy(settled) < energy(rest.points) - 0.01
+    for step in np.vstack([np.eye(len(settled)) * way for way in (1, -1, 1j, -1j)]):
+        assert energy(settled + 1e-4 * step) >= energy(settled)

@@ -1,5 +1,6 @@
 """The moving mesh of a morph: built once for a pair, then placed at any time `t`."""
 
+import math
 import warnings
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -7,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from cac.arrays import Array, Indices, Points, Size
+from cac.correspondence.field import as_pairs
 from cac.correspondence.result import Correspondence
 from cac.correspondence.rings import Pose, pose_of
 from cac.geometry.complex_plane import as_complex, as_real
@@ -166,17 +168,28 @@ def build_warp(
     traits = correspondence.likeness, correspondence.runs_on, correspondence.mirrored
     if correspondence.mirrored:
         correspondence = correspondence.reflected(1)
-    matched = correspondence.outlines
-    poses = (
-        pose_of([*(match.in_a for match in matched), *correspondence.only_in_a]),
-        pose_of(
-            [*(match.in_b for match in matched), *correspondence.only_in_b], correspondence.rotation
-        ),
-    )
+    poses = _poses(correspondence)
     mesh, outlined = build_mesh(correspondence, poses)
     _warn_of_missed_pins(mesh, poses, correspondence.pins)
     shapes = ShapePath(mesh), ShapePath(outlined)
     return Warp(*shapes, poses, correspondence.rotation, (place_a, place_b), size, *traits)
+
+
+def _poses(match: Correspondence) -> tuple[Pose, Pose]:
+    """Where each object is. One that a frame cuts is as large as its parts say, not its outline."""
+    first = pose_of([*(ring.in_a for ring in match.outlines), *match.only_in_a])
+    second = pose_of([*(ring.in_b for ring in match.outlines), *match.only_in_b], match.rotation)
+    like = as_pairs(match.ties).weighted(match.tie_weights)
+    like = like.joined(as_pairs(np.vstack([match.landmarks, match.pins])))
+    if not match.runs_on or len(like.first) < 3:
+        return first, second
+    factor, offset = like.similarity()
+    gap = (factor * first.centre + offset - second.centre) / 2
+    growth = math.sqrt(abs(factor * first.axis / second.axis))
+    return (
+        Pose(first.centre - gap / factor, first.axis / growth),
+        Pose(second.centre + gap, second.axis * growth),
+    )
 
 
 def _warn_of_missed_pins(mesh: SharedMesh, poses: tuple[Pose, Pose], pins: Array) -> None:

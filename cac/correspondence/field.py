@@ -50,9 +50,9 @@ class Pairs(NamedTuple):
         """The same pairs, counting so many times as much."""
         return self._replace(weights=self.weights * factors)
 
-    def joined(self, other: "Pairs") -> Self:
+    def joined(self, other: "Pairs") -> "Pairs":
         """These pairs, then the other's."""
-        return self._make(map(np.append, self, other))
+        return Pairs(*map(np.append, self, other))
 
     def similarity(self) -> tuple[complex, complex]:
         """The factor and the offset that fit all the pairs best. One pair gives only an offset."""

@@ -86,8 +86,9 @@ def _choose(
         rotation, mirrored = (
             (0.0, False) if setting == "upright" else stance_of_landmarks(landmarks)
         )
-        stance = stances and (stances.mirrored() if mirrored else stances.turned(rotation))
-        return rotation, mirrored, stance
+        if not stances:
+            return rotation, mirrored, None
+        return rotation, mirrored, stances.mirrored() if mirrored else stances.turned(rotation)
     if not stances:
         return by_outline, False, None
     stance = stances.best(by_outline)

@@ -36,7 +36,7 @@ _LEAST_CUT = 0.05  # of the main outline's length
 
 def _at_frame(points: Points, size: Size) -> Array:
     """Which points lie on the edge of an image of this size, or beyond it."""
-    return ((points < 0.5) | (points > np.subtract(size, 1.5))).any(axis=1)
+    return np.minimum(points, np.subtract(size, 1) - points).min(axis=1) < 0.5
 
 
 class RingMatcher:

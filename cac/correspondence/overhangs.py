@@ -45,6 +45,7 @@ def overhangs(guide: Guide, matched: list[Points], real: Mask) -> tuple[Floats, 
         share = sure * np.interp(np.maximum(depths[side], -depths[1 - side]), _DEPTH, (0, 1))
         # A single point that held would draw out a spike.
         share = np.max([np.roll(share, step) for step in _AROUND], axis=0)
-        ties = ties.joined(Pairs(*(outlines[side], carried[side])[::way], share * real[::_SPARSE]))
+        edge = Pairs(outlines[side], carried[side], share * real[::_SPARSE])
+        ties = ties.joined(edge.reversed() if side else edge)
         yielding.append(np.repeat(share, _SPARSE)[:count])
     return np.column_stack(yielding), ties

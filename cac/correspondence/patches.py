@@ -85,7 +85,8 @@ def _picture(
 ) -> _Picture:
     """With so many pixels along each patch."""
     wider = carry(np.pad(grid, 1, "reflect", reflect_type="odd"))
-    cells = (np.indices(np.multiply(grid.shape, pixels), np.float32)[::-1] + 0.5) / pixels
+    rows, columns = grid.shape
+    cells = (np.indices((rows * pixels, columns * pixels), np.float32)[::-1] + 0.5) / pixels
     places = read_at(as_real(wider).transpose(2, 0, 1), cells + 0.5)
     return _Picture(*picture_at(source, places), wider[1:-1, 1:-1])
 

@@ -48,7 +48,7 @@ def picture_at(
 def _glance(source: Segmentation, side: int) -> Floats:
     """(2, H, W) places over the object's box."""
     grid = Grid.over(bounding_box(source.mask), side)
-    return grid.to_image(np.indices(grid.size).T).transpose(2, 0, 1)
+    return grid.to_image(np.indices(grid.size, float).T).transpose(2, 0, 1)
 
 
 def is_copy(a: Segmentation, b: Segmentation, poses: tuple[Pose, Pose]) -> bool:

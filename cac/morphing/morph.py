@@ -95,7 +95,7 @@ class Morph:
 
     def resized(self, size: Size | int) -> Self:
         """The same morph on a canvas of another size, without matching again."""
-        settings = self.settings.given() | {"size": size}
+        settings: dict[str, Any] = self.settings.given() | {"size": size}
         if self.artwork:
             other = type(self)(self.a, self.b, **settings)
             other.artwork = self.artwork

@@ -149,9 +149,8 @@ def _pulled_onto_both(
             (pinned, pulls.pins, _PIN_SPRING),
         ):
             # Points that coincide halfway share a vertex, which goes to their mean.
-            targets[vertices] = np.einsum(
-                "ij,j", same := vertices[:, None] == vertices, points[side]
-            ) / same.sum(axis=1)
+            targets[vertices] = 0
+            np.add.at(targets, vertices, points[side] / np.bincount(vertices)[vertices])
             springs[vertices] = spring
         springs[:4] = _OUTLINE_SPRING
         weights = _weights(layout.triangles, material, closes=only == 2 - side)

@@ -113,7 +113,7 @@ class Warp:
         first, second = (
             Pose(complex(*place.to_canvas(as_real(np.array(centre)) * flip)), place.scale * axis)
             for (centre, axis), place, flip in zip(
-                self.poses, self.places, (1, self._flip), strict=True
+                self.poses, self.places, ((1, 1), self._flip), strict=True
             )
         )
         return first, second
@@ -165,14 +165,27 @@ def build_warp(
     size: Size,
 ) -> Warp:
     """The warp that follows `correspondence`, with the images placed so on a canvas of `size`."""
-    traits = correspondence.likeness, correspondence.runs_on, correspondence.mirrored
+    likeness, runs_on, mirrored = (
+        correspondence.likeness,
+        correspondence.runs_on,
+        correspondence.mirrored,
+    )
     if correspondence.mirrored:
         correspondence = correspondence.reflected(1)
     poses = _poses(correspondence)
     mesh, outlined = build_mesh(correspondence, poses)
     _warn_of_missed_pins(mesh, poses, correspondence.pins)
-    shapes = ShapePath(mesh), ShapePath(outlined)
-    return Warp(*shapes, poses, correspondence.rotation, (place_a, place_b), size, *traits)
+    return Warp(
+        ShapePath(mesh),
+        ShapePath(outlined),
+        poses,
+        correspondence.rotation,
+        (place_a, place_b),
+        size,
+        likeness,
+        runs_on,
+        mirrored,
+    )
 
 
 def _poses(match: Correspondence) -> tuple[Pose, Pose]:

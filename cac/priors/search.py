@@ -84,54 +84,35 @@ def _states(
     return states.reshape(-1, states.shape[-1])
 
 
-def _heats(
-    model: ShapeModel,
-    states: Floats,
-    freedom: Freedom,
-    samples: Floats,
-    outline: MaskOutline,
-    cell: float,
-) -> Floats:
-    """The states after a few steps with the mean alone, best first."""
-    few = np.ascontiguousarray(samples[::2])
-    costs, _ = improve(model, states, freedom, few, outline, cell * np.array([9, 6, 5]), 0)
-    return states[np.argsort(costs, kind="stable")]
+class _Race:
+    """Starting states compete to fit one outline."""
 
+    def __init__(self, outline: MaskOutline, cell: float | None = None) -> None:
+        self._outline, self._samples = outline, outline.samples(64)
+        self.points = self._samples[:, :2]
+        self._cell = cell or outline.diameter / (0.85 * GRID)
 
-def _final(
-    model: ShapeModel,
-    states: Floats,
-    freedom: Freedom,
-    samples: Floats,
-    outline: MaskOutline,
-    cell: float,
-    order: int,
-) -> Projection:
-    reaches = cell * np.array([8, 6, 4, 3])
-    costs, shares = improve(model, states, freedom, samples, outline, reaches, order)
-    best = costs.argmin()
-    return Projection(model, states[best], freedom, costs[best], *shares[best])
+    def heats(self, model: ShapeModel, states: Floats, freedom: Freedom) -> Floats:
+        """The states after a few steps with the mean alone, best first."""
+        few, reaches = np.ascontiguousarray(self._samples[::2]), self._cell * np.array([9, 6, 5])
+        costs, _ = improve(model, states, freedom, few, self._outline, reaches, 0)
+        return states[np.argsort(costs, kind="stable")]
 
+    def final(self, model: ShapeModel, states: Floats, freedom: Freedom, order: int) -> Projection:
+        """The best of the states, after more steps with so many modes."""
+        outline, reaches = self._outline, self._cell * np.array([8, 6, 4, 3])
+        costs, shares = improve(model, states, freedom, self._samples, outline, reaches, order)
+        best = costs.argmin()
+        return Projection(model, states[best], freedom, costs[best], *shares[best])
 
-def _race(
-    model: ShapeModel,
-    states: Floats,
-    freedom: Freedom,
-    samples: Floats,
-    outline: MaskOutline,
-    cell: float,
-) -> Projection:
-    states = _heats(model, states, freedom, samples, outline, cell)[:_FINALISTS]
-    if model.order:
-        # From the mean, the edge of an occluder can pass for the object's. Start beyond it too.
-        states = np.vstack([states, states[0], states[0]])
-        states[-2:, FIRST_MODE] = -1.5, 1.5
-    return _final(model, states, freedom, samples, outline, cell, _FIRST_MODES)
-
-
-def _cell(outline: MaskOutline) -> float:
-    """About how many pixels a cell of a model will span."""
-    return outline.diameter / (0.85 * GRID)
+    def winner(self, model: ShapeModel, states: Floats, freedom: Freedom) -> Projection:
+        """The heats, and then the final of the best few."""
+        states = self.heats(model, states, freedom)[:_FINALISTS]
+        if model.order:
+            # From the mean, the edge of an occluder can pass for the object's. Start beyond it too.
+            states = np.vstack([states, states[0], states[0]])
+            states[-2:, FIRST_MODE] = -1.5, 1.5
+        return self.final(model, states, freedom, _FIRST_MODES)
 
 
 def _free_starts(
@@ -148,8 +129,8 @@ def search(
     models: Sequence[ShapeModel], outline: MaskOutline, size: Size, settings: RecogniseSettings
 ) -> list[Projection]:
     """Each model's best pose on `outline`, which lies in an image of this size."""
-    samples, cell = outline.samples(64), _cell(outline)
-    points, free = samples[:, :2], Freedom(max_angle=math.radians(settings.max_rotation))
+    race = _Race(outline)
+    points, free = race.points, Freedom(max_angle=math.radians(settings.max_rotation))
 
     def as_framed(model: ShapeModel) -> Projection | None:
         """An image framed as the training masks were probably shows the object at their size."""
@@ -157,7 +138,7 @@ def search(
         if pose is None:
             return None
         states = _starts(model, points, np.zeros(1), 1.0, math.exp(pose[LOG_SCALE]))
-        return _race(model, states, Freedom(resizes=False), samples, outline, cell)
+        return race.winner(model, states, Freedom(resizes=False))
 
     framed = [as_framed(model) for model in models]
     best = min(filter(None, framed), key=_COST, default=None)
@@ -170,7 +151,7 @@ def search(
             states = rival.state[None].copy()  # a cropped or padded image changes only the size
         else:
             states = _free_starts(model, outline, points, settings)
-        found = _race(model, states, free, samples, outline, cell)
+        found = race.winner(model, states, free)
         return rival if rival and rival.cost <= found.cost else found
 
     return list(map(best_pose, models, framed))
@@ -180,18 +161,17 @@ def search_widely(
     models: Sequence[ShapeModel], outline: MaskOutline, settings: RecogniseSettings
 ) -> list[Projection]:
     """As `search`, but slower: it trusts no frame, and starts from the exemplars as well."""
-    samples, cell = outline.samples(64), _cell(outline)
-    free = Freedom(max_angle=math.radians(settings.max_rotation))
+    race, free = _Race(outline), Freedom(max_angle=math.radians(settings.max_rotation))
 
     def best_pose(model: ShapeModel) -> Projection:
         finalists = []
         stand_ins = zip([(), *model.exemplars], [model, *model.exemplar_models], strict=True)
         for weights, shape in stand_ins:
-            starts = _free_starts(shape, outline, samples[:, :2], settings)
-            poses = _heats(shape, starts, free, samples, outline, cell)
+            starts = _free_starts(shape, outline, race.points, settings)
+            poses = race.heats(shape, starts, free)
             poses = poses[: _FINALISTS // 2 if weights else _WIDE_FINALISTS, :FIRST_MODE]
             finalists += [np.append(pose, weights or np.zeros(model.order)) for pose in poses]
-        return _final(model, np.array(finalists), free, samples, outline, cell, model.order)
+        return race.final(model, np.array(finalists), free, model.order)
 
     return list(map(best_pose, models))
 
@@ -206,4 +186,4 @@ def at_rest(model: ShapeModel, frame: Frame, outline: MaskOutline) -> Projection
         )
     states = np.append(pose, np.zeros(model.order))[None]
     fixed = Freedom(moves=False, resizes=False)
-    return _race(model, states, fixed, outline.samples(64), outline, math.exp(pose[LOG_SCALE]))
+    return _Race(outline, math.exp(pose[LOG_SCALE])).winner(model, states, fixed)

@@ -135,7 +135,7 @@ class Specimens:
         A folder with no images to compare stands for its subfolders.
         """
         loose, config = list_images(folder), folder_config(folder, settings)
-        shared = {"objects": "plain"} | config.given()
+        shared: dict[str, Any] = {"objects": "plain"} | config.given()
         del shared["images"]
         groups = _group_folders(folder)
         if not groups or len(loose) > (len(groups) > 1):
@@ -194,14 +194,14 @@ class Specimens:
     @cached_property
     def _scales(self) -> dict[str, tuple[float, str]]:
         """Pixels to a millimetre, and what says so."""
-        scales, table = {}, self.table
+        scales: dict[str, tuple[float, str]] = {}
         for photo in self.photos:
             if given := self.config.pixels_per_mm:
                 scales |= dict.fromkeys(photo.names, (given, "the setting pixels_per_mm"))
             elif stored := stored_scale(photo.path):
                 source = f"the files' resolution of {stored * MM_AN_INCH:.0f} dpi"
                 scales |= dict.fromkeys(photo.names, (stored, source))
-        if table:
+        if table := self.table:
             source = f"the column '{table.scale_column}' of {table.path.name}"
             scales |= {name: (scale, source) for name, scale in table.scales.items()}
         return scales

@@ -33,6 +33,8 @@ def fourier_coefficients(outlines: Sequence[Outline], modes: ShapeModes, harmoni
     """
     if _starts_at_an_end(modes.mean):
         own = zip(outlines, modes.image_points[:, 0], modes.flipped, strict=True)
-        return np.array([_normalised(each.points, *rest, harmonics) for each, *rest in own])
+        return np.array(
+            [_normalised(each.points, first, flip, harmonics) for each, first, flip in own]
+        )
     aligned = modes.points * np.sqrt(len(modes.mean))
     return np.array([elliptic_fourier_descriptors(mirrored(each), harmonics) for each in aligned])

@@ -27,6 +27,7 @@ _SHAPE_NOISE, _LOOKS_NOISE = 3e-4, 0.02  # squared differences that tell nothing
 _FOR_LYING = 1.25
 # How well directions agree if the specimens were strewn and then made to agree, and if laid out.
 _STREWN, _LAID_OUT = 0.7, 0.82
+_ODD, _FAR = 2.5, 0.02  # squared differences from the mean shape: over the median, and outright
 _WITNESSES = 12  # settled specimens whose looks are consulted
 _STATIONS, _INWARD, _PATCHES, _SIDE = 32, 0.2, 192, 400
 _LAYER = 3  # an early one sees the run of veins and scales; later ones see only a leaf
@@ -125,7 +126,7 @@ def _settled(
         for index, lying in enumerate(_lying(directions, chosen)):
             for cue in cues:
                 cue.count(index, chosen[index], -1)
-            scores = sum((cue.scores(index) for cue in cues), lying)
+            scores = lying + sum(cue.scores(index) for cue in cues)
             chosen[index], total = scores.argmax(), total + scores.max()
             if len(scores) > 1:
                 leads[index] = scores.max() - np.sort(scores)[-2]
@@ -181,6 +182,6 @@ def choose_ways(
     )
     # A fragment, or one of another kind, has no ends that answer to the others'.
     squares = np.square([shapes[i][way] - mean.ravel() for i, way in enumerate(chosen)]).sum(axis=1)
-    is_odd = squares > _OUT_OF_THE_RUNNING * (np.median(squares) + _SHAPE_NOISE)
+    is_odd = squares > max(_ODD * np.median(squares), _FAR)
     ambiguous[open_ones] |= is_odd[open_ones]
     return [own[way] for own, way in zip(ways, chosen, strict=True)], ambiguous

@@ -147,3 +147,5 @@ def test_real_leaves_have_imagejs_areas_and_point_1_at_one_end(data, tmp_path):
     firsts = (row for row in rows_of(tmp_path / "points.csv") if row["point"] == "1")
     above = {float(r["image_y"]) < 600 for r in firsts if not r["name"].startswith("A123-02")}
     assert len(above) == 1
+    flagged = [name for name, row in rows.items() if row["ambiguous"] == "1"]
+    assert flagged == ["A123-02-1", "A123-02-2"]  # the halves of a cut leaf

@@ -163,7 +163,7 @@ def groups_figure(comparison: Comparison, groups: Groups) -> Figure:
     count, columns, cell = min(len(groups.names), _MOST_GROUPS), 4, 2.2
     means, overall = groups.means[:count], comparison.modes.mean
     large, top = _fit(means, 5.4), 0.6
-    height = np.ptp(large[..., 1]) + 0.4
+    height = float(np.ptp(large[..., 1])) + 0.4
     figure = new_figure(columns * cell, top + height + 0.4 + -(-count // columns) * (cell + 0.3))
     sheet = page(figure, "The mean shape of each group")
     apart = np.linalg.norm(means - overall, axis=(1, 2)).max()

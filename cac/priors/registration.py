@@ -40,7 +40,7 @@ def _read(
         ma, mb = field[row, column, mode + 1], field[row, column + 1, mode + 1]
         mc, md = field[row + 1, column, mode + 1], field[row + 1, column + 1, mode + 1]
         a, b, c, d = a + weight * ma, b + weight * mb, c + weight * mc, d + weight * md
-        values[mode] = bilinear(ma, mb, mc, md, across, along)
+        values[mode] = bilinear(ma, mb, mc, md, across, along)  # type: ignore[arg-type]
     value = bilinear(a, b, c, d, right, down)
     if beyond_u != 0.0 or beyond_v != 0.0:
         value -= math.sqrt(beyond_u * beyond_u + beyond_v * beyond_v)

@@ -44,10 +44,10 @@ def contact_sheet(tiles: Sequence[Tile]) -> Pixels:
     cells = [tile.cell or next(free) for tile in tiles]
     width, height = np.max([size_of(tile.picture) for tile in tiles], axis=0).tolist()
     pitch = np.array([width + _GAP, height + _CAPTION + _GAP])
-    size = np.ceil((np.array(cells).max(axis=0) + 1) * pitch + _GAP).astype(int)
+    size = np.ceil(np.add(cells, 1).max(axis=0) * pitch + _GAP).astype(int)
     sheet, font = Image.new("RGB", tuple(size.tolist()), "white"), ImageFont.load_default(13)
     for tile, cell in zip(tiles, cells, strict=True):
-        x, y = (cell * pitch + _GAP).astype(int).tolist()
+        x, y = (np.multiply(cell, pitch) + _GAP).astype(int).tolist()
         sheet.paste(Image.fromarray(tile.picture), (x, y))
         caption = Image.new("RGB", (width, _CAPTION), "white")
         ImageDraw.Draw(caption).text((0, 1), tile.caption, "black", font)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from cac.arrays import Array, Pixels
-from cac.imaging.morphology import erode
+from cac.imaging.morphology import dilate, erode
 
 _DEEPEST_SENSOR = 2**14  # data that reaches this is taken to use all of its 16 bits
 _HOT = 1e-3  # the share of the pixels that may be faults of the sensor
+_STUCK = 0.03  # and the share that may be stuck at one value, in clusters or columns
+_GAP = 4  # how many times as far from zero as all the data such a value is
 _DIM = 1 / 16  # floats that stay below this are not shares of white
 _OVERSHOOT = 0.25  # how far below zero resampling and noise may reach, as a share of white
 
@@ -14,7 +16,21 @@ _OVERSHOOT = 0.25  # how far below zero resampling and noise may reach, as a sha
 def _peak(plane: Array) -> float:
     """The highest value, but for specks and lines that stand far above all the rest."""
     usual = max(float(np.quantile(plane, 1 - _HOT, method="lower")), float(erode(plane).max()))
-    return float(plane.max(where=plane <= usual + abs(usual), initial=plane.min()))
+    return float(plane.max(where=plane <= np.float64(usual + abs(usual)), initial=plane.min()))
+
+
+def _clear_fill(finite: Array, fill: float) -> None:
+    """Zero a value that marks faults or missing data, far from a picture that the others show."""
+    filled = (finite == fill).any(axis=2)
+    if fill > 0 and filled.mean() > _STUCK:
+        return
+    rest = np.abs(finite).max(axis=2)
+    if filled.all() or abs(fill) / _GAP < rest[~filled].max():
+        return
+    # Noise has no areas that are all light or all dark, so one flat object on it is no fault.
+    light, dark = erode(np.where(filled, 0, rest)).max(), dilate(rest).min()
+    if light / 2 > dark:
+        finite[filled] = 0
 
 
 def used_range(samples: Array, bits: int) -> tuple[float, float]:
@@ -25,12 +41,14 @@ def used_range(samples: Array, bits: int) -> tuple[float, float]:
     whole, full = samples.dtype.kind != "f", 2.0**bits - 1
     if samples.dtype.kind == "u" and bits <= 16:
         sample = samples[::8, ::8]
-        if bits < 16 or np.mean(sample >= _DEEPEST_SENSOR) > 10 * _HOT:
+        if bits < 16 or np.mean(sample >= _DEEPEST_SENSOR) > 2 * _STUCK:
             return 0, full
         if samples.any() and not (samples % 257).any():  # widened from eight bits
             return 0, full
     with np.errstate(over="ignore"):
         finite = np.nan_to_num(samples.astype(np.float32), copy=False, posinf=0, neginf=0)
+    for extreme in (finite.max(), finite.min()):
+        _clear_fill(finite, extreme)
     black, peak = min(0, -_peak(-finite.min(axis=2))), _peak(finite.max(axis=2))
     if -black > _OVERSHOOT * peak and peak > black:
         return black, peak

@@ -4,8 +4,10 @@ import numpy as np
 
 from cac.arrays import Mask, Pixels
 from cac.errors import NoObjectError
-from cac.imaging.masks import NOISE, flat_share, inside_frame, mask_object
+from cac.imaging.mask_frames import inside_frame
+from cac.imaging.masks import mask_object
 from cac.imaging.morphology import dilate, rim_of
+from cac.imaging.tones import NOISE, flat_share
 
 # The share of the object that may be neither tone nor part of a soft edge.
 _STRAY = 0.01
@@ -50,5 +52,5 @@ def silhouette_mask(image: Pixels) -> Mask | None:
     if np.ptp(np.moveaxis(coarse, 2, 0).copy(), axis=0).max() > 255 * NOISE:
         return None
     grey = np.ascontiguousarray(channels[..., channels.shape[2] // 2])
-    inner = grey[inside_frame(grey[..., None])]
+    inner = grey[inside_frame(grey[..., None]).window]
     return mask_object(grey[..., None]) if _is_two_tones(inner) or _is_labels(inner) else None

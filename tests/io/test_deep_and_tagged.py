@@ -66,6 +66,28 @@ def test_a_hot_pixel_changes_no_other(kind, white, fault):
     assert np.abs(read_image(tiff(samples))[6:, :, 0] - 255 * RAMP[6:]).max() <= 1
 
 
+@pytest.mark.parametrize(
+    ("kind", "white", "fill", "place"),
+    [
+        (np.uint16, 4095, 65535, np.s_[4:8, 4:8]),
+        (np.uint16, 1023, 65535, np.s_[:, 30]),
+        (np.int16, 4095, -32768, np.s_[:15]),
+        (np.float32, 1, -9999, np.s_[:15]),
+        (np.float32, 1, np.finfo(np.float32).min, np.s_[:15]),
+    ],
+)
+def test_stuck_clusters_and_missing_data_change_no_other_pixel(kind, white, fill, place):
+    samples = (RAMP * white).astype(kind)
+    samples[place] = fill
+    assert np.abs(read_image(tiff(samples))[..., 0] - 255 * RAMP)[samples != fill].max() <= 1
+
+
+def test_a_small_white_object_on_dark_noise_is_no_fault():
+    samples = np.random.default_rng(0).integers(200, 600, RAMP.shape, np.uint16)
+    samples[10:16, 10:16] = 65535
+    assert shows(tiff(samples), samples / 65535)
+
+
 def test_the_layouts_of_tiff():
     grey, colours = np.uint16(RAMP * 65535), np.uint16(COLOURS * 65535)
     planes = np.moveaxis(colours, 2, 0)

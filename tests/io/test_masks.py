@@ -12,6 +12,7 @@ from cac.io.images import read_image, read_mask
 Y, X = np.mgrid[:200, :240]
 DISC = np.hypot(X - 110, Y - 95) < 60
 OUTSIDE = np.minimum.reduce([X, Y, 239 - X, 199 - Y])
+STAR = np.hypot(X - 120, Y - 100) < 42 + 12 * np.cos(5 * np.arctan2(Y - 100, X - 120))
 SHAPES = {
     "disc": DISC,
     "small": np.hypot(X - 60, Y - 50) < 9,
@@ -22,6 +23,11 @@ SHAPES = {
     "bust": (np.hypot(X - 120, Y - 80) < 55) | (120 + abs(X - 120) // 3 < Y),
     "a tight T": (Y < 9) | (abs(X - 120) < 5),
     "nearly full": OUTSIDE > 2,
+    "a padded H": (OUTSIDE > 2) & ((abs(X - 120) > 60) | (abs(Y - 100) < 20)),
+    "a padded E": (OUTSIDE > 0) & ((X < 50) | (Y % 80 < 40)),
+    "a square ring": (OUTSIDE > 19) & (OUTSIDE < 50),
+    "a washer": (OUTSIDE > 35) & (np.hypot(X - 120, Y - 100) > 30),
+    "a pinhole": (OUTSIDE > 35) & (abs(X - 120) + abs(Y - 100) > 8),
 }
 FRAMES = {
     "hairline": OUTSIDE < 1,
@@ -59,11 +65,48 @@ def test_an_object_may_touch_the_edge(tmp_path, name, on_white):
 @pytest.mark.parametrize("shape", ["disc", "small", "ring", "at the foot"])
 @pytest.mark.parametrize("frame", FRAMES)
 def test_a_frame_or_a_scanners_edge_is_no_object(tmp_path, frame, shape, tones, suffix):
+    if (frame, shape) == ("thick", "small"):
+        shape = "disc"  # a small one could be a hole, and is refused
     if suffix == "jpg" and tones[1] == 1:
         tones = (0, 200, 255)
     levels = np.uint8(tones)[np.where(FRAMES[frame], 2, SHAPES[shape])]
     for found in both_ways(saved(tmp_path, levels, f"mask.{suffix}", quality=90)):
         assert overlap(found, SHAPES[shape] & ~FRAMES[frame]) > 0.95
+
+
+@pytest.mark.parametrize("on_white", [False, True])
+@pytest.mark.parametrize(
+    "frame",
+    [
+        OUTSIDE < 20,
+        abs(Y - 100) > 65,
+        (X > 185) | (Y > 165),
+        (X < 30 + Y // 50) | (OUTSIDE < 2),
+        OUTSIDE == 3,
+        (OUTSIDE == 0) | (OUTSIDE == 3),
+    ],
+    ids=["wide", "bars", "a small page", "a wide edge aslant", "set in", "double"],
+)
+def test_a_frame_may_be_wide_or_set_in(tmp_path, frame, on_white):
+    for found in both_ways(saved(tmp_path, (STAR | frame) ^ on_white)):
+        assert np.array_equal(found, STAR)
+
+
+@pytest.mark.parametrize("on_white", [False, True])
+def test_an_object_may_hide_one_line_of_its_frame(tmp_path, on_white):
+    dome = np.hypot(X - 120, Y - 199) < 112
+    for found in both_ways(saved(tmp_path, (dome | (OUTSIDE < 1)) ^ on_white)):
+        assert overlap(found, dome) > 0.97
+
+
+def test_a_scanners_shadow_is_no_object(tmp_path):
+    for found in both_ways(saved(tmp_path, np.uint8(~STAR * np.minimum(255, 32 * X)))):
+        assert np.array_equal(found, STAR)
+
+
+def test_a_class_inside_a_rectangle_is_not_framed(tmp_path):
+    for found in both_ways(saved(tmp_path, np.uint8(OUTSIDE > 19) + STAR)):
+        assert np.array_equal(found, OUTSIDE > 19)
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16, np.int32, np.float32])
@@ -105,13 +148,27 @@ def test_a_soft_edge_is_cut_halfway(tmp_path, blur, on_white):
     assert np.array_equal(read_mask(saved(tmp_path, soft)), (soft > 127) ^ on_white)
 
 
-@pytest.mark.parametrize("halves", [X < 120, Y < 90])
-def test_an_ambiguous_mask_says_so_and_its_remedy_works(tmp_path, halves):
-    path = saved(tmp_path, halves)
+AMBIGUOUS = {
+    "halves": X < 120,
+    "sky and ground": Y < 90,
+    "a tight L": (X < 40) | (Y > 160),
+    "a tight E": (X < 50) | (Y % 80 < 40),
+    "a tight H": (abs(X - 120) > 60) | (abs(Y - 100) < 20),
+    "a tight dark H": (abs(X - 120) < 60) & (abs(Y - 100) > 20),
+    "a nearly full plate with a hole": (OUTSIDE > 8) & ~SHAPES["small"],
+    "a nearly full square ring": (OUTSIDE > 4) & (OUTSIDE < 25),
+    "a disc in a wide frame": DISC | (OUTSIDE < 20),
+    "a stencil": (OUTSIDE > 35) & ~STAR,
+    "a framed corner": (np.hypot(X, Y) < 190) | (OUTSIDE < 1),
+}
+
+
+@pytest.mark.parametrize("name", AMBIGUOUS)
+def test_an_ambiguous_mask_says_so_and_its_remedy_works(tmp_path, name):
+    mask = AMBIGUOUS[name]
+    path = saved(tmp_path, mask)
     with pytest.raises(CacError, match=r"mask.png: .*ambiguous.*transparent"):
         read_mask(path)
     with pytest.raises(CacError, match="ambiguous"):
         silhouette_mask(read_image(path))
-    assert np.array_equal(
-        read_mask(saved(tmp_path, halves[..., None] * np.uint8([0, 255]))), halves
-    )
+    assert np.array_equal(read_mask(saved(tmp_path, mask[..., None] * np.uint8([0, 255]))), mask)

@@ -1,6 +1,6 @@
 """How many pairs of icons and letters morph cleanly, and the size of their SVG and Lottie.
 
-Folders of SVG icons may be given as arguments; a sample of each is measured too.
+Given folders of SVG icons as arguments, it measures a sample of each instead.
 """
 
 import sys
@@ -18,13 +18,19 @@ from scipy import ndimage
 
 import cac
 from benchmarks.datasets import DATA
+from cac.geometry.regions import distance_to
 
-SIDE, MARGIN, FRAMES, SAMPLE = 256, 32, 21, 61
+SIDE, MARGIN, FRAMES, SAMPLE = 256, 32, 21, 51
 
 
 def icon(path):
     drawn = cac.read_image(path, size=SIDE - 2 * MARGIN)
     return np.pad(drawn, [(MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)])
+
+
+def icon_set(kind):
+    paths = (DATA / "icons" / kind).glob("*.svg")
+    return {p.stem: icon(p) for p in sorted(paths, key=lambda p: int(p.stem.split("-")[0]))}
 
 
 @cache
@@ -40,9 +46,7 @@ def faults(morph, is_line):
     alphas = np.array([morph.frame(t)[..., 3] for t in np.linspace(0, 1, FRAMES)]) / 255
     ink, steps = alphas.sum(axis=(1, 2)), np.abs(np.diff(alphas, axis=0)).sum(axis=(1, 2))
     ghosts = ndimage.grey_opening(np.abs(alphas - 0.5) < 0.4, (1, 4, 4)).sum(axis=(1, 2))
-    depths = [
-        ndimage.distance_transform_edt(alpha > 0.5).max() if is_line else 1 for alpha in alphas
-    ]
+    depths = [distance_to(alpha <= 0.5).max() if is_line else 1 for alpha in alphas]
     found = {
         "half-transparent": (ghosts / ink).max() > 0.005,
         "loses ink": ink.min() < 0.8 * min(ink[0], ink[-1]),
@@ -74,16 +78,13 @@ def report(title, pictures, is_line):
 
 
 def main(folders=()):
-    for kind in "line", "solid":
-        paths = sorted(
-            (DATA / "icons" / kind).glob("*.svg"), key=lambda p: int(p.stem.split("-")[0])
-        )
-        report(f"{kind} icons", {path.stem: icon(path) for path in paths}, kind == "line")
-    for font in "DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif":
+    for kind in () if folders else ("line", "solid"):
+        report(f"{kind} icons", icon_set(kind), kind == "line")
+    for font in () if folders else ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif"):
         report(font, {name: letter(name, font) for name in ascii_uppercase}, False)
     for folder in folders:
         paths = sorted(Path(folder).glob("*-fill.svg")) or sorted(Path(folder).glob("*.svg"))
-        paths = np.random.default_rng(2026).choice(paths, SAMPLE, replace=False)
+        paths = np.random.default_rng(7).choice(paths, SAMPLE, replace=False)
         report(folder, {path.stem: icon(path) for path in paths}, "-fill" not in paths[0].name)
 
 

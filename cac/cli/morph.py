@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o",
         "--output",
         metavar="FILE_OR_FOLDER",
-        help="a .mp4, .webm, .mov, .gif, .webp, .apng or .svg animation, a .png or .jpg still, "
-        "or a folder for numbered PNGs [A--B.mp4]",
+        help="a .mp4, .webm, .mov, .gif, .webp, .apng, .svg or Lottie .json animation, a .png or "
+        ".jpg still, or a folder for numbered PNGs [A--B.mp4]",
     )
     add_force(parser)
     add_settings(parser, *_GROUPS)
@@ -65,5 +65,6 @@ def run(arguments: argparse.Namespace) -> int:
     folder, earlier = (output, earlier_steps(output, stem)) if steps else (output.parent, ())
     with closing(ProgressBar("frames")) as progress, guard.writing(folder, photos, earlier) as new:
         morph.save(new if steps else new / output.name, name=stem, progress=progress, **saving)
-    print(f"The morph is in {output.absolute()}")
+    weight = "" if steps else f" ({output.stat().st_size / 1000:,.0f} KB)"
+    print(f"The morph is in {output.absolute()}{weight}")
     return 0

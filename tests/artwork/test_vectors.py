@@ -24,7 +24,9 @@ from tests.artwork.pictures import BADGE, CART, DISC, HOUSE, PAUSE, PLAY, TARGET
 from tests.outputs.samples import drawn_object
 from tests.outputs.test_browser import browser, page  # noqa: F401
 
-LOTTIE_WEB = Path(os.environ.get("LOTTIE_WEB", "node_modules/lottie-web"))
+LOTTIE_WEB = Path(
+    os.environ.get("LOTTIE_WEB", Path(__file__).parents[2] / ".tools/node_modules/lottie-web")
+)
 TIMING = {"frames": 12, "fps": 10, "hold": 0.3, "there_and_back": True, "easing": "ease-in-out"}
 MORPHS = {
     "strokes": lambda: morph(line(HOUSE), line(CART).replace("#000", "#c21")),
@@ -41,7 +43,9 @@ def player(page, path):  # noqa: F811
         seek = "frame => document.querySelector('svg').setCurrentTime(frame / 10)"
     else:
         if not LOTTIE_WEB.is_dir():
-            pytest.skip("run 'npm install lottie-web', or set LOTTIE_WEB to its folder")
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(
+                "install lottie-web as .ci/run does"
+            )
         page.set_content('<body style="margin:0"><div style="width:192px;height:192px"></div>')
         page.add_script_tag(path=LOTTIE_WEB / "build/player/lottie.min.js")
         page.evaluate(

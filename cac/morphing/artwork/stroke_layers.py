@@ -102,7 +102,8 @@ def stroke_layers(a: Drawing, b: Drawing, axes: Sequence[complex]) -> list[Layer
         for own in (a, b)
     ]
     layers, centres = [], []
-    for stroke in match_strokes(a.lines, b.lines, axes, is_round):
+    scales = np.array([s.size * s.inks.cell.real / max(s.inks.image_size) for s in sheets])
+    for stroke in match_strokes(a.lines, b.lines, axes, is_round, scales):
         lines = [stroke.points] if is_round else ribbon(stroke, letterings)
         widths = 2 * np.array(stroke.radii) if is_round else None
         for centre, *own in mirror_images([stroke.points, *lines], axes):

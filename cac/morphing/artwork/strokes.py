@@ -88,11 +88,12 @@ def _loss(run: Run, axes: Sequence[complex]) -> float:
 
 
 def match_strokes(
-    a: Sequence[Line], b: Sequence[Line], axes: Sequence[complex], is_round: bool
+    a: Sequence[Line], b: Sequence[Line], axes: Sequence[complex], is_round: bool, scales: Floats
 ) -> list[MovingStroke]:
     """The strokes of a morph between two drawings, on one side of the `axes` of their symmetry.
 
     Strokes that would run together into a blot on the way are made dearer, and chosen again.
+    `scales` are the drawings' sizes on the canvas.
     """
     links = links_of(a, axes), links_of(b, axes)
     runs = runs_of(links[0]), runs_of(links[1])
@@ -126,12 +127,12 @@ def match_strokes(
 
     costs, partition = _costs(*runs, axes), Partition((uses[0], uses[1]))
     raised, tried = costs.copy(), []
-    for attempt in range(max(2, min(_TRIES, 400 // sum(map(len, links))))):
+    for attempt in range(max(2, min(_TRIES, 500 // sum(map(len, links))))):
         pairs = partition.cheapest(raised)
         strokes = strokes_of(pairs, np.zeros(len(pairs)))
-        if not is_round or (not (blots := _blots(strokes, axes)).any() and not tried):
+        if not is_round or (not (blots := _blots(strokes, axes, scales)).any() and not tried):
             return strokes
-        blots = _blots(strokes := strokes_of(pairs, blots), axes)
+        blots = _blots(strokes := strokes_of(pairs, blots), axes, scales)
         cost = sum(costs[pair] for pair in pairs)
         tried.append((cost + min(_BLOT * blots.max(), 0.7 + 0.4 * cost + blots.max() / 2), strokes))
         if not blots.any():
@@ -157,15 +158,16 @@ def mirror_images(lines: list[Polyline], axes: Sequence[complex]) -> list[list[P
     return images
 
 
-def _blots(strokes: Sequence[MovingStroke], axes: Sequence[complex]) -> Floats:
+def _blots(strokes: Sequence[MovingStroke], axes: Sequence[complex], scales: Floats) -> Floats:
     """For each stroke, how much thicker than a crossing of two lines the ink about it gets."""
     groups = [mirror_images([stroke.points], axes) for stroke in strokes]
     shape, depths = (int(1.2 * _GRID),) * 2, []
     for t in np.linspace(0, 1, 15):
+        first, second = _GRID * scales / scales.max() * (1 - t, t)
         covers = [
             coverage(
-                [((1 - t) * a + t * b + 0.6 + 0.6j) * _GRID for ((a, b),) in group],
-                2 * _GRID * np.interp(t, (0, 1), stroke.radii),
+                [first * a + second * b + _GRID * (0.6 + 0.6j) for ((a, b),) in group],
+                2 * (first * stroke.radii[0] + second * stroke.radii[1]),
                 shape,
             )
             > 0.5

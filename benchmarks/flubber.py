@@ -26,12 +26,13 @@ function morphs(a, b) {
   if (a.length > b.length) return morphs(b, a).map((morph) => (t) => morph(1 - t));
   if (!a.length) return b.map((ring) => flubber.interpolate(speck(ring), ring));
   if (a.length == b.length) return [flubber.interpolateAll(a, b, one)];
-  const rest = a.slice(1).map((ring, i) => flubber.interpolate(ring, b[i + b.length - a.length + 1]));
-  return [flubber.separate(a[0], b.slice(0, b.length - a.length + 1), one), ...rest];
+  const pieces = b.length - a.length + 1;
+  const rest = a.slice(1).map((ring, i) => flubber.interpolate(ring, b[pieces + i]));
+  return [flubber.separate(a[0], b.slice(0, pieces), one), ...rest];
 }
 const levels = [...Array(frames).keys()].map((frame) => frame / (frames - 1));
 const played = (a, b) => ((all) => levels.map((t) => all.map((m) => m(t))))(morphs(a, b));
-console.log(JSON.stringify(pairs.map(([a, b]) => a.map((rings, depth) => played(rings, b[depth])))));
+console.log(JSON.stringify(pairs.map(([a, b]) => a.map((rings, i) => played(rings, b[i])))));
 """
 
 

@@ -32,8 +32,12 @@ def _eased(curve: Sequence[float] | Floats, times: Floats) -> Floats:
 @lru_cache(maxsize=64)
 def _fitted_easing(times: tuple[float, ...], progress: tuple[float, ...]) -> tuple[float, ...]:
     """Cached, since the many parts of a drawing move at one pace."""
+
+    def misses(curve: Floats) -> Floats:
+        return _eased(curve, np.array(times)) - progress
+
     found = least_squares(
-        lambda curve: _eased(curve, np.array(times)) - progress,
+        misses,
         (1 / 3, 1 / 3, 2 / 3, 2 / 3),
         bounds=(0, 1),
         max_nfev=40,

@@ -50,6 +50,8 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
     `forced` reduces any object to flat colours.
     """
     image, mask = in_colour(source.image), source.mask
+    if image.shape[2] > 4:
+        return None
     stride = max(1, round(np.sqrt(mask.size / _SAMPLES)))
     around = _premultiplied(image[::stride, ::stride][~mask[::stride, ::stride]])
     ground = np.median(around, axis=0) if len(around) else np.zeros(4, np.float32)
@@ -76,7 +78,7 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
         inked = np.stack([_nearest(pixels, palette[1:]) == k for k in range(len(palette) - 1)])
         inked = (inked * (matte / 255)).astype(np.float32)
     cover = inked.sum(axis=0)
-    is_jagged = scale >= 1 and np.count_nonzero(abs(cover - 0.5) < 0.4) < 0.1 * side
+    is_jagged = bool(scale >= 1 and np.count_nonzero(abs(cover - 0.5) < 0.4) < 0.1 * side)
     paper = (matte / np.float32(255) - cover).clip(0, 1)
     has_paper = ground[3] and ndimage.minimum_filter(paper > 0.9, 5).any()
     layers = np.stack([resize(plane, size, Image.Resampling.BICUBIC) for plane in (*inked, paper)])

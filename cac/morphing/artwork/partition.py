@@ -1,5 +1,7 @@
 """Set partitioning: the cheapest pairs of runs that use every link of two drawings once."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
@@ -30,7 +32,7 @@ class Partition:
 
     def _relaxed(self, costs: Floats, pairs: Indices) -> tuple[Floats, Floats]:
         """The best shares of these pairs, if they could be taken in part, and each link's price."""
-        matrix = self._matrix(pairs)
+        matrix: Any = self._matrix(pairs)  # the stubs of linprog lack sparse arrays
         needed = 1.0 * (matrix.sum(axis=1) > 0)
         found = linprog(costs.flat[pairs], A_eq=matrix, b_eq=needed, options={"presolve": False})
         return found.x, found.eqlin.marginals

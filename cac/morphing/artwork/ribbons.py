@@ -3,7 +3,7 @@
 Each side of a stroke is found by looking out from its centre line to the edge of the ink.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -77,31 +77,31 @@ def ribbon(stroke: MovingStroke, drawings: Sequence[Lettering]) -> list[Polyline
     sizes = [length(line) for line in stroke.points]
     if min(sizes) == 0 and (max(sizes) > 0 or min(stroke.radii) == 0):
         side = int(sizes[0] == 0 and (sizes[1] > 0 or stroke.radii[0] == 0))
-        line, to = stroke.points[side], stroke.points[1 - side, 0]
-        edges = _edges(drawings[side], line, stroke.radii[side], False)
-        ring = closed(np.concatenate(edges))
-        # It shortens and keeps its width, down to a line across the end that it is drawn back to.
-        across = np.diff(edges[1 if abs(line[-1] - to) < abs(line[0] - to) else 3][[0, -1]])[0] / 2
-        across *= (
-            (1 if abs(line[-1] - to) < abs(line[0] - to) else -1)
-            * stroke.radii[1 - side]
-            / stroke.radii[side]
-        )
-        places = [
-            np.linspace(*ends, len(edge))
-            for edge, ends in zip(edges, ((-1, -1), (-1, 1), (1, 1), (1, -1)), strict=True)
-        ]
-        return [np.array([ring, closed(to + across * np.concatenate(places))])[[side, 1 - side]]]
+        return [_withdrawing(stroke, drawings[side], side)]
     a, b = (
         _edges(drawing, line, radius, stroke.is_closed)
         for drawing, line, radius in zip(drawings, stroke.points, stroke.radii, strict=True)
     )
     if stroke.is_closed:
         return [aligned(p, q, True) for p, q in zip(a, b, strict=True)]
-    # An end belongs with the last stretch of each side, so that its corners can find each other.
-    halves = [[], []]
-    for edges, own in zip((a, b), halves, strict=True):
-        for before, side, after in (edges[3], *edges[:2]), edges[1:]:
-            start, stop = spaced(before, SPACING), spaced(after, SPACING)
-            own.append(np.concatenate([start[len(start) // 2 :], side, stop[: len(stop) // 2 + 1]]))
-    return [closed(np.hstack([aligned(p, q, False) for p, q in zip(*halves, strict=True)]))]
+    halves = zip(_halves(a), _halves(b), strict=True)
+    return [closed(np.hstack([aligned(p, q, False) for p, q in halves]))]
+
+
+def _halves(edges: Sequence[Polyline]) -> Iterator[Polyline]:
+    """Each side with half of each end, so that corners can find each other."""
+    for before, side, after in (edges[3], *edges[:2]), edges[1:]:
+        start, stop = spaced(before, SPACING), spaced(after, SPACING)
+        yield np.concatenate([start[len(start) // 2 :], side, stop[: len(stop) // 2 + 1]])
+
+
+def _withdrawing(stroke: MovingStroke, drawing: Lettering, side: int) -> Polyline:
+    """A stroke of one side shortens, down to a line across the end that it is drawn back to."""
+    line, to = stroke.points[side], stroke.points[1 - side, 0]
+    edges = _edges(drawing, line, stroke.radii[side], False)
+    end = edges[1] if abs(line[-1] - to) < abs(line[0] - to) else edges[3][::-1]
+    across = (end[-1] - end[0]) / 2 * stroke.radii[1 - side] / stroke.radii[side]
+    spans = (-1, -1), (-1, 1), (1, 1), (1, -1)
+    places = [np.linspace(*span, len(edge)) for edge, span in zip(edges, spans, strict=True)]
+    rings = np.array([np.concatenate(edges), to + across * np.concatenate(places)])
+    return closed(rings[[side, 1 - side]])

@@ -79,7 +79,7 @@ def _has_corners(cover: Floats, radius: float) -> bool:
         z = spaced(ring, 1)[:-1]
         turns = np.angle((np.roll(z, -reach) - z) * (z - np.roll(z, reach)).conj())
         sharp = turns > 2.5 * reach / radius
-        count += np.count_nonzero(sharp & ~np.roll(sharp, 1))
+        count += int(np.count_nonzero(sharp & ~np.roll(sharp, 1)))
     return count >= 2
 
 

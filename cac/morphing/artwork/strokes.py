@@ -126,7 +126,8 @@ def match_strokes(
         return strokes
 
     costs, partition = _costs(*runs, axes), Partition((uses[0], uses[1]))
-    raised, tried = costs.copy(), []
+    raised = costs.copy()
+    tried: list[tuple[float, list[MovingStroke]]] = []
     for attempt in range(max(2, min(_TRIES, 500 // sum(map(len, links))))):
         pairs = partition.cheapest(raised)
         strokes = strokes_of(pairs, np.zeros(len(pairs)))

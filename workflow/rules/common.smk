@@ -27,8 +27,6 @@ DELETING = "--delete-all-output" in sys.argv and not workflow.output_settings.dr
 
 if Runner.of_command:  # Snakemake's own log holds absolute paths
     shutil.rmtree(".snakemake/log", ignore_errors=True)
-if workflow.remote_exec:  # a cluster's group of jobs shares one interpreter too
-    workflow.execution_settings.use_threads = True
 
 
 wildcard_constraints:
@@ -66,7 +64,9 @@ def job_of(stage, wildcards):
         await_pairs()
     job = plan.job(stage, wildcards.get("image") or wildcards.get("pair") or "")
     execution = workflow.execution_settings
-    if execution and not workflow.dryrun and not (workflow.local_exec and execution.use_threads):
+    if workflow.remote_exec:  # a cluster's group of jobs shares one interpreter too
+        execution.use_threads = True
+    elif execution and not (workflow.dryrun or (workflow.local_exec and execution.use_threads)):
         check_passable(job)
     return job
 

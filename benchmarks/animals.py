@@ -54,7 +54,11 @@ def row(pairs: list[tuple[Animal, Animal]], **settings: object) -> list[str]:
         morph = cac.Morph(a.found, b.found, **settings)
         scores.append([joints_met(morph, a, b), halfway(morph)[1], morph.correspondence.mirrored])
     met, folded, turned = np.transpose(scores)
-    return [f"{met.mean():.1%}", f"{folded.mean():.3%}", f"{turned.sum():.0f} of {len(pairs)}"]
+    return [
+        f"{met.mean():.1%}",
+        f"{folded.mean():.3%} / {folded.max():.3%}",
+        f"{turned.sum():.0f} of {len(pairs)}",
+    ]
 
 
 def main() -> None:
@@ -66,7 +70,7 @@ def main() -> None:
         ["the second seen in a mirror", *row([(a, b.in_mirror()) for a, b in pairs])],
         ['`backbone="none"`', *row(pairs, backbone="none")],
     ]
-    header = ["", "Joints met (target 85%)", "Folded (target 0.1%)", "Turned round"]
+    header = ["", "Joints met (target 85%)", "Folded, mean / worst (target 0.1%)", "Turned round"]
     print_table("Camel and cow", header, rows)
 
 

@@ -20,6 +20,7 @@ from cac.correspondence.rings import Pose
 from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stance, Stances
 from cac.errors import CacError
 from cac.segmentation import mirroring
+from cac.segmentation.channels import split_alpha
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 
@@ -43,6 +44,8 @@ class Guide(NamedTuple):
     reaches: tuple[float, float] = (1.0, 1.0)
     """Over how many pixels of each image the pairs are smoothed."""
     stance: Stance | None = None
+    cut_outs: bool = False
+    """Whether both objects are, so that a limb which missed its partner would be half clear."""
 
     def carry(self, points: Array) -> Array:
         """Where points of the first object are expected in the second. It needs a `likeness`."""
@@ -126,7 +129,8 @@ def find_guide(
         likeness = stance.likeness * min(2 * float(freedom.mean()), 1)
     likeness = max(likeness, min(len(landmarks) / _ENOUGH, 1), float(len(pins) >= TEMPLATE))
     kinship = (stance or stances.upright).kinship if stances else 0.0
-    return Guide(rotation, mirrored, kinship, likeness, ties, fixed, reaches, stance)
+    cut_outs = all(split_alpha(side.image, "auto")[1] is not None for side in objects)
+    return Guide(rotation, mirrored, kinship, likeness, ties, fixed, reaches, stance, cut_outs)
 
 
 def _reach(source: Segmentation) -> float:

@@ -149,7 +149,7 @@ class RingMatcher:
         places = samples.searchsorted(stops)
         on_outline = self._lead_through_pins(dense, pinned, places)
         firmness = self._firmness(dense)
-        if not self.matched:
+        if not self.matched and self.guide.likeness:
             yielding, self.ties = overhangs(self.guide, dense, real=firmness[:, 0] > 0)
             firmness = np.minimum(firmness, _YIELDING**yielding)
         scaled = [dense[k] / abs(self.poses[k].axis) for k in range(2)]

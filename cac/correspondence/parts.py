@@ -15,7 +15,7 @@ from cac.segmentation.result import Segmentation
 
 # The best partners are neither one-to-one nor all right. Each round fits a less stiff map to
 # them, and looks for partners again nearer to it: (reach of the fit, slack of the next search).
-_ROUNDS = ((4.0, 4.0), (2.5, 3.0))
+_ROUNDS = ((3.0, 6.0), (1.8, 4.0))
 _REACH = 1.1
 _STRAY = 1.0
 # The second look is at the square that holds most of the first object's rare parts.

@@ -30,8 +30,10 @@ _COSINE, _MUTUAL = (0.26, 0.36), (0.2, 0.28)
 _ANGLES = np.radians(np.arange(-170, 181, 10))
 _TILTS = _ANGLES[abs(_ANGLES) < math.radians(45)]
 _AGREEING, _AGREEING_WITH_PINS = 0.35, 0.6  # in radii of the object
-# The factors by which a stance must beat the upright one. A turn adds more for each half turn.
-_MIRROR_HANDICAP, _TURN_HANDICAP = 1.35, (1.1, 0.8)
+# The factors by which a stance must beat the upright one. A turn adds more for each half turn, and
+# a mirror has less to beat if the upright partners disagree among themselves anyway.
+_TURN_HANDICAP = (1.1, 0.8)
+_MIRROR_HANDICAP, _UPRIGHT_CONSENSUS = (1.0, 1.35), (0.4, 0.65)
 _WORTH_A_LOOK = 0.6  # the consensus for a mirror image, over that for none
 
 
@@ -79,9 +81,12 @@ class Stances:
             votes *= _consensus(_in_units(pins, likenesses.sides), angles, _AGREEING_WITH_PINS)
         likeness = float(np.interp(cosine, _COSINE, (0, 1)) * np.interp(mutual, _MUTUAL, (0, 1)))
         kinship = max(cosine * mutual, 0.001)
-        handicap = _TURN_HANDICAP[0] + _TURN_HANDICAP[1] * abs(rotation) / math.pi
         score = math.sqrt(kinship) * votes.max()
-        score /= _MIRROR_HANDICAP if mirrored else handicap if rotation else 1
+        if mirrored:
+            straight = _consensus(self._pairs, _TILTS).max()
+            score /= np.interp(straight, _UPRIGHT_CONSENSUS, _MIRROR_HANDICAP)
+        elif rotation:
+            score /= _TURN_HANDICAP[0] + _TURN_HANDICAP[1] * abs(rotation) / math.pi
         return Stance(rotation, mirrored, likenesses, likeness, kinship, score)
 
     def turned(self, angle: float) -> Stance:

@@ -18,6 +18,7 @@ from cac.io.stills import encode_jpeg
 from cac.limits import MAX_IMAGES
 from cac.outputs.figures.previews import overlay
 from cac.project.config import folder_config
+from cac.project.folder import Folder
 from cac.project.listing import folded, list_images, name_images
 from cac.project.project import Project
 from cac.project.sources import code_version, digest
@@ -143,7 +144,7 @@ class Specimens:
             unread = [f"{path.name}/" for path in groups]
         else:
             inner = {path.name: Project(path, **shared) for path in groups}
-            found = cls(Project(folder, **shared | {"objects": "one"}), inner)
+            found = cls(Project(Folder(folder, **shared | {"objects": "one"})), inner)
             unread = [path.name for path in loose.values()]
             unread += [f"{p.name}/{q.name}/" for p in groups for q in _group_folders(p)]
             unread += [

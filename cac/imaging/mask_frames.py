@@ -90,7 +90,7 @@ def _is_blocky(mask: Mask) -> bool:
     run = max(2, min(mask.shape) // 32)
     cracks = [np.diff(view, axis=0) for view in (mask, mask.T)]
     straight = sum(np.count_nonzero(row[:, run:] & row[:, :-run]) for row in cracks)
-    return straight >= _BLOCKY * sum(map(np.count_nonzero, cracks))
+    return bool(straight >= _BLOCKY * sum(map(np.count_nonzero, cracks)))
 
 
 def _sides_reached(found: Mask) -> list[set[int]]:

@@ -26,8 +26,8 @@ def _is_two_tones(grey: Pixels) -> bool:
     between = (grey > int(darkest + margin)) & (grey < int(np.ceil(lightest - margin)))
     if between.any():
         between &= ~(dilate(light, _EDGE_PIXELS) & dilate(~light, _EDGE_PIXELS))
-    lit = np.count_nonzero(light)
-    return darkest < lightest and np.count_nonzero(between) <= _STRAY * min(lit, light.size - lit)
+    lit, stray = int(np.count_nonzero(light)), int(np.count_nonzero(between))
+    return darkest < lightest and stray <= _STRAY * min(lit, light.size - lit)
 
 
 def _is_labels(grey: Pixels) -> bool:

@@ -27,7 +27,7 @@ def flat_share(values: Array, part: Mask) -> float:
     """How much of `part` lies in areas of one value, as labels do and edges and noise do not."""
     here = values[:-1, :-1]
     flat = part[:-1, :-1] & (here == values[1:, :-1]) & (here == values[:-1, 1:])
-    return np.count_nonzero(flat) / max(1, np.count_nonzero(part))
+    return int(np.count_nonzero(flat)) / max(1, int(np.count_nonzero(part)))
 
 
 def contrast_of(levels: Array) -> float:

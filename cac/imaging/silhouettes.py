@@ -20,19 +20,22 @@ _MOST_LABELS = 32
 
 def _is_two_tones(grey: Pixels) -> bool:
     """Whether a grey image holds two tones, and others only between them."""
-    darkest, lightest = int(grey.min()), int(grey.max())
-    margin = NOISE * (lightest - darkest)
-    light = grey > (darkest + lightest) // 2
-    between = (grey > int(darkest + margin)) & (grey < int(np.ceil(lightest - margin)))
+    light = grey > (int(grey.min()) + int(grey.max())) // 2
+    if not light.any():
+        return False
+    dark_tone, light_tone = np.median(grey[~light]), np.median(grey[light])  # as scans are noisy
+    margin = NOISE * (light_tone - dark_tone)
+    between = (grey > int(dark_tone + margin)) & (grey < int(np.ceil(light_tone - margin)))
     if between.any():
         between &= ~(dilate(light, _EDGE_PIXELS) & dilate(~light, _EDGE_PIXELS))
     lit, stray = int(np.count_nonzero(light)), int(np.count_nonzero(between))
-    return darkest < lightest and stray <= _STRAY * min(lit, light.size - lit)
+    return stray <= _STRAY * min(lit, light.size - lit)
 
 
 def _is_labels(grey: Pixels) -> bool:
-    """Whether a grey image holds a few flat areas on a ground of zero."""
-    if np.mean(rim_of(grey) == 0) < 0.5 or flat_share(grey, grey > 0) < _FLAT:
+    """Whether a grey image holds a few flat areas on a ground of zero, or all are numbers."""
+    ground = np.median(rim_of(grey)) if grey.max() <= _MOST_LABELS else 0
+    if np.mean(rim_of(grey) == ground) < 0.5 or flat_share(grey, grey != ground) < _FLAT:
         return False
     return len(np.unique(grey)) <= _MOST_LABELS
 

@@ -114,6 +114,8 @@ def _in_srgb(samples: Samples, alpha: Pixels | None, tag: Cicp | bytes | None) -
         stated = tag and colour.dtype == np.uint16
         black, white = (0, 2**samples.bits - 1) if stated else used_range(colour, samples.bits)
         colour = to_eight_bits(colour, black, white)
+        if colour.shape[2] == 1 and samples.colour.dtype.kind != "f":
+            colour = np.maximum(colour, samples.colour > 0)  # so that no label joins the background
     if samples.premultiplied and alpha is not None:
         colour = to_eight_bits(colour / np.maximum(alpha, 1)[..., None], 0, 1)
     if samples.white_is_zero:

@@ -117,6 +117,19 @@ def test_every_class_of_a_label_image_counts(tmp_path, labels, kind):
         assert np.array_equal(found, DISC)
 
 
+@pytest.mark.parametrize("labels", [(1, 2, 3), (2, 1, 3), (0, 1, 1000), (0, 1, 65535)])
+def test_labels_may_count_from_one_or_lie_far_apart(tmp_path, labels):
+    for found in both_ways(saved(tmp_path, np.uint16(labels)[DISC * np.where(X < 110, 1, 2)])):
+        assert np.array_equal(found, DISC)
+
+
+def test_a_framed_scan_may_be_noisy(tmp_path):
+    noise = np.random.default_rng(0).normal(0, 6, X.shape)
+    scan = np.where(STAR | (OUTSIDE < 3), 25, 230) + noise
+    for found in both_ways(saved(tmp_path, scan.clip(0, 255).astype(np.uint8))):
+        assert np.array_equal(found, STAR)
+
+
 def test_a_faint_class_may_reach_the_edge(tmp_path):
     labels = np.uint8(3 * SHAPES["bust"])
     labels[ndimage.morphological_gradient(labels, 3) > 0] = 255

@@ -22,7 +22,8 @@ _KERNEL = "window.jupyterapp.shell.currentWidget?.sessionContext"
 _SETTLED = """tool => new Promise(done => {
   let calm = 0;
   const look = () => {
-    const busy = tool.ariaBusy !== "false" || tool.dataset.result === "pending";
+    const busy = tool.ariaBusy !== "false" || tool.dataset.result === "pending" ||
+      tool.dataset.surveying === "true" || tool.querySelector("[data-waiting]");
     calm = busy ? 0 : calm + 1;
     calm > 8 ? done() : setTimeout(look, 30);
   };
@@ -66,8 +67,12 @@ class Lab:
     def restart(self) -> Locator:
         """Restart the open notebook's kernel and run it again."""
         self.command("notebook:clear-all-cell-outputs")
-        self.page.evaluate(f"async () => {{ await {_KERNEL}.restartKernel(); }}")
+        self.restart_kernel()
         return self.run_all()
+
+    def restart_kernel(self) -> None:
+        """Restart the open notebook's kernel, and leave its outputs."""
+        self.page.evaluate(f"async () => {{ await {_KERNEL}.restartKernel(); }}")
 
     def run_all(self) -> Locator:
         """Run every cell, and wait until the first tool has drawn."""

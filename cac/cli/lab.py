@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shlex
 from pathlib import Path
 
 from cac.errors import CacError
@@ -12,7 +13,10 @@ _FIRST_NOTEBOOK = "1-tour.ipynb"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", nargs="?", metavar="FOLDER", help="the folder of photos [the demo's]"
+        "folder",
+        nargs="?",
+        metavar="FOLDER",
+        help="the folder of photos [that of the run in OUT, else the demo's]",
     )
     parser.add_argument(
         "-o",
@@ -29,6 +33,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
+def _folder_of_run(output: str | None) -> str | None:
+    from cac.project.run.options import recall_options
+
+    if output is None or not (path := Path(output).expanduser()).joinpath("run.json").exists():
+        return None
+    if (options := recall_options(path)) or (path / "demo").is_dir():
+        return options.get("images")
+    raise CacError(
+        f"{output}: its photos are not known, as it was moved or not made by your 'cac run'. "
+        f"Name their folder too: cac lab PHOTOS -o {shlex.quote(output)}"
+    )
+
+
 def run(arguments: argparse.Namespace) -> int:
     from jupyterlab.labapp import LabApp
 
@@ -37,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     from cac.widgets.folders import LAB_SETTINGS, folder_or_demo, last_run
     from cac.widgets.notebooks import copy_notebooks
 
-    folder = folder_or_demo(arguments.folder)
+    folder = folder_or_demo(arguments.folder or _folder_of_run(arguments.output))
     settings = read_config(arguments.config) if arguments.config else {}
     settings |= anchor_paths({"images": folder, "output": arguments.output}, Path.cwd())
     config = Folder(folder, **settings).config

@@ -1,8 +1,6 @@
 """The tool that shows how a frame is made, and exports morphs."""
 
-from collections.abc import Iterator
-from itertools import count
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,8 +13,10 @@ from cac.morphing.morph import Morph
 from cac.project.listing import file_stem
 from cac.project.project import Project
 from cac.settings.output import AnimationSettings
-from cac.widgets.folder_tool import FolderTool, Names, open_project, pairs_of
+from cac.widgets.exports import Exporter, free_paths
+from cac.widgets.folder_tool import PairTool
 from cac.widgets.miniature import focus_on
+from cac.widgets.names import Names
 from cac.widgets.tool import Reply, view
 from cac.widgets.wire import Picture
 
@@ -73,17 +73,14 @@ class _Method:
                 "folds": np.argwhere(folds)[:, ::-1],
             },
             "folded": folds.sum() / max(1, inside.sum()),
+            "pins_idle": self._method == "cage" and len(shown.correspondence.pins) > 0,
         }
 
     def warped(self, t: float, side: int) -> list[Picture]:
         return list(map(Picture, self._sized[side].warped(t)))
 
 
-def _numbered(stem: str, suffix: str) -> Iterator[str]:
-    return (f"{stem}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
-
-
-class BlendingTool(FolderTool):
+class BlendingTool(PairTool, Exporter):
     """Scrub a morph and see its cage, grid, folds and both warped images, by either method.
 
     With no folder it shows the demo's images. Keyword settings override the folder's.
@@ -92,8 +89,7 @@ class BlendingTool(FolderTool):
     SCRIPT = "blending.js"
 
     def __init__(self, folder: PathLike | None = None, **settings: Any) -> None:
-        project = open_project(folder, settings)
-        super().__init__(project, pairs_of(project))
+        super().__init__(folder, settings)
 
     def _load(self) -> None:
         self._methods = {name: _Method(self.project, self.names, name) for name in ("mesh", "cage")}
@@ -126,15 +122,25 @@ class BlendingTool(FolderTool):
         """Save at full size under a new name in the folder's `exports`, and return the path.
 
         `kind` is an animation format, "png" for the frame at `t`, or "steps" for numbered PNGs.
+        The `method` "both" makes a file by each.
         """
-        folder, stem = self.project.path / "exports", file_stem(*self.names)
-        names = _numbered(stem, "/" if kind == "steps" else f".{kind}")
-        name = next(name for name in names if not Path(folder, name).exists())
+        folder, stem, is_folder = self._begin_export(), file_stem(*self.names), kind == "steps"
+        ends = {"mesh": "-default", "cage": "-paper"} if method == "both" else {method: ""}
+        chosen = [self._methods[name] for name in ends]
+        paths = free_paths(
+            folder, stem, *(end + f".{kind}" * (not is_folder) for end in ends.values())
+        )
         settings = self.project.config.given(AnimationSettings) | {
             "frames": frames,
             "duration": None,
             "levels": [t] if kind == "png" else [],
             "appearance_levels": [] if appearance is None else [appearance],
         }
-        self._methods[method].morph.save(f"{folder}/{name}", name=stem, **settings)
-        return str(folder / name)
+
+        def advance(earlier: int, done: int, total: int) -> None:
+            self._advance(earlier + done / total, len(paths))
+
+        for earlier, (each, path) in enumerate(zip(chosen, paths, strict=True)):
+            progress = partial(advance, earlier)
+            each.morph.save(f"{path}{'/' * is_folder}", name=stem, progress=progress, **settings)
+        return " and ".join(map(str, paths))

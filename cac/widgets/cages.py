@@ -2,24 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull
 
 from cac.arrays import Floats, Points
-from cac.geometry.cages import shifted
+from cac.geometry.cages import contour_of, shifted
 from cac.geometry.contours import as_points, centroid, resample
 from cac.geometry.coordinates import mean_value_coordinates
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
+from cac.io.stages import CageRecord, load_edited_cage
+from cac.io.stills import write_png
 from cac.lazy import once
 from cac.morphing.bending import warp
+from cac.project.listing import file_stem
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation
 from cac.settings.segment import SegmentSettings
-from cac.widgets.folder_tool import FolderTool, open_project
-from cac.widgets.history import History
+from cac.widgets.editor import Drafter
+from cac.widgets.exports import Exporter, free_paths
 from cac.widgets.miniature import shrinking, shrunk_segmentation
 from cac.widgets.tool import Reply, action, view
 from cac.widgets.wire import Picture
@@ -32,15 +37,22 @@ _ROOM = 1.15
 Cage = Sequence[Sequence[float]]
 
 
+class Bend(NamedTuple):
+    """How many vertices a cage has, and where they are on the small copy if they have moved."""
+
+    vertices: int
+    cage: Cage | None = None
+
+
 class _Caged:
     """A small copy of one image, with a cage round its object."""
 
     def __init__(self, project: Project, name: str, vertices: int) -> None:
-        self._project, self._name, self._vertices = project, name, vertices
+        self._project, self.name, self._vertices = project, name, vertices
 
     @once
     def rest(self) -> Segmentation:
-        found = shrunk_segmentation(self._project.segmentation(self._name), _SIDE)
+        found = shrunk_segmentation(self._project.segmentation(self.name), _SIDE)
         hull = found.contour[ConvexHull(found.contour).vertices]
         centre = centroid(hull)
         hull = shifted(hull, int(hull[:, 0].argmax()))
@@ -62,9 +74,22 @@ class _Caged:
     def bent(self, cage: Points) -> Picture:
         return Picture(warp(self.rest, cage))
 
+    def save(self, cage: Points, picture_path: Path, cage_path: Path) -> None:
+        """The picture is made from the cage's file, as `cac warp` makes it."""
+        photo, ratio = self._project.image(self.name), self.rest.cage_ratio
+        place = shrinking(photo, _SIDE)
+        CageRecord(
+            size=size_of(photo),
+            confidence=1,
+            cage_ratio=ratio,
+            cage=place.to_image(cage).tolist(),
+            contour=contour_of(place.to_image(self.rest.cage), ratio).tolist(),
+        ).save(cage_path)
+        write_png(picture_path, warp(*load_edited_cage(cage_path, photo)))
 
-class CageTool(FolderTool):
-    """Drag a cage's vertices and watch the image bend. Nothing is saved.
+
+class CageTool(Drafter[Bend], Exporter):
+    """Drag a cage's vertices, watch the image bend, and export the picture and the cage.
 
     With no folder it shows the demo's images.
     """
@@ -72,47 +97,51 @@ class CageTool(FolderTool):
     SCRIPT = "cages.js"
 
     def __init__(self, folder: PathLike | None = None, vertices: int = 10, **settings: Any) -> None:
-        self.vertices = SegmentSettings.parse({"vertices": vertices}).vertices
-        project = open_project(folder, settings)
-        super().__init__(project, list(zip(project.names)))
+        self._usual = SegmentSettings.parse({"vertices": vertices}).vertices
+        super().__init__(folder, settings)
+
+    def _blank(self) -> Bend:
+        return Bend(self._usual)
 
     def _load(self) -> None:
-        self._caged = _Caged(self.project, self.names[0], self.vertices)
-        self._history: History[Cage | None] = History(None)
+        self._with_vertices = cache(partial(_Caged, self.project, *self.names))
+
+    @property
+    def vertices(self) -> int:
+        """How many the open image's cage has."""
+        return self.draft.vertices
+
+    @property
+    def _caged(self) -> _Caged:
+        return self._with_vertices(self.vertices)
 
     def describe(self) -> Reply:
-        return super().describe() | {
-            "vertices": self.vertices,
-            "edited": self._history.unsaved,
-            "history": self._history.describe(),
-        }
+        return super().describe() | self.draft._asdict()
 
     @action
     def set_vertices(self, vertices: int) -> None:
         """Start again with a cage of this many vertices."""
-        self.vertices = SegmentSettings.parse({"vertices": vertices}).vertices
-        self._load()
+        self._history.push(Bend(SegmentSettings.parse({"vertices": vertices}).vertices))
 
     @action
     def set_cage(self, cage: Cage | None) -> None:
         """Move the vertices to these points, or with None back to where they were."""
-        self._history.push(cage if cage is None else self._caged.moved(cage).tolist())
+        moved = cage if cage is None else self._caged.moved(cage).tolist()
+        self._history.push(Bend(self.vertices, moved))
 
-    @action
-    def undo(self) -> None:
-        """Take back the last move."""
-        self._history.undo()
-
-    @action
-    def redo(self) -> None:
-        """Make an undone move again."""
-        self._history.redo()
+    @view
+    def export(self) -> str:
+        """Save the bent picture at full size, and the cage for `cac warp`. Returns the paths."""
+        caged, cage = self._caged, self.draft.cage
+        paths = free_paths(self._begin_export(), f"{file_stem(caged.name)}-bent", ".png", ".json")
+        caged.save(caged.moved(cage), *paths)
+        return " and ".join(map(str, paths))
 
     @view
     def bent(self, cage: Cage | None = None, vertex: int | None = None) -> Reply:
         """The image as the cage being dragged bends it, or else as the present one does."""
         caged = self._caged
-        moved = caged.moved(cage or self._history.value)
+        moved = caged.moved(cage or self.draft.cage)
         weights = None if vertex is None else caged.weights(moved, vertex, _DRAGGED_WEIGHTS_SIDE)
         return {
             "picture": caged.bent(moved),

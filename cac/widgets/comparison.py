@@ -6,21 +6,27 @@ from typing import Any
 
 import numpy as np
 
+from cac.errors import CacError
 from cac.geometry.contours import resample
 from cac.imaging.resize import fit_within
 from cac.io.files import PathLike
 from cac.lazy import once
 from cac.morphing.morph import Morph
+from cac.project.project import Project
 from cac.settings.base import choices
 from cac.settings.shapes import CompareSettings
 from cac.shapes.comparison import Comparison
 from cac.shapes.matching import match_outlines
-from cac.widgets.folder_tool import open_project
-from cac.widgets.tool import Reply, Tool, action, view
+from cac.shapes.specimen import Specimen, as_specimen
+from cac.widgets.folder_tool import ProjectTool
+from cac.widgets.names import stubs
+from cac.widgets.survey import inputs_of
+from cac.widgets.tool import Reply, action, explain, view
 from cac.widgets.wire import Picture
 
 _STILL_SIDE, _MOVING_SIDE = 720, 400
 _SILHOUETTE_POINTS = 96
+_AXIS_LETTERS = 14
 
 
 class _Measured:
@@ -44,7 +50,7 @@ class _Measured:
         }
 
 
-class ComparisonTool(Tool):
+class ComparisonTool(ProjectTool):
     """A folder's distance matrix and map. A click shows two shapes' match and their morph.
 
     With no folder it shows the demo's images. Keyword settings override the folder's.
@@ -53,13 +59,32 @@ class ComparisonTool(Tool):
     SCRIPT = "comparison.js"
 
     def __init__(self, folder: PathLike | None = None, **settings: Any) -> None:
-        project = self.project = open_project(folder, settings)
-        shapes = map(project.segmentation, project.names)
-        chosen = project.config.given(CompareSettings)
-        self._measured = _Measured(Comparison(project.names, shapes, **chosen))
+        self._chosen: dict[str, Any] = {}
+        self._specimens: dict[str, Specimen] = {}
         self._building = threading.Lock()
+        super().__init__(folder, settings)
+
+    def _take(self, project: Project) -> None:
+        shapes, left_out = {}, []
+        for name in project.names:
+            try:
+                if (key := inputs_of(project, name)) not in self._specimens:
+                    found = project.segmentation(name)
+                    self._specimens[key] = as_specimen(found, project.config.compare_by)
+                shapes[name] = self._specimens[key]
+            except (CacError, OSError) as error:
+                left_out.append(f"Left out: {explain(error)}")
+        if len(shapes) < 2:
+            raise CacError(
+                "\n".join([f"{project.path}: holds fewer than two usable images.", *left_out])
+            )
+        chosen = project.config.given(CompareSettings) | self._chosen
+        self._measured = _Measured(Comparison(list(shapes), shapes.values(), **chosen))
+        self.project, self._left_out = project, left_out
         self._morphs = lru_cache(2)(self._small_morphs)
-        super().__init__()
+
+    def _notices(self) -> list[str]:
+        return super()._notices() + self._left_out
 
     @property
     def comparison(self) -> Comparison:
@@ -67,9 +92,11 @@ class ComparisonTool(Tool):
         return self._measured.comparison
 
     def describe(self) -> Reply:
-        settings = self.comparison.settings
-        return {
-            "names": self.comparison.names,
+        settings, names = self.comparison.settings, self.comparison.names
+        return super().describe() | {
+            "subject": self._listing,
+            "names": names,
+            "stubs": list(map(stubs(names, _AXIS_LETTERS).get, names)),
             "metric": settings.metric,
             "metrics": choices(CompareSettings.model_fields["metric"].annotation),
             "rerank": settings.rerank,
@@ -83,7 +110,7 @@ class ComparisonTool(Tool):
         new = Comparison(old.names, old.outlines, **old.settings.given() | settings)
         if settings.keys() == {"rerank"}:
             new.pairwise = old.pairwise.copy()
-        self._measured = _Measured(new)
+        self._measured, self._chosen = _Measured(new), self._chosen | settings
 
     @view
     def overview(self) -> Reply:
@@ -98,7 +125,8 @@ class ComparisonTool(Tool):
         return {"outlines": match_outlines(*shapes, mirror=comparison.settings.mirror)}
 
     def _small_morphs(self, first: int, second: int) -> list[Morph]:
-        morph = self.project.morph(self.project.names[first], self.project.names[second])
+        names = self.comparison.names
+        morph = self.project.morph(names[first], names[second])
         return [morph.resized(fit_within(morph.size, side)) for side in (_STILL_SIDE, _MOVING_SIDE)]
 
     @view

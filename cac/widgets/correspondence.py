@@ -4,24 +4,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from cac.correspondence.pins import as_pins
+from cac.errors import CacError
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.morphing.morph import Morph
 from cac.project.edits import PairEdit
 from cac.settings.base import choices
 from cac.settings.match import MatchSettings
-from cac.widgets.folder_tool import Editor, open_project, pairs_of
+from cac.widgets.editor import RecordEditor
+from cac.widgets.folder_tool import PairTool
 from cac.widgets.miniature import focus_on, shrunk
 from cac.widgets.pair_views import SKETCH_SIDE, OpenPair
 from cac.widgets.tool import Reply, action, view
 from cac.widgets.wire import Picture
 
 _SHOWN_SIDE = 1400
+_PINS_IDLE = (
+    "With 'method: cage' only the cage moves, so the picture does not follow pins. "
+    "Choose a shift, or use the default method."
+)
 
 Pins = Sequence[Sequence[Sequence[float]]]
 
 
-class CorrespondenceTool(Editor[PairEdit]):
+class CorrespondenceTool(PairTool, RecordEditor[PairEdit]):
     """See which point of one outline goes to which of the next, and correct that with pins.
 
     With no folder it shows the demo's images. Keyword settings override the folder's.
@@ -29,10 +35,10 @@ class CorrespondenceTool(Editor[PairEdit]):
 
     SCRIPT = "correspondence.js"
     KIND = PairEdit
+    MOST_JUDGED = 100
 
     def __init__(self, folder: PathLike | None = None, **settings: Any) -> None:
-        project = open_project(folder, settings)
-        super().__init__(project, pairs_of(project))
+        super().__init__(folder, settings)
 
     @property
     def morph(self) -> Morph:
@@ -42,8 +48,17 @@ class CorrespondenceTool(Editor[PairEdit]):
     def _load(self) -> None:
         self._pair = OpenPair(self.project, *self.names)
 
-    def _saved_edit(self) -> PairEdit:
-        return self.project.pair_edit(*self.names)
+    def _stored(self, *names: str) -> PairEdit:
+        edit, folder = self.project.pair_edit(*names), self.project.folder
+        return edit if edit.shift is None else edit.counted(folder.vertex_count(names[1]))
+
+    def _change(self, **fields: Any) -> None:
+        if not set(self.names) <= self.project.images.keys():
+            raise CacError("The average takes no edits. Give the images landmarks instead.")
+        super()._change(**fields)
+
+    def _notices(self) -> list[str]:
+        return [*super()._notices(), (self.project.config.method == "cage") * _PINS_IDLE]
 
     def describe(self) -> Reply:
         return super().describe() | {
@@ -60,13 +75,21 @@ class CorrespondenceTool(Editor[PairEdit]):
     @action
     def add_pin(self, point: Sequence[float], side: int = 0) -> None:
         """Pin a point of the first (0) or second (1) photo to where the morph now takes it."""
-        partner = self._pair.partner(self.draft, point, side)
+        partner = self.partner(point, side)
         self.set_pins([*self.draft.pins, (partner, point) if side else (point, partner)])
 
     @action
     def set_settings(self, /, **settings: Any) -> None:
         """Choose this pair's own `shift` or `rotation`. A shift of None is searched for again."""
-        self._change(**MatchSettings.parse(settings).given())
+        chosen = MatchSettings.parse(settings).given()
+        if "shift" in chosen:
+            chosen["vertices"] = None if chosen["shift"] is None else len(self._pair.ends[1].cage)
+        self._change(**chosen)
+
+    @view
+    def partner(self, point: Sequence[float], side: int) -> list[float]:
+        """Where the morph takes a point of the first (0) or second (1) photo, in the other."""
+        return self._pair.partner(self.draft, point, side)
 
     @view
     def photos(self) -> Reply:

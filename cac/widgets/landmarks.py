@@ -7,11 +7,12 @@ import numpy as np
 
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
-from cac.io.landmarks import write_tem
+from cac.io.landmarks import Marks, write_tem
 from cac.project.landmarks import edits_folder, folder_landmarks, landmark_files
-from cac.widgets.folder_tool import FolderTool, open_project
-from cac.widgets.history import History
+from cac.widgets.editor import Editor
+from cac.widgets.history import merged
 from cac.widgets.miniature import focus_on, shrunk
+from cac.widgets.names import Names
 from cac.widgets.tool import Reply, action, view
 from cac.widgets.wire import Picture
 
@@ -20,7 +21,7 @@ _SHOWN_SIDE = 1400
 Draft: TypeAlias = tuple[tuple[float, float] | None, ...]
 
 
-class LandmarkTool(FolderTool):
+class LandmarkTool(Editor[Draft]):
     """Step through a folder's images, and place or drag their landmarks.
 
     With no folder it shows the demo's images. Keyword settings override the folder's.
@@ -29,39 +30,53 @@ class LandmarkTool(FolderTool):
     SCRIPT = "landmarks.js"
 
     def __init__(self, folder: PathLike | None = None, **settings: Any) -> None:
-        self._histories: dict[str, History[Draft]] = {}
-        project = open_project(folder, settings)
-        super().__init__(project, list(zip(project.names)))
+        super().__init__(folder, settings)
 
-    def _load(self) -> None:
-        project, (name,) = self.project, self.names
-        files, index = landmark_files(project.path), project.folder.index
-        self._marks, notes = folder_landmarks(files, project.path, index)
-        self._notice = "\n".join(notes)
-        self._example = next((other for other in self._marks if other != name), None)
-        self._example_points = self._saved(self._example)
-        saved = self._saved(name)
-        self._history = self._histories.setdefault(name, History(saved))
-        self._history.reload(saved)
+    def _blank(self) -> Draft:
+        return ()
 
-    def _saved(self, name: str | None) -> Draft:
+    def _read_marks(self) -> tuple[dict[str, Marks], list[str]]:
+        path = self.project.path
+        return folder_landmarks(landmark_files(path), path, self.project.folder.index)
+
+    def _points_of(self, name: str | None) -> Draft:
         if name not in self._marks:
             return ()
         points = self._marks[name].points(self.project.images[name]).round(2)
         return tuple(None if np.isnan(x) else (x, y) for x, y in points.tolist())
 
+    def _saved(self, names: Names) -> Draft:
+        self._marks, self._unused = self._read_marks()
+        return self._points_of(*names)
+
+    def _write(self, names: Names, draft: Draft) -> None:
+        points = np.reshape([point or (np.nan, np.nan) for point in draft], (-1, 2))
+        write_tem(edits_folder(self.project.path) / f"{names[0]}.tem", points)
+        self._marks, self._unused = self._read_marks()
+
+    def _merged(self, base: Draft, mine: Draft, theirs: Draft) -> tuple[Draft, bool]:
+        points, contested = merged(
+            dict(enumerate(base)), dict(enumerate(mine)), dict(enumerate(theirs))
+        )
+        return tuple(points.values()), contested
+
+    def _load(self) -> None:
+        self._example = next((other for other in self._marks if other not in self.names), None)
+        self._example_points = self._points_of(self._example)
+
+    def _notices(self) -> list[str]:
+        return super()._notices() + self._unused
+
     @property
     def points(self) -> Draft:
         """The open image's landmarks, saved or not. A missing one is None."""
-        return self._history.value
+        return self.draft
 
     def describe(self) -> Reply:
         return super().describe() | {
             "points": self.points,
             "example": self._example,
             "example_points": self._example_points,
-            "history": self._history.describe(),
-            "unsaved": [name for name, each in self._histories.items() if each.unsaved],
         }
 
     @action
@@ -74,31 +89,10 @@ class LandmarkTool(FolderTool):
             points.pop()
         self._history.push(tuple(points))
 
-    @action
-    def undo(self) -> None:
-        """Take back the last change."""
-        self._history.undo()
-
-    @action
-    def redo(self) -> None:
-        """Make an undone change again."""
-        self._history.redo()
-
-    @action
-    def save(self) -> None:
-        """Write every unsaved change into the folder, where the next run finds it."""
-        for name, history in self._histories.items():
-            if history.unsaved:
-                path = edits_folder(self.project.path) / f"{name}.tem"
-                points = [point or (np.nan, np.nan) for point in history.value]
-                write_tem(path, np.reshape(points, (-1, 2)))
-                history.saved = history.value
-        self._load()
-
     @view
     def photo(self, name: str) -> Reply:
         """An image, as large as a screen shows it, and the part that holds its landmarks."""
-        image, marked = self.project.image(name), list(filter(None, self._saved(name)))
+        image, marked = self.project.image(name), list(filter(None, self._points_of(name)))
         size = size_of(image)
         return {
             "picture": Picture(shrunk(image, _SHOWN_SIDE)),

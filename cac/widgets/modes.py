@@ -1,14 +1,17 @@
 """Sliding along principal modes: those of a comparison, or of each shape model."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from cac.arrays import Floats, Points
 from cac.priors.models import ShapeModels
 from cac.shapes.modes import ShapeModes
-from cac.widgets.tool import Reply, Tool, view
+from cac.widgets.tool import Follower, Reply, view
+
+if TYPE_CHECKING:
+    from cac.widgets.comparison import ComparisonTool
 
 _MOST_MODES = 6
 _END_DEVIATIONS = 2
@@ -23,24 +26,26 @@ class _Family(NamedTuple):
     outlines: Callable[[Sequence[float]], list[Points]]
 
 
-class ModeTool(Tool):
-    """Slide along the first modes of `comparison.modes`, or of each class of shape models."""
+class ModeTool(Follower):
+    """Slide along the first modes of a `ComparisonTool`'s shapes, or of each shape model."""
 
     SCRIPT = "modes.js"
 
-    def __init__(self, source: ShapeModes | ShapeModels) -> None:
-        if isinstance(source, ShapeModes):
-            outlines = lambda amounts: [source.outline(amounts)]  # noqa: E731
-            self._families = [_Family("", len(source.points), source.shares, outlines)]
-        else:
-            self._families = [
-                _Family(str(model.label), model.count, model.explained, model.outlines)
-                for model in source
-            ]
-        super().__init__()
+    def __init__(self, source: "ComparisonTool | ShapeModes | ShapeModels") -> None:
+        self._source = source
+        super().__init__(None if isinstance(source, ShapeModes | ShapeModels) else source)
+
+    @property
+    def _families(self) -> list[_Family]:
+        source = self._source
+        if isinstance(source, ShapeModels):
+            return [_Family(str(m.label), m.count, m.explained, m.outlines) for m in source]
+        modes = source if isinstance(source, ShapeModes) else source.comparison.modes
+        return [_Family("", len(modes.points), modes.shares, lambda by: [modes.outline(by)])]
 
     def describe(self) -> Reply:
-        return {"families": [family.name for family in self._families]}
+        names = [""] if self._leader else [family.name for family in self._families]
+        return super().describe() | {"families": names}
 
     @view
     def family(self, index: int) -> Reply:

@@ -90,6 +90,7 @@ def _match_reply(morph: Morph, edit: PairEdit, to_photo: ToPhoto) -> Reply:
         "scores": match.scores,
         "shift": shift,
         "rotation": np.degrees(match.rotation),
+        "turns_round": match.mirrored,
         "turning": [_turning_curve(morph.a.cage), _turning_curve(shifted(morph.b.cage, shift))],
     }
 
@@ -101,6 +102,7 @@ class OpenPair:
         self._project, self._names = project, (source, target)
         self.morph = lru_cache(2)(lambda edit: project.morph(source, target, edit))
         self._shown = lru_cache(2)(self._resized)
+        self._end_maps = lru_cache(2)(self._maps_at)
 
     @once
     def ends(self) -> list[Segmentation]:
@@ -119,10 +121,13 @@ class OpenPair:
         morph = self.morph(edit)
         return morph.resized(fit_within(morph.size, _HALFWAY_SIDE))
 
+    def _maps_at(self, edit: PairEdit, side: int) -> list[Floats]:
+        morph = self._shown(edit)
+        return _photo_maps(morph, side, _from_ends(morph))
+
     def partner(self, edit: PairEdit, point: Sequence[float], side: int) -> list[float]:
         """Where the morph takes a point of one photo, in the other."""
-        morph = self._shown(edit)
-        maps = _photo_maps(morph, side, _from_ends(morph))
+        maps = self._end_maps(edit, side)
         x, y = _pixel_that_reads(maps[side], point)
         limit = np.subtract(size_of(self.ends[1 - side].image), 1)
         return maps[1 - side][y, x].astype(float).clip(0, limit).round(2).tolist()
@@ -130,7 +135,8 @@ class OpenPair:
     def exact(self, edit: PairEdit) -> Reply:
         """The match that a run makes with this edit."""
         morph = self._shown(edit)
-        return _match_reply(morph, edit, _from_ends(morph))
+        verdict = {"doubt": self.morph(edit).doubt, "confidence": self.morph(edit).confidence}
+        return _match_reply(morph, edit, _from_ends(morph)) | verdict
 
     def sketch(self, edit: PairEdit) -> Reply:
         """The match of small copies."""
@@ -140,9 +146,9 @@ class OpenPair:
         places = [shrinking(end.image, SKETCH_SIDE) for end in self.ends]
         pins = np.reshape(edit.pins, (-1, 2, 2))
         pins = np.stack([place.to_canvas(pins[:, k]) for k, place in enumerate(places)], axis=1)
-        settings = config.given(MatchSettings) | config.given(MorphSettings) | edit.settings()
-        size = fit_within(self._canvas, SKETCH_SIDE)
-        settings |= {"size": size, "align_interiors": False}
+        settings = config.given(MatchSettings) | config.given(MorphSettings)
+        settings |= edit.settings(len(self.ends[1].cage))
+        settings["size"] = fit_within(self._canvas, SKETCH_SIDE)
         # While the last sketch lives, the next one shares its textures.
         morph = self._last_sketch = Morph(*self._small_ends, pins=pins, **settings)
         return _match_reply(morph, edit, [place.to_image for place in places])

@@ -17,22 +17,12 @@ from cac.project.edits import Stroke
 from cac.project.strokes import paint_strokes
 from cac.settings.models import RecogniseSettings
 from cac.widgets.history import History
-from cac.widgets.miniature import shrunk
+from cac.widgets.own_shapes import staged
 from cac.widgets.tool import Reply, Tool, action, view
 from cac.widgets.wire import Picture
 
 _SIDE = 160
 _NOISE = 40.0
-
-
-def _staged(mask: ArrayLike) -> Mask:
-    """The shape, small, and with room round it."""
-    whole = np.asarray(mask, bool)
-    x0, y0, x1, y1 = bounding_box(whole)
-    if max(whole.shape) <= _SIDE:
-        return whole
-    padded = np.pad(whole[y0:y1, x0:x1], max(x1 - x0, y1 - y0) // 8)
-    return shrunk(padded * np.uint8(255), _SIDE) >= 128
 
 
 def _bar(mask: Mask) -> tuple[Stroke, ...]:
@@ -45,7 +35,8 @@ def _bar(mask: Mask) -> tuple[Stroke, ...]:
 class RecognitionTool(Tool):
     """Draw an occluder on one of `masks`, add noise, and watch `models` complete the shape.
 
-    `labels` are the true classes, if they are known. The keywords are those of `models.segment`.
+    `labels` are the true classes, if they are known, and `names` what the masks are called.
+    The keywords are those of `models.segment`.
     """
 
     SCRIPT = "recognition.js"
@@ -55,21 +46,25 @@ class RecognitionTool(Tool):
         models: ShapeModels,
         masks: Sequence[ArrayLike],
         labels: Sequence[object] | None = None,
+        names: Sequence[str] | None = None,
         **settings: Any,
     ) -> None:
-        if not len(masks) or (labels is not None and len(labels) != len(masks)):
-            raise CacError("Give at least one mask to try, and one label for each if any.")
+        if not len(masks) or any(
+            len(each) != len(masks) for each in (labels, names) if each is not None
+        ):
+            raise CacError("Give at least one mask to try, and one label and name for each if any.")
+        self._names = names or [f"Shape {number + 1}" for number in range(len(masks))]
         self.models, self._masks = models, masks
         self._labels = None if labels is None else list(map(str, labels))
         self._settings = RecogniseSettings.parse(settings).given()
-        self._index, self._noise, self._mask = 0, _NOISE, _staged(masks[0])
+        self._index, self._noise, self._mask = 0, _NOISE, staged(masks[0], _SIDE)
         self._occluder = History(_bar(self._mask))
         super().__init__()
 
     def describe(self) -> Reply:
         return {
             "index": self._index,
-            "count": len(self._masks),
+            "subject": self._index,
             "classes": list(map(str, self.models.labels)),
             "noise": self._noise,
             "strokes": [stroke.model_dump(mode="json") for stroke in self._occluder.value],
@@ -81,12 +76,14 @@ class RecognitionTool(Tool):
     def labels(self) -> list[str]:
         """What each shape is called."""
         known = self._labels or [""] * len(self._masks)
-        return [f"Shape {n}" + (label and f": {label}") for n, label in enumerate(known, 1)]
+        return [
+            name + (label and f": {label}") for name, label in zip(self._names, known, strict=True)
+        ]
 
     @action
     def go_to(self, index: int) -> None:
         """Put another shape behind the occluder."""
-        self._mask, self._index = _staged(self._masks[index]), index
+        self._mask, self._index = staged(self._masks[index], _SIDE), index
 
     @action
     def set_noise(self, noise: float) -> None:

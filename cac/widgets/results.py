@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,15 +15,17 @@ from cac.errors import CacError
 from cac.io.files import PathLike
 from cac.io.images import read_image
 from cac.project.folder import Folder
-from cac.project.run.ledger import Job
+from cac.project.run.ledger import STATE, Job
 from cac.project.run.plan import Plan
-from cac.project.run.results import read_results
-from cac.widgets.folder_tool import label
-from cac.widgets.folders import folder_or_demo, folder_settings
+from cac.project.run.results import Results, read_results
+from cac.project.specimens import some_of
+from cac.widgets.folders import folder_or_demo, folder_settings, folder_stamp
+from cac.widgets.names import label, stubs
 from cac.widgets.tool import Reply, Tool, action, explain, view
 from cac.widgets.wire import Picture
 
 _LOG_LINES = 12
+_LISTED_LETTERS = 11
 _PIECE = 4 * 2**20
 _LARGEST_PLAYED = 256 * 2**20
 # In the order that browsers play best.
@@ -39,6 +41,8 @@ class _Item:
     files: tuple[str, ...] = ()
     strip: str | None = None
     match: str | None = None
+    doubt: str = ""
+    caption: str = "Reel"
 
 
 def _status(plan: Plan, job: Job) -> str:
@@ -49,17 +53,28 @@ def _status(plan: Plan, job: Job) -> str:
     return "outdated" if plan.ledger.receipt(job).files else "missing"
 
 
-def _items(plan: Plan) -> list[_Item]:
-    results = read_results(plan)
+def _items(plan: Plan, results: Results) -> list[_Item]:
+    """Doubtful pairs first."""
     made = {(entry.source, entry.target): entry for entry in results.pairs}
+    doubtful = {image.name for image in results.images if image.doubtful}
+    short = stubs(plan.folder.names, _LISTED_LETTERS)
+    # Until the images are put in order again, it is not known which of the pairs stay.
+    unsettled = not all(map(plan.is_made, plan.jobs("order")))
+
+    def status(job: Job) -> str:
+        found = _status(plan, job)
+        return "outdated" if unsettled and found == "current" else found
+
     items = []
     for job in plan.jobs("render", spoilt=True):
         entry = made.get((job.names[0], job.names[1]))
-        shown = (tuple(entry.files), entry.strip, entry.match) if entry else ()
-        items.append(_Item(label(job.names), _status(plan, job), *shown))
-    return items + [
-        _Item("Reel", _status(plan, j), tuple(results.reels)) for j in plan.jobs("reel")
-    ]
+        shown = (tuple(entry.files), entry.strip, entry.match) if entry else ((), None, None)
+        doubts = [f"The outline of {name} is doubtful." for name in job.names if name in doubtful]
+        doubt = " ".join([*doubts, entry.doubt if entry else ""]).strip()
+        caption = label([short.get(name, name) for name in job.names])
+        items.append(_Item(label(job.names), status(job), *shown, doubt, caption))
+    reels = [_Item("Reel", status(job), tuple(results.reels)) for job in plan.jobs("reel")]
+    return sorted(items, key=lambda item: not item.doubt) + reels
 
 
 class ResultsTool(Tool):
@@ -81,27 +96,64 @@ class ResultsTool(Tool):
         self._survey()
         super().__init__()
 
+    def _current_stamp(self) -> str:
+        written = (
+            self.output / name for name in ("", "morphs", "report.html", f"{STATE}/receipts")
+        )
+        return folder_stamp(self.folder, *written)
+
     def _survey(self) -> None:
-        self._settings = folder_settings(self.folder, self._given)
-        plan = Plan(Folder(self.folder, **self._settings))
+        settings = folder_settings(self.folder, self._given)
+        self.output = Path(settings["output"]).absolute()
+        self._stamp = self._current_stamp()
+        plan = Plan(Folder(self.folder, **settings))
         plan.recall_failures()
-        jobs = plan.all_jobs(spoilt=True)
-        self.output, self.outdated = plan.output, [job for job in jobs if not plan.is_made(job)]
-        self._items = _items(plan)
-        failures = [failure.message for failure in read_results(plan).failures]
-        self._notes = [*plan.notes, *failures]
+        results = read_results(plan)
+        self.outdated = [job for job in plan.all_jobs(spoilt=True) if not plan.is_made(job)]
+        self._items, self._has_run = _items(plan, results), bool(plan.ledger.job_ids())
+        self._notes = [*plan.notes, *(failure.message for failure in results.failures)]
+        if doubtful := [image.name for image in results.images if image.doubtful]:
+            self._notes.append(f"Doubtful outlines: {some_of(doubtful)}. See 3-segmentation.")
+        self._readable = True
+
+    @action
+    def reload(self) -> None:
+        """Compare the results with the folder again."""
+        try:
+            self._survey()
+        except (CacError, OSError) as error:
+            self._stamp, self._readable = self._current_stamp(), False
+            self._items = [replace(item, status="outdated") for item in self._items]
+            self._notes = [explain(error)]
 
     @view
     def check_files(self) -> bool:
-        if self._process is None:
-            self._survey()
-            self.publish()
+        if self._process is None and self._stamp != self._current_stamp():
+            self.reload()
         return False
+
+    def _standing(self) -> tuple[str, str]:
+        """The headline, and its tone."""
+        statuses = [item.status for item in self._items]
+        if self._process is not None:
+            return "Running…", ""
+        if not self._readable:
+            return "The folder cannot be run as it is", "bad"
+        if not self.outdated:
+            return "Everything is up to date", "good"
+        if not self._has_run:
+            return "No results yet", ""
+        if due := len(statuses) - statuses.count("current"):
+            return f"{due} of {len(statuses)} to redo", "warn"
+        return f"To redo: {', '.join(dict.fromkeys(job.rule for job in self.outdated))}", "warn"
 
     def describe(self) -> Reply:
         return {
             "output": str(self.output),
             "items": [(item.title, item.status) for item in self._items],
+            "captions": [(item.caption, item.doubt) for item in self._items],
+            "standing": self._standing(),
+            "has_run": self._has_run,
             "jobs": len(self.outdated),
             "running": self._process is not None,
             "failed": self._failed,
@@ -120,11 +172,7 @@ class ResultsTool(Tool):
         finally:
             self._process = None
             self._starting.release()
-            try:
-                self._survey()
-            except CacError as error:
-                self._notes = [explain(error)]
-            self.publish()
+            self.reload()
 
     def _run(self) -> int:
         with TemporaryDirectory(prefix="cac-") as scratch:
@@ -165,6 +213,7 @@ class ResultsTool(Tool):
         played = next((name for name in playable if sizes[name] <= _LARGEST_PLAYED), None)
         return {
             "title": item.title,
+            "doubt": item.doubt,
             "strip": self._picture(item.strip),
             "match": self._picture(item.match),
             "files": list(sizes.items()),

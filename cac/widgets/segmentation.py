@@ -1,6 +1,5 @@
 """The tool that inspects and corrects outlines."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,18 +16,20 @@ from cac.morphing.canvas import Placement
 from cac.project.edits import OutlineEdit, Stroke
 from cac.project.project import Project
 from cac.segmentation.editing import check_cage
-from cac.segmentation.result import DOUBTFUL_BELOW, Segmentation, Step
+from cac.segmentation.result import Segmentation, Step
 from cac.settings.base import choices
 from cac.settings.segment import SegmentSettings
-from cac.widgets.folder_tool import Editor, Names, open_project
-from cac.widgets.miniature import Miniature, outlines_of, shrinking, shrunk
-from cac.widgets.survey import Glance, Survey, glance_at
+from cac.widgets.editor import RecordEditor
+from cac.widgets.folder_tool import SurveyingTool
+from cac.widgets.miniature import Miniature, focus_on, outlines_of, shrinking, shrunk
+from cac.widgets.names import Names, stubs
+from cac.widgets.survey import Glance, glance_at
 from cac.widgets.tool import Reply, action, view
 from cac.widgets.wire import Picture
 
 _SHOWN_SIDE = 1400
 _SKETCH_SIDE = 480
-_SURVEY_SECONDS = 0.3
+_CAPTION_LETTERS = 11
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class _Traced:
             "weights": contour_matrix(len(found.cage), found.cage_ratio),
             "confidence": found.confidence,
             "doubtful": found.doubtful,
+            "doubt": found.doubt,
             "maps": [{"values": each, "width": each.shape[1]} for each in maps.values()],
             "steps": [
                 {
@@ -82,7 +84,7 @@ class _OpenImage:
         return Miniature(self.project, self.name, self.pixels, _SKETCH_SIDE)
 
 
-class SegmentationTool(Editor[OutlineEdit]):
+class SegmentationTool(SurveyingTool, RecordEditor[OutlineEdit]):
     """Step through a folder's outlines, doubtful ones first, and correct them.
 
     With no folder it shows the demo's images. Keyword settings override the folder's.
@@ -92,10 +94,15 @@ class SegmentationTool(Editor[OutlineEdit]):
     KIND = OutlineEdit
 
     def __init__(self, folder: PathLike | None = None, **settings: Any) -> None:
-        project = open_project(folder, settings)
-        self._survey = Survey(project)
-        self._glances: dict[str, Glance] = {}
-        super().__init__(project, list(zip(project.names)))
+        self._glances: dict[str, tuple[OutlineEdit, Glance]] = {}
+        super().__init__(folder, settings)
+
+    def _take(self, project: Project) -> None:
+        _ = project.folder.seeds  # refuses a bad table
+        super()._take(project)
+        self._captions = stubs(project.names, _CAPTION_LETTERS)
+        unsaved = [each.value for each in self._histories.values() if each.unsaved]
+        self._glances = {name: seen for name, seen in self._glances.items() if seen[0] in unsaved}
 
     @property
     def segmentation(self) -> Segmentation:
@@ -103,18 +110,20 @@ class SegmentationTool(Editor[OutlineEdit]):
         return self._image.traced(self.draft).found
 
     def _load(self) -> None:
+        self._seeds = self.project.folder.seeds[self.names[0]]
         self._image = _OpenImage(self.project, *self.names)
 
-    def _saved_edit(self) -> OutlineEdit:
-        return self.project.outline_edit(*self.names)
+    def _stored(self, *names: str) -> OutlineEdit:
+        return self.project.outline_edit(*names)
 
-    def _check(self, names: Names, edit: OutlineEdit) -> None:
-        image = self._image if names == self.names else _OpenImage(self.project, *names)
-        image.traced(edit)
+    def _write(self, names: Names, draft: OutlineEdit) -> None:
+        if draft != OutlineEdit():  # a run must not meet an error that is known now
+            (self._image if names == self.names else _OpenImage(self.project, *names)).traced(draft)
+        super()._write(names, draft)
 
     def describe(self) -> Reply:
         chosen = self.project.config.model_dump(include={"energy", "vertices"})
-        seeds = self.project.folder.seeds[self.names[0]]
+        seeds = self._seeds
         return (
             super().describe()
             | chosen
@@ -156,9 +165,12 @@ class SegmentationTool(Editor[OutlineEdit]):
     def photo(self) -> Reply:
         """The image, as large as a screen shows it."""
         image = self._image
-        size = size_of(image.pixels)
+        size, box, files = size_of(image.pixels), self._seeds.box, self.project.images
+        is_one_of_several = box and list(files.values()).count(files[image.name]) > 1
         return {
-            "name": image.name,
+            "focus": focus_on([np.reshape(box or (), (-1, 2))], size)
+            if is_one_of_several
+            else [0, 0, *size],
             "picture": Picture(shrunk(image.pixels, _SHOWN_SIDE)),
             "size": size,
             "large": max(size) > 1.5 * _SKETCH_SIDE,
@@ -182,28 +194,17 @@ class SegmentationTool(Editor[OutlineEdit]):
         """The outline that a run makes with the present edit."""
         image, edit = self._image, self.draft
         traced = image.traced(edit)
-        self._glances[image.name] = glance_at(traced.found)
+        self._glances[image.name] = edit, glance_at(traced.found)
         unscaled = shrinking(image.pixels, max(image.pixels.shape))
-        return traced.reply(unscaled) | {"glance": self._glance(image.name)}
+        return traced.reply(unscaled) | {"glance": self._rated(self.subjects.index((image.name,)))}
 
-    def _glance(self, name: str) -> Reply:
-        confidence, picture = self._glances[name]
+    def _glance(self, index: int) -> Reply:
+        (name,) = self.subjects[index]
+        seen = self._glances.get(name)
+        confidence, picture = seen[1] if seen else self._survey.glance(name)
         return {
-            "index": self.project.names.index(name),
             "name": name,
+            "caption": self._captions[name],
             "confidence": confidence,
-            "doubtful": confidence < DOUBTFUL_BELOW,
             "picture": None if picture is None else Picture(picture),
         }
-
-    @view
-    def survey(self, start: int) -> list[Reply]:
-        """Glances at the images from `start` on: as many as a moment allows."""
-        deadline, glances = time.monotonic() + _SURVEY_SECONDS, []
-        for name in self.project.names[start:]:
-            if name not in self._glances:
-                self._glances.setdefault(name, self._survey.glance(name))
-            glances.append(self._glance(name))
-            if time.monotonic() > deadline:
-                break
-        return glances

@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 import anywidget
 import traitlets
 
-from cac.errors import CacError
+from cac import errors
 from cac.widgets.bundle import bundle, static_text
 from cac.widgets.wire import pack
 
@@ -48,7 +48,7 @@ def action(
 
 def explain(error: Exception) -> str:
     """An error as the user reads it. Only an unforeseen one shows its type."""
-    return str(error) if isinstance(error, CacError | OSError) else repr(error)
+    return errors.explain(error) if isinstance(error, errors.CacError | OSError) else repr(error)
 
 
 class Tool(anywidget.AnyWidget):
@@ -77,7 +77,7 @@ class Tool(anywidget.AnyWidget):
 
     @view
     def check_files(self) -> bool:
-        """Asked when the tool comes back into sight. True makes the front end call `reload`."""
+        """Asked now and then while the tool is in sight. True makes the front end call `reload`."""
         return False
 
     def _receive(self, _: object, request: Reply, buffers: list[memoryview]) -> None:
@@ -98,3 +98,26 @@ class Tool(anywidget.AnyWidget):
             self.send({"id": ticket, "result": result}, [buffer] if buffer else [])
         except Exception as error:  # Jupyter would put it in a log that nobody has open
             self.send({"id": ticket, "error": explain(error)})
+
+
+class Follower(Tool):
+    """A tool that shows what another, its `leader`, now has. With none it never changes."""
+
+    def __init__(self, leader: Any) -> None:
+        self._leader = leader
+        super().__init__()
+        if leader:
+            leader.observe(lambda _: self.publish(), "state")
+
+    def describe(self) -> Reply:
+        state = self._leader.state if self._leader else {}
+        return {name: state[name] for name in state.keys() & {"subject", "notice"}}
+
+    @view
+    def check_files(self) -> bool:
+        return bool(self._leader and self._leader.check_files())
+
+    @action
+    def reload(self) -> None:
+        """Have the leader read its folder again."""
+        self._leader.reload()

@@ -39,6 +39,7 @@ def lab(session, photos):
     shutil.rmtree(photos / "edits", ignore_errors=True)
     session.problems.clear()
     yield session
+    session.page.set_viewport_size({"width": 1280, "height": 1100})
     assert session.problems == []
 
 
@@ -111,7 +112,7 @@ def test_edits_outlive_the_kernel_and_change_only_their_pair(lab, photos):
 def test_seeds_undo_zoom_and_errors(lab, photos):
     tool = lab.open("3-segmentation.ipynb")
     stage, keyboard = tool.locator(".cac-stage").first, lab.page.keyboard
-    expect(tool.locator(".cac-card").last).to_have_text(MARKUP)
+    expect(tool.locator(".cac-card").last).to_have_text(f"{MARKUP[:10]}…")
     found = path_of(tool, "outline")
     tool.get_by_role("button", name="Background").click()
     lab.drag(spot(stage, 0.45), spot(stage, 0.55))
@@ -148,6 +149,13 @@ def test_shifts_are_clicked_and_pins_deleted(lab):
     expect(tool).to_contain_text("chosen: 9")
     tool.locator(".cac-stage").last.click()
     expect(tool.locator(".cac-handle.cac-on")).to_have_count(2)
+    first = tool.locator(".cac-stage").first
+    partner = spot(first, 0.6, 0.42)
+    lab.page.mouse.click(*partner)
+    np.testing.assert_allclose(spot(lab.settled(tool).locator(".cac-knob").first), partner, atol=1)
+    expect(tool.locator(".cac-handle")).to_have_count(2)
+    lab.page.mouse.move(*spot(first, 0.45, 0.55))
+    expect(tool.locator(".cac-partner").last).to_have_attribute("d", re.compile("M"))
     lab.page.keyboard.press("Delete")
     expect(tool.locator(".cac-handle")).to_have_count(0)
 
@@ -182,6 +190,7 @@ def test_the_tour_takes_an_upload_larger_than_one_message(lab, photos):
     Image.fromarray(noise).save(photos.parent / "large.bmp")
     tool.locator("[type=file]").last.set_input_files(photos.parent / "large.bmp")
     expect(tool).to_contain_text("2100 × 1800")
+    (photos / "large.bmp").unlink()
 
 
 def test_a_cage_bends_its_image_in_both_themes(lab):
@@ -223,10 +232,87 @@ def test_shapes_are_picked_and_modes_slid(lab):
 
 def test_an_occluder_is_drawn(lab):
     lab.open("8-shape-models.ipynb")
-    tool = lab.settled(lab.page.locator(".cac-recognition"))
+    tool = lab.settled(lab.page.locator(".cac-recognition").first)
     stage, occluder = tool.locator(".cac-stage"), path_of(tool, "occluder")
     lab.drag(spot(stage, 0.4, 0.3), spot(stage, 0.6, 0.3))
     assert path_of(lab.settled(tool), "occluder") != occluder
     expect(tool.locator("[aria-current=true]")).to_have_count(1)
     tool.get_by_role("slider", name="Step").fill("0")
     expect(tool).to_contain_text("λ = 0")
+
+
+@pytest.fixture
+def damaged(photos):
+    """A last photo that cannot be read."""
+    path = photos / "z.png"
+    path.write_bytes(b"not a picture")
+    yield path
+    path.unlink()
+
+
+def test_a_bend_is_kept_and_saved_and_a_triangle_dragged(lab, photos):
+    tool = lab.open("2-cages.ipynb")
+    drag_by(lab, tool.locator(".cac-knob").nth(2), 20, 10)
+    bent = pixels(lab.settled(tool))
+    lab.page.keyboard.press("]")
+    assert pixels(lab.settled(tool)) != bent
+    lab.page.keyboard.press("[")
+    assert pixels(lab.settled(tool)) == bent
+    tool.get_by_role("button", name="Export").click()
+    expect(tool.get_by_role("alert")).to_contain_text("a-bent.json")
+    assert (photos / "exports/a-bent.png").exists()
+
+    tool = lab.open("10-triangle.ipynb")
+    blend = tool.locator(".cac-stage").last
+    even = pixels(blend)
+    drag_by(lab, tool.locator(".cac-knob"), 0, -160)
+    expect(tool).to_contain_text("100%, 0%, 0%")
+    assert pixels(blend) != even
+
+
+def test_double_clicks_edit_nothing_and_quick_keys_all_count(lab, photos):
+    tool = lab.open("3-segmentation.ipynb")
+    stage, keyboard = tool.locator(".cac-stage").first, lab.page.keyboard
+    tool.get_by_role("button", name="Object").click()
+    bar = [each.bounding_box() for each in tool.locator(".cac-bar button").all()]
+    lab.page.mouse.dblclick(*spot(stage))
+    expect(lab.settled(tool).locator(".cac-stroke")).to_have_count(0)
+    lab.page.mouse.click(*spot(stage))
+    save(lab, lab.settled(tool))
+    assert len(Project(photos).outline_edit("a").strokes) == 1
+
+    keyboard.press("v")
+    keyboard.press("n")
+    knob = tool.locator(".cac-knob").first
+    x, y = spot(knob)
+    for _ in range(20):
+        keyboard.press("ArrowRight")
+    lab.settled(tool)
+    assert spot(knob) == pytest.approx((x + 20, y), abs=0.1)
+    assert [each.bounding_box() for each in tool.locator(".cac-bar button").all()] == bar
+    for _ in range(3):
+        keyboard.press("]")
+    expect(lab.settled(tool).get_by_role("combobox", name="Image")).to_have_value("3")
+
+
+def test_a_failed_photo_and_a_dead_kernel_leave_no_stale_picture(lab, damaged):
+    tool = lab.open("5-blending.ipynb")
+    expect(tool.locator("canvas:visible")).to_have_count(3)
+    tool.get_by_role("combobox", name="Second image").select_option("z")
+    expect(tool.get_by_role("alert")).to_contain_text("z.png")
+    expect(tool.locator("canvas:visible, .cac-overlay:visible")).to_have_count(0)
+    expect(tool).not_to_contain_text("no folds")
+    lab.restart_kernel()
+    expect(tool.get_by_role("alert")).to_contain_text("kernel has stopped")
+    expect(tool.get_by_text("Working…")).to_be_hidden()
+
+
+def test_errors_are_plain_and_in_sight_in_a_low_window(lab, damaged):
+    lab.page.set_viewport_size({"width": 1366, "height": 660})
+    expect(lab.open("7-shapes.ipynb").locator(".cac-notice")).to_contain_text("z.png")
+    tool = lab.open("3-segmentation.ipynb")
+    expect(tool.get_by_role("alert")).to_contain_text("z.png")  # the most doubtful comes first
+    tool.locator(".cac-footer").evaluate("footer => footer.scrollIntoView({ block: 'center' })")
+    tool.locator(".cac-card").last.click()
+    lab.settled(tool).locator(".cac-card").first.click()
+    expect(tool.get_by_role("alert")).to_be_in_viewport(ratio=0.95)

@@ -1,3 +1,6 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -5,6 +8,7 @@ from PIL import Image
 from cac.errors import CacError
 from cac.io.images import read_image, read_mask
 from cac.project.project import Project
+from cac.segmentation.editing import with_cage
 from cac.widgets.correspondence import CorrespondenceTool
 from cac.widgets.miniature import Miniature
 from cac.widgets.results import ResultsTool
@@ -195,3 +199,108 @@ def test_a_cut_out_pairs_with_a_photo_of_another_shape(folder, settings):
     np.testing.assert_allclose(pins.draft.pins[0][1], (47.5, 35.5), atol=6)
     for name in "sketch", "exact":
         assert len(result(pins, name)["anchors"]) == 1
+
+
+def test_one_edit_that_cannot_be_saved_does_not_hold_up_the_others(folder):
+    tool = SegmentationTool(folder)
+    for name, box in ("a", [9, 4, 88, 70]), ("b", [500, 500, 600, 600]), ("c", [9, 4, 88, 70]):
+        tool.go_to(name)
+        tool.set_box(box)
+    (folder / "a.png").unlink()
+    gone, invalid = error(tool, "save").splitlines()
+    assert gone == "a is not saved: its image is gone." and invalid.startswith("b is not saved")
+    assert Project(folder).outline_edit("c").box and tool.state["unsaved"] == ["b"]
+
+
+def test_two_tools_on_one_folder_keep_each_other_s_edits(folder):
+    tools = first, second = SegmentationTool(folder), SegmentationTool(folder)
+    for tool, x in zip(tools, (44, 50), strict=True):
+        tool.add_stroke([[x, 36]], 2, on_object=True)
+    first.set_settings(vertices=12)
+    first.save()
+    second.save()
+    saved = Project(folder).outline_edit("a")
+    assert ([stroke.points[0][0] for stroke in saved.strokes], saved.vertices) == ([44, 50], 12)
+
+    first.set_settings(vertices=16)
+    second.set_settings(vertices=20)
+    second.save()
+    assert "another notebook" in error(first, "save")
+    assert Project(folder).outline_edit("a").vertices == 20
+    first.save()
+    saved = Project(folder).outline_edit("a")
+    assert (len(saved.strokes), saved.vertices) == (2, 16)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_shift_keeps_its_meaning_when_the_vertex_count_changes(folder, version):
+    pins = CorrespondenceTool(folder)
+    pins.set_settings(shift=30)
+    pins.save()
+    if version == 1:
+        path = pins.project.folder.edit_path("a", "b")
+        fields = json.loads(path.read_text()) | {"version": 1}
+        path.write_text(json.dumps({key: fields[key] for key in fields.keys() - {"vertices"}}))
+    before = Project(folder).morph("a", "b").correspondence
+    outlines = SegmentationTool(folder)
+    outlines.go_to("b")
+    outlines.set_settings(vertices=64)
+    outlines.save()
+    project = Project(folder)
+    after = project.morph("a", "b").correspondence
+    assert (before.shift, after.shift, project.morph("b", "a").correspondence.shift) == (30, 60, 2)
+    assert after.rotation == pytest.approx(before.rotation, abs=0.05)
+
+
+def test_confidence_rises_only_with_the_share_of_the_outline_that_was_moved(folder):
+    found = replace(Project(folder).segmentation("a"), confidence=0.15)
+    assert with_cage(found, pulled(found.cage, (1, 0))).confidence < 0.25
+    centre = found.cage.mean(axis=0)
+    assert with_cage(found, centre + 1.3 * (found.cage - centre)).confidence > 0.9
+
+
+def test_a_tool_follows_new_photos_and_says_when_it_cannot(folder):
+    tool = SegmentationTool(folder)
+    tool.go_to("d")
+    tool.set_settings(vertices=12)
+    draw(folder / "b2.png", 7)
+    assert tool.check_files()
+    tool.reload()
+    assert (tool.labels(), tool.state["unsaved"]) == (["a", "b", "b2", "c", "d"], ["d"])
+    (folder / "seeds.csv").write_text("image,x0\na,3\n")
+    tool.reload()
+    assert "as it was before" in tool.state["notice"] and "seeds.csv" in tool.state["notice"]
+
+
+def test_each_object_of_a_scan_is_corrected_by_itself(folder):
+    Image.fromarray(np.hstack([read_image(folder / f"{n}.png") for n in "ab"])).save(
+        folder / "a.png"
+    )
+    tool = SegmentationTool(folder, objects="all")
+    tool.go_to("a-2")
+    assert result(tool, "photo")["focus"][0] > 96
+    tool.set_settings(vertices=12)
+    tool.save()
+    project = Project(folder, objects="all")
+    assert [len(project.segmentation(name).cage) for name in ("a-1", "a-2")] == [32, 12]
+
+
+def test_any_pair_opens_and_idle_pins_are_explained(folder):
+    tool = CorrespondenceTool(folder, method="cage")
+    assert "does not follow pins" in tool.state["notice"]
+    result(tool, "open_pair", source="d", target="a")
+    assert tool.labels()[tool.state["index"]] == "d → a" and "pairs.csv" in tool.state["notice"]
+
+
+def test_results_are_never_up_to_date_after_the_folder_has_changed(folder):
+    (folder / "config.yaml").write_text("frames: 3\npairs: similar\n")
+    tool = ResultsTool(folder)
+    assert tool.state["standing"][0] == "No results yet"
+    result(tool, "rerun")
+    assert tool.state["standing"][0] == "Everything is up to date"
+    draw(folder / "e.png", 5)
+    result(tool, "check_files")
+    assert tool.state["standing"][0] == "4 of 4 to redo"
+    (folder / "config.yaml").write_text("frames: few\n")
+    result(tool, "check_files")
+    assert tool.state["standing"][1] == "bad" and "frames" in tool.state["notice"]

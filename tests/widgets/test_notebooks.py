@@ -7,6 +7,7 @@ from cac.resources import bundled
 from cac.widgets import notebooks
 from cac.widgets.folders import LAB_SETTINGS, folder_settings
 from cac.widgets.notebooks import copy_notebooks
+from tests.workflow.folders import cac
 
 NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -66,3 +67,14 @@ def test_lab_refuses_a_missing_folder_before_it_starts(tmp_path, capsys):
     assert main(["lab", str(tmp_path / "gone")]) == 1
     assert "gone: no such folder" in capsys.readouterr().err
     assert not (tmp_path / "gone").exists()
+
+
+def test_lab_finds_the_photos_of_a_run(folder, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", lambda words: None)
+    for name in LAB_SETTINGS, "JUPYTER_PREFER_ENV_PATH":
+        monkeypatch.setenv(name, "{}")
+    cac("run", folder, "-o", tmp_path / "out", "--pairs", "none")
+    assert main(["lab", "-o", str(tmp_path / "out")]) == 0
+    assert f"notebooks for {folder} " in capsys.readouterr().out
+    assert main(["lab", "-o", str((tmp_path / "out").rename(tmp_path / "moved"))]) == 1
+    assert "cac lab PHOTOS -o" in capsys.readouterr().err

@@ -2,9 +2,11 @@ import threading
 
 import imagecodecs
 import numpy as np
+import pytest
 
 from cac.errors import CacError
-from cac.widgets.history import History
+from cac.widgets.history import History, merged
+from cac.widgets.names import stubs
 from cac.widgets.tool import Tool, action, view
 from cac.widgets.wire import Picture, pack
 from tests.widgets.requests import error, result
@@ -79,10 +81,26 @@ def test_history_undoes_redoes_and_knows_what_is_saved():
     assert history.describe() == {"undo": True, "redo": False}
 
 
-def test_reloading_keeps_unsaved_changes():
-    clean, changed = History("a"), History("a")
-    changed.push("mine")
-    clean.reload("theirs")
-    changed.reload("theirs")
-    assert (clean.value, clean.unsaved) == ("theirs", False)
-    assert (changed.value, changed.unsaved) == ("mine", True)
+@pytest.mark.parametrize(
+    ("mine", "theirs", "joined", "contested"),
+    [
+        ({"box": 2}, {"energy": 3}, {"box": 2, "energy": 3}, False),
+        ({"box": 2}, {"box": 2}, {"box": 2}, False),
+        ({"box": 2}, {"box": 3}, {"box": 2}, True),
+        ({"pins": (1, 2, 3)}, {"pins": (2, 4)}, {"pins": (2, 4, 3)}, False),
+        ({"pins": (5, 2)}, {"pins": (6, 2)}, {"pins": (5, 2)}, True),
+    ],
+)
+def test_two_sets_of_changes_are_joined(mine, theirs, joined, contested):
+    base = {"box": 1, "energy": 1, "pins": (1, 2)}
+    assert merged(base, base | mine, base | theirs, ["pins"]) == (base | joined, contested)
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["IMG_20240512_1015{}.MP", "{}_20240512_101530123", "PXL_20240512_1015{}_" + "x" * 30],
+)
+def test_long_names_are_cut_where_they_are_alike(pattern):
+    short = stubs([pattern.format(number) for number in (30, 31, 45)] + ["cat"], 13)
+    assert len(set(short.values())) == 4 and max(map(len, short.values())) == 13
+    assert short["cat"] == "cat"

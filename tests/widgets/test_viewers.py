@@ -2,19 +2,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from cac import ShapeModels, shape_distances
+from cac.cli.main import main
 from cac.errors import CacError
 from cac.io.images import read_image
 from cac.priors.examples import fish
 from cac.widgets.blending import BlendingTool, folded
 from cac.widgets.cages import CageTool
 from cac.widgets.comparison import ComparisonTool
+from cac.widgets.correspondence import CorrespondenceTool
 from cac.widgets.modes import ModeTool
+from cac.widgets.own_shapes import folder_shapes
 from cac.widgets.recognition import RecognitionTool
 from cac.widgets.segmentation import SegmentationTool
-from cac.widgets.tour import PhotoPicker
+from cac.widgets.tour import PhotoPicker, Player
+from cac.widgets.triangle import Triangle
 from tests.widgets.requests import error, result
+from tests.workflow.folders import draw, draw_folder
 
 
 def test_moving_the_whole_cage_moves_the_image(folder):
@@ -112,3 +118,93 @@ def test_the_occluder_is_drawn_undone_and_seen_through():
     tool.undo()
     assert tool.descent()["picture"].pixels[64, 70, 0] == 192
     assert len(result(ModeTool(models), "family", index=2)["ends"]) >= 1
+
+
+def test_a_bend_is_kept_and_exported_as_cac_warp_makes_it(folder, tmp_path):
+    draw(folder / "a.png", 0, size=(1024, 768))
+    tool = CageTool(folder, vertices=6)
+    cage = np.array(tool.bent()["cage"])
+    cage[0] += 30, 10
+    tool.set_cage(cage.tolist())
+    tool.go_to("b")
+    tool.go_to("a")
+    assert tool.state["history"]["undo"] and tool.bent()["cage"] == cage.tolist()
+    picture, stored = result(tool, "export").split(" and ")
+    assert main(["warp", str(folder / "a.png"), stored, "-o", str(tmp_path / "warped.png")]) == 0
+    assert (read_image(picture) == read_image(tmp_path / "warped.png")).all()
+    halved = read_image(picture).reshape(384, 2, 512, 2, 3).mean(axis=(1, 3))
+    assert abs(halved - tool.bent()["picture"].pixels).mean() < 0.5
+
+
+def test_side_by_side_exports_both_and_an_export_can_be_stopped(folder):
+    tool = BlendingTool(folder)
+    result(tool, "export", kind="gif", method="both", frames=3)
+    made = {"a--b-default.gif", "a--b-paper.gif"}
+    assert {path.name for path in (folder / "exports").iterdir()} == made and tool.progress == 100
+    tool.observe(lambda change: change.new and tool.stop_export(), "progress")
+    assert "stopped" in error(tool, "export", kind="mp4", method="mesh", frames=200)
+    assert {path.name for path in (folder / "exports").iterdir()} == made
+
+
+def test_pairs_with_the_average_are_shown(folder):
+    assert result(BlendingTool(folder, pairs="average"), "frame", t=0.5, methods=["mesh"])
+    pins = CorrespondenceTool(folder, pairs="average")
+    assert "takes no edits" in error(pins, "add_pin", point=[48, 36])
+
+
+def test_the_tour_uses_edits_keeps_its_choice_and_replaces_no_file(folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    picker = PhotoPicker(folder)
+    for side in 0, 1:
+        draw(tmp_path / "mine.png", 5 + side)
+        result(picker, "upload", side=side, offset=0, content=(tmp_path / "mine.png").read_bytes())
+        result(picker, "finish_upload", side=side, name="mine.png")
+    assert PhotoPicker(folder).state["chosen"] == ["mine", "mine-2"]
+    assert "mine → mine-2" in CorrespondenceTool(folder).labels()
+    assert [picker.save("tour.gif").path for _ in range(2)] == ["tour.gif"] * 2
+
+    outlines = SegmentationTool(folder)
+    outlines.go_to("mine")
+    outlines.set_settings(vertices=12)
+    outlines.save()
+    assert len(picker.morph.a.cage) == 12
+    assert picker.save("tour.gif", frames=3).path == "tour-2.gif"
+    assert picker.save("steps").data.startswith("5 files")
+
+    Image.new("RGB", (96, 72), "white").save(folder / "mine.png")
+    with pytest.raises(CacError, match=r"mine\.png.*no object"):
+        picker.save("tour.gif")
+    assert "no object" in error(Player(picker), "frame", t=0.5)
+
+
+def test_shapes_leave_out_a_damaged_photo_and_follow_edits(folder):
+    (folder / "b.png").write_bytes(b"not a picture")
+    tool = ComparisonTool(folder)
+    modes, before = ModeTool(tool), tool.comparison.distances
+    assert tool.state["names"] == list("acd") and "b.png" in tool.state["notice"]
+    outlines = SegmentationTool(folder)
+    outlines.add_stroke([[48, 10], [48, 30]], 5, on_object=False)
+    outlines.save()
+    assert modes.check_files()
+    modes.reload()
+    after = tool.comparison.distances
+    assert after[0, 1] != before[0, 1] and after[1, 2] == before[1, 2]
+    np.testing.assert_allclose(modes.shape(0, [0])[0], tool.comparison.modes.mean)
+
+
+def test_own_shapes_come_from_photos_or_from_class_folders(folder, tmp_path):
+    BlendingTool(folder).export("png", "mesh", 2)
+    assert folder_shapes(folder)[1:] == (["photos"] * 4, list("abcd"))
+    for label in "oak", "ash":
+        draw_folder(tmp_path / "leaves" / label, [f"{label}1.png", f"{label}2.png"])
+    own = folder_shapes(tmp_path / "leaves")
+    tool = RecognitionTool(ShapeModels.fit(own.masks, own.labels), *own)
+    assert tool.labels() == ["ash1: ash", "ash2: ash", "oak1: oak", "oak2: oak"]
+
+
+def test_a_corner_of_the_triangle_is_its_object(folder):
+    triangle = Triangle(folder)
+    triangle.children[0].children[2].value = "d"
+    assert triangle.tool.names == list("abd")
+    saved = read_image(result(triangle.tool, "export", shape=[0, 0, 1], appearance=[0, 0, 1]))
+    assert abs(saved - read_image(folder / "d.png").astype(int)).mean() < 1

@@ -1,9 +1,10 @@
 // The front end of BlendingTool.
 
-import { button, dropdown, field, panel, segmented, slider, timeline, toggle } from "./controls.js";
+import { dropdown, field, panel, segmented, slider, timeline, toggle } from "./controls.js";
 import { box, closedPath, html, ringsPath, svg, toPoints } from "./dom.js";
 import { levelLines } from "./fields.js";
 import { Flipbook } from "./flipbook.js";
+import { Navigator, pairLists } from "./navigator.js";
 import { Shell } from "./shell.js";
 import { Stage } from "./stage.js";
 
@@ -26,7 +27,7 @@ class FrameView {
     this.panel = panel("", stage.element);
   }
 
-  draw({ picture, size, cage, outlines, grid, folded }, shown, focus) {
+  draw({ picture, size, cage, outlines, grid, folded, pins_idle }, shown, focus) {
     this.stage.show(picture, size, focus);
     this.clip.setAttribute("d", shown.grid ? ringsPath(outlines) : "");
     if (shown.grid) grid.path ??= grid.levels.map((values) => levelLines(values, grid.size[0], size)).join("");
@@ -37,8 +38,8 @@ class FrameView {
     const corners = shown.cage ? toPoints(cage) : [];
     this.cage.setAttribute("d", closedPath(corners));
     this.vertices.setAttribute("d", corners.map(([x, y]) => `M${x} ${y}h0`).join(""));
-    if (folded) this.panel.note(`${(100 * folded).toFixed(folded < 0.001 ? 2 : 1)}% folded`, "bad");
-    else this.panel.note("no folds", "good");
+    const folds = folded ? `${(100 * folded).toFixed(folded < 0.001 ? 2 : 1)}% folded` : "no folds";
+    this.panel.note(pins_idle ? `cannot follow pins · ${folds}` : folds, folded ? "bad" : pins_idle ? "warn" : "good");
   }
 }
 
@@ -46,19 +47,17 @@ class BlendingView {
   constructor(context) {
     const shell = (this.shell = new Shell(context, "blending"));
     this.frames = [new FrameView(), new FrameView()];
-    this.warped = [0, 1].map(() => {
-      const stage = new Stage({ height: 194, margin: 0 });
-      return { stage, panel: panel("", stage.element) };
+    this.warped = pairLists(shell).map((list) => {
+      const stage = new Stage({ height: 184, margin: 0 });
+      return { stage, panel: panel(box("group", list, "warped"), stage.element) };
     });
-    Stage.link(...[...this.frames, ...this.warped].map(({ stage }) => stage));
-    this.flipbook = new Flipbook(shell, (reply, { methods }) => this.draw(reply, methods));
+    const stages = [...this.frames, ...this.warped].map(({ stage }) => stage);
+    Stage.link(...stages);
+    this.flipbook = new Flipbook(shell, (reply, { methods }) => this.draw(reply, methods), stages);
     this.buildControls();
     shell.bind(this.time.keys, { ArrowLeft: this.time.keys[","], ArrowRight: this.time.keys["."] });
     shell.hint("Space plays, and the arrow keys step. Folds are red. Scroll to zoom.");
-    shell.watch(({ names }) => {
-      this.warped.forEach((each, side) => each.panel.retitle(`${names[side]}, warped`));
-      this.update();
-    });
+    shell.watch(() => this.update());
   }
 
   buildControls() {
@@ -76,11 +75,10 @@ class BlendingView {
     this.format = dropdown("Format", () => (this.count.disabled = this.format.value === "png"));
     this.format.show("mp4", EXPORTS);
     this.count = html("input.input", { type: "number", min: 2, value: shell.state.frames });
-    this.exportButton = button({ text: "Export", primary: true, title: "Save at full size" }, () => this.export());
     this.main = box("frames", ...this.frames.map((each) => each.panel));
     shell.bar.append(
-      shell.navigator("Pair"), this.method, this.showCage, this.showGrid, box("spacer"),
-      box("group", field("Frames", this.count), this.format, this.exportButton),
+      new Navigator(shell, "Pair", () => {}).element, this.method, this.showCage, this.showGrid, box("spacer"),
+      box("group", field("Frames", this.count), this.format, shell.exportButton(() => this.exportRequest())),
     );
     shell.body.append(
       box("split", this.main, box("stack", ...this.warped.map((each) => each.panel))),
@@ -113,15 +111,10 @@ class BlendingView {
     this.warped.forEach(({ stage }, side) => stage.show(warped[side], size, focus));
   }
 
-  async export() {
-    const { t, methods, appearance } = this.request;
+  exportRequest() {
+    const { t, appearance } = this.request;
     this.time.pause();
-    this.exportButton.disabled = true;
-    this.shell.status.textContent = "Exporting…";
-    const args = { kind: this.format.value, method: methods[0], frames: this.count.value, t, appearance };
-    const path = await this.shell.act("export", args);
-    this.shell.status.textContent = path ? `Saved ${path}` : "";
-    this.exportButton.disabled = false;
+    return { kind: this.format.value, method: this.method.value, frames: this.count.value, t, appearance };
   }
 }
 

@@ -4,6 +4,7 @@ import { countsWith, dropdown, field, panel } from "./controls.js";
 import { box, carriedBy, closedPath, openPath, upright } from "./dom.js";
 import { levelLines, paintField, ramp } from "./fields.js";
 import { Handles } from "./handles.js";
+import { Navigator } from "./navigator.js";
 import { Plot } from "./plot.js";
 import { bentFurther } from "./prediction.js";
 import { Shell } from "./shell.js";
@@ -21,19 +22,18 @@ class CageView {
 
   constructor(context) {
     const shell = (this.shell = new Shell(context, "cages"));
-    this.askBent = shell.view("bent", (reply, args) => this.showBent(reply, args));
+    this.askBent = shell.view("bent", (...reply) => this.showBent(...reply));
     this.askWeights = shell.view("weights", (reply) => this.showWeights(reply));
     this.askProbe = shell.view("probe", (reply, { point }) => this.showProbe(reply, point));
     this.buildStages();
     const vertices = dropdown("Vertices", (count) => shell.act("set_vertices", { vertices: count }));
     shell.bar.append(
-      shell.navigator("Image"), field("Vertices", vertices), box("spacer"),
-      box("group", shell.historyButtons(), shell.resetButton(() => shell.act("set_cage", { cage: null }))),
+      new Navigator(shell, "Image").element, field("Vertices", vertices), box("spacer"),
+      box("group", shell.historyButtons(), shell.resetButton(), shell.exportButton()),
     );
     this.coordinates = new Plot({ height: 96, label: "Coordinates", onPick: (vertex) => this.choose(vertex) });
     this.coordinatesPanel = panel("Mean value coordinates of the point p", this.coordinates.element);
     this.weightsPanel = panel("", this.weights.element);
-    this.weightsPanel.note("lines every 0.1 · blue is negative");
     shell.body.append(
       box("halves", panel("The image follows the cage", this.bent.element), this.weightsPanel),
       this.coordinatesPanel,
@@ -42,9 +42,9 @@ class CageView {
     shell.hint("Drag a vertex on the left, or step it with the arrow keys. Point at the right to move p.");
     shell.watch((state, previous) => {
       vertices.show(state.vertices, countsWith(state.vertices, [3, 4, 6, 8, 10, 12, 16, 20, 32]));
-      const isNew = ["index", "vertices", "files"].some((key) => state[key] !== previous[key]);
-      if (isNew) this.point = null;
-      this.askBent();
+      if (state.cage || state.subject !== previous.subject) this.handles.show(state.cage ?? []);
+      if (state.subject !== previous.subject || state.vertices !== previous.vertices) this.point = null;
+      this.askBent({}, state.revision);
       this.choose(this.vertex % state.vertices);
     });
   }
@@ -76,6 +76,7 @@ class CageView {
 
   drawCage() {
     const { points } = this.handles;
+    if (points.length !== this.rest.length) return;
     this.cage.setAttribute("d", closedPath(points));
     this.moves.setAttribute("d", points.map((point, i) => openPath([this.rest[i], point])).join(""));
     if (this.pointWeights?.length !== points.length) return;
@@ -102,26 +103,29 @@ class CageView {
     return true;
   }
 
-  showBent(reply, args) {
+  showBent(reply, args, revision) {
     const { picture, cage, rest } = reply;
     this.last = Object.assign(reply, { vertex: args.vertex });
     if (!this.predict()) this.bent.show(picture);
-    if (args.cage) return;
+    if (revision !== this.shell.state.revision) return; // the handles have moved on since
     this.rest = rest;
     this.ghost.setAttribute("d", closedPath(rest));
     this.handles.show(cage);
     this.handles.select(this.vertex);
+    if (!this.handles.dragging) this.bent.reveal([...rest, ...cage]);
     this.drawCage();
   }
 
   showWeights({ picture, size, cage, values, width }) {
     this.weights.show(picture);
+    if (!this.handles.dragging) this.weights.reveal([...cage, ...this.handles.points]);
     const colourOf = (weight) => (weight < 0 ? PUSH(-2 * weight) : PULL(weight));
     this.weights.picture("weights", paintField(values, width, colourOf), [0, 0, ...size]);
     this.levels.setAttribute("d", levelLines(values.map((weight) => 10 * weight), width, size));
     this.restCage.setAttribute("d", closedPath(cage));
     this.corners.setAttribute("d", cage.map(dot).join(""));
     this.weightsPanel.retitle(`The weight of vertex ${this.vertex} at every point`);
+    this.weightsPanel.note("lines every 0.1 · blue is negative");
     const centre = [0, 1].map((axis) => cage.reduce((sum, corner) => sum + corner[axis], 0) / cage.length);
     this.point ??= centre.map((at, axis) => (at + cage[this.vertex % cage.length][axis]) / 2);
     this.askProbe({ point: this.point });

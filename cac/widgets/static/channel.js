@@ -24,28 +24,44 @@ export class Channel {
   // Replies reach every view of a widget, so each view marks its own requests.
   #mark = Math.random().toString(36).slice(2);
   #count = 0;
+  #loud = new Set();
+  closed = false;
 
-  constructor(model, onBusy) {
+  constructor(model, onBusy, onClose) {
     this.#model = model;
-    this.onBusy = onBusy;
-    model.on("msg:custom", (reply, buffers) => {
-      const settle = this.#waiting.get(reply.id);
-      if (!this.#waiting.delete(reply.id)) return;
-      settle(reply, buffers);
-      this.onBusy(this.#waiting.size > 0);
-    });
+    Object.assign(this, { onBusy, onClose });
+    model.on("msg:custom", (reply, buffers) => this.#waiting.get(reply.id)?.(reply, buffers));
+    // A kernel that restarts or dies takes the tool with it, and answers nothing that was asked.
+    const close = () => this.#close();
+    model.on("comm:close", close);
+    const kernel = model.widget_manager?.kernel;
+    kernel?.disposed?.connect(close);
+    kernel?.statusChanged?.connect((_, status) => /restarting|terminating|dead/.test(status) && close());
   }
 
-  /** Resolves to the result. `onReply` is called as soon as the kernel is free, before decoding. */
-  request(name, args = {}, { content, onReply } = {}) {
+  #close() {
+    this.closed = true;
+    this.#waiting.clear();
+    this.onBusy(false);
+    this.onClose();
+  }
+
+  /**
+   * Resolves to the result. `onReply` is called as soon as the kernel is free, before decoding.
+   * Nobody is waiting for a `quiet` request, so it does not make the tool busy.
+   */
+  request(name, args = {}, { content, onReply, quiet } = {}) {
     const id = `${this.#mark}-${this.#count++}`;
     return new Promise((resolve, reject) => {
+      if (this.closed) return;
       this.#waiting.set(id, (reply, buffers) => {
+        this.#waiting.delete(id);
         onReply?.();
         if ("error" in reply) reject(new Error(reply.error));
         else resolve(unpack(reply.result, buffers));
+        if (this.#loud.delete(id)) this.onBusy(this.#loud.size > 0);
       });
-      this.onBusy(true);
+      if (!quiet) (this.#loud.add(id), this.onBusy(true));
       this.#model.send({ id, name, arguments: args }, undefined, content ? [content] : []);
     });
   }
@@ -70,7 +86,7 @@ export class Channel {
           drawn = turn;
           draw(result, args, tag);
         })
-        .catch((error) => turn === sent && fail(error));
+        .catch((error) => turn === sent && fail(error, tag));
     };
     return (args = {}, tag = null) => {
       newest = [args, tag];

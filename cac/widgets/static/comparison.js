@@ -1,8 +1,9 @@
 // The front end of ComparisonTool.
 
-import { dropdown, field, panel, timeline, toggle } from "./controls.js";
+import { colourKey, dropdown, field, panel, timeline, toggle } from "./controls.js";
 import { boundsOf, box, classColour, closedPath, nearestIndex, openPath, svg, toPoints, upright, wheelColour } from "./dom.js";
 import { Flipbook } from "./flipbook.js";
+import { SIDE_COLOURS, WHEEL } from "./matches.js";
 import { Matrix } from "./matrix.js";
 import { Shell } from "./shell.js";
 import { Stage } from "./stage.js";
@@ -24,20 +25,22 @@ class ComparisonView {
     const shell = (this.shell = new Shell(context, "comparison"));
     this.askOverview = shell.view("overview", (overview) => this.showOverview(overview));
     this.askMatch = shell.view("match", ({ outlines }) => this.showMatch(outlines.map(toPoints)));
-    this.flipbook = new Flipbook(shell, ({ picture, size }) => this.morph.show(picture, size));
     this.buildPanels();
+    this.flipbook = new Flipbook(shell, ({ picture, size }) => this.morph.show(picture, size), [this.morph]);
     const set = (name) => (value) => shell.act("set_settings", { [name]: value });
     const metric = dropdown("Distance", set("metric"));
     const rerank = toggle("Rerank with the whole collection", false, set("rerank"));
     const mirror = toggle("Mirror images are alike", false, set("mirror"));
     shell.bar.append(field("Distance", metric), rerank, mirror);
     const step = (axis, by) => () => {
+      if (!this.pair) return;
       const { order } = this.matrix;
       this.choose(this.pair.with(axis, order.at((order.indexOf(this.pair[axis]) + by) % order.length)));
     };
     shell.bind(this.time.keys, { ArrowUp: step(0, -1), ArrowDown: step(0, 1), ArrowLeft: step(1, -1), ArrowRight: step(1, 1) });
     shell.hint("Click a cell, or a shape to see it with its nearest. Shift-click a second shape. Arrow keys move the cell.");
-    shell.watch((state) => {
+    shell.watch((state, previous) => {
+      if (String(state.names) !== String(previous.names)) this.pair = null;
       metric.show(state.metric, state.metrics);
       [rerank.input.checked, mirror.input.checked] = [state.rerank, state.mirror];
       this.askOverview();
@@ -57,13 +60,13 @@ class ComparisonView {
       const shape = nearestIndex(this.positions, point);
       this.choose(shiftKey ? [this.pair[0], shape] : [shape, this.nearestTo(shape)]);
     };
-    this.match = new Stage({ height: 250, margin: 16 });
+    this.match = new Stage({ height: 228, margin: 16 });
     this.morph = new Stage({ height: 217, margin: 0 });
     this.time = timeline("t", { value: 0.5 }, () => this.pair && this.updateFrame(true));
     this.matrixPanel = panel("Distances", this.matrix.stage.element);
-    this.matrixPanel.note("bright is alike");
     this.mapPanel = panel("Map", this.map.element);
-    this.matchPanel = panel("Match", this.match.element);
+    this.key = box("stack");
+    this.matchPanel = panel("Match", this.match.element, this.key);
     this.morphPanel = panel("Morph", this.morph.element, this.time);
     this.shell.body.append(box("halves", this.matrixPanel, this.mapPanel, this.matchPanel, this.morphPanel));
   }
@@ -73,7 +76,7 @@ class ComparisonView {
   }
 
   describe(pair) {
-    return `${pair.map((shape) => this.shell.state.names[shape]).join(" and ")}: ${this.distance(pair).toPrecision(3)}`;
+    return `${pair.map((shape) => this.shell.state.stubs[shape]).join(" and ")}: ${this.distance(pair).toPrecision(3)}`;
   }
 
   nearestTo(shape) {
@@ -82,9 +85,10 @@ class ComparisonView {
   }
 
   showOverview({ distances, order, clusters, positions, method, silhouettes }) {
-    const { names } = this.shell.state;
+    const { names, stubs } = this.shell.state;
     this.distances = distances;
-    this.matrix.show(distances, order, names);
+    this.matrix.show(distances, order, stubs);
+    this.matrixPanel.note("bright is alike");
     this.positions = scaledTo(toPoints(positions), MAP_EXTENT);
     const [x0, y0, x1, y1] = boundsOf(this.positions);
     this.map.frame([x0 - 1, y0 - 1, x1 + 1, y1 + 1]);
@@ -104,6 +108,8 @@ class ComparisonView {
     [...this.shapes.children].forEach((each, shape) => each.classList.toggle("cac-on", pair.includes(shape)));
     this.link.setAttribute("d", openPath(pair.map((shape) => this.positions[shape])));
     this.matchPanel.note(this.describe(pair));
+    const sides = pair.map((shape, side) => [SIDE_COLOURS[side], this.shell.state.stubs[shape]]);
+    this.key.replaceChildren(colourKey(...sides, [WHEEL, "lines join partners"]));
     this.morphPanel.note(pair.map((shape) => this.shell.state.names[shape]).join(" → "));
     this.askMatch({ first: pair[0], second: pair[1] });
     this.updateFrame();

@@ -1,6 +1,6 @@
 // Buttons, choices and sliders. Each is an element; those with a value have `show(value)`.
 
-import { box, clamp, html, svg } from "./dom.js";
+import { ahead, box, clamp, html, svg } from "./dom.js";
 
 const ICONS = {
   back: "M10 3 5 8l5 5",
@@ -121,11 +121,14 @@ export function timeline(label, { seconds = 2, once = false, ...range }, onInput
 
 /** A list to choose from, between buttons that step through it. */
 export function stepper(label, onChoose) {
-  const list = dropdown(label, onChoose);
+  const kernel = ahead((value) => (list.value = value));
+  const choose = (value) => kernel.hold(() => onChoose(value));
+  const list = dropdown(label, choose);
   const step = (by) => {
     list.selectedIndex = (list.selectedIndex + by + list.length) % list.length;
-    onChoose(list.value);
+    choose(list.value);
   };
+  const show = (chosen, options) => (list.show(list.value, options), kernel.show(chosen));
   const element = box(
     "stepper",
     button({ symbol: "back", title: `Previous ${label.toLowerCase()} ([)` }, () => step(-1)),
@@ -133,21 +136,28 @@ export function stepper(label, onChoose) {
     button({ symbol: "next", title: `Next ${label.toLowerCase()} (])` }, () => step(1)),
   );
   const keys = { "[": () => step(-1), "]": () => step(1) };
-  return Object.assign(element, { list, show: list.show, keys });
+  return Object.assign(element, { show, select: kernel.show, keys });
 }
 
-/** A titled part of a tool. `note(text)` writes beside the title. */
+/** A titled part of a tool. `note(text)` writes beside the title, until the subject changes. */
 export function panel(title, ...content) {
   const heading = html("span.title", {}, title);
   const aside = html("span.aside");
   const element = box("panel", box("heading", heading, aside), ...content);
   element.retitle = (text) => (heading.textContent = text);
   element.note = (text, tone = "") => {
-    aside.textContent = text;
+    aside.textContent = aside.title = text;
     aside.dataset.tone = tone;
   };
+  element.clear = () => element.note("");
   return element;
 }
+
+/** A line that says what each colour, or CSS background, stands for. */
+export const colourKey = (...entries) =>
+  box("legend", ...entries.map(([background, text]) =>
+    html("span.caption", {}, html("span.swatch", { style: { background } }), text),
+  ));
 
 /** Options for `dropdown`: the usual counts, and `present` among them. */
 export const countsWith = (present, usual) => [...new Set([...usual, present])].sort((a, b) => a - b);

@@ -1,9 +1,10 @@
 // The front end of CorrespondenceTool.
 
-import { button, dropdown, field, panel } from "./controls.js";
-import { box, clamp, html, nearestIndex, openPath, toPoints } from "./dom.js";
+import { button, colourKey, dropdown, field, panel } from "./controls.js";
+import { box, clamp, nearestIndex, openPath, toPoints } from "./dom.js";
 import { Handles } from "./handles.js";
-import { drawBeads, drawInColours } from "./matches.js";
+import { drawBeads, drawInColours, SIDE_COLOURS, WHEEL } from "./matches.js";
+import { Navigator, pairLists } from "./navigator.js";
 import { Plot } from "./plot.js";
 import { Prediction } from "./prediction.js";
 import { Shell } from "./shell.js";
@@ -12,29 +13,33 @@ import { Stage } from "./stage.js";
 const SNAP = 12; // in screen pixels: a click this near to the outline lands on it
 const BEADS = 16;
 const HALFWAY_EXTENT = 1000;
-const SIDE_COLOURS = ["var(--cac-first)", "var(--cac-second)"];
 const ROTATION_NAMES = { auto: "Turn if clearly better", upright: "Keep upright", free: "Turn freely" };
 
 class CorrespondenceView {
   photos = null;
   outlines = null;
   active = 0;
+  /** The pin that was just added, and the photo on which a click would place its other end. */
+  open = null;
 
   constructor(context) {
     const shell = (this.shell = new Shell(context, "correspondence"));
-    this.sides = [0, 1].map((side) => this.buildSide(side));
+    this.sides = pairLists(shell).map((list, side) => this.buildSide(list, side));
     this.halfway = new Stage({ height: 330, margin: 0 });
     this.halfwayPanel = panel("Halfway", this.halfway.element);
-    this.match = shell.refined((match, exact) => this.showMatch(match, exact));
-    this.askPhotos = shell.view("photos", (photos, _, index) => this.showPhotos(photos, index));
+    this.match = shell.refined((match, exact) => this.showMatch(match, exact), () => this.clearMatch());
+    this.askPhotos = shell.view("photos", (photos) => this.showPhotos(photos));
+    this.askPartner = shell.view("partner", (partner, { point, side }) => {
+      if (this.hovering) this.showPartners(side ? [partner, point] : [point, partner]);
+    });
     this.buildControls();
     const remove = () => this.removePin();
     shell.bind(Handles.keys(() => this.sides[this.active].handles), { Delete: remove, Backspace: remove });
-    shell.hint("Click a photo to add a pin, then drag either end. Delete removes it. Click a bar to choose a shift.");
+    shell.bind({ Escape: () => this.select(null, this.active) });
     shell.watch((state, previous) => this.showState(state, previous));
   }
 
-  buildSide(side) {
+  buildSide(list, side) {
     const stage = new Stage({ height: 330, margin: 0 });
     const [outline, partner] = [stage.add("g"), stage.add("path.partner")];
     const handles = new Handles(stage, {
@@ -44,9 +49,10 @@ class CorrespondenceView {
       onSelect: (index) => this.select(index, side),
     });
     stage.element.dataset.cursor = "draw";
-    stage.onClick = (point) => this.addPin(side, point);
-    stage.onHover = (point) => this.showPartners(point && this.placeNear(side, point));
-    return { stage, outline, partner, handles, panel: panel("", stage.element) };
+    // One after the other, as the second click of a pin may come before the first is answered.
+    stage.onClick = (point) => (this.clicks = Promise.resolve(this.clicks).then(() => this.click(side, point)));
+    stage.onHover = (point) => this.hover(side, point);
+    return { stage, outline, partner, handles, panel: panel(list, stage.element) };
   }
 
   buildControls() {
@@ -58,19 +64,18 @@ class CorrespondenceView {
     this.scores = new Plot({ height: 140, label: "Score of every shift", onPick: (shift) => set({ shift }) });
     this.turning = new Plot({ height: 140, label: "Turning functions" });
     this.scoresPanel = panel("Score of every shift", this.scores.element);
-    const turningPanel = panel("Turning functions, in degrees", this.turning.element);
-    this.keys = SIDE_COLOURS.map((colour) => {
-      const key = html("span.key");
-      key.style.setProperty("--cac-key", colour);
-      return key;
-    });
-    turningPanel.querySelector(".cac-aside").append(...this.keys);
+    this.turningKey = box("stack");
+    const turningPanel = panel("Turning functions, in degrees", this.turning.element, this.turningKey);
+    this.pairs = new Navigator(shell, "Pair", () => {});
+    this.doubt = box("doubt");
     shell.bar.append(
-      shell.navigator("Pair"), field("Rotation", this.rotation), this.searchButton, this.deleteButton,
+      this.pairs.element, field("Rotation", this.rotation), this.searchButton, this.deleteButton,
       box("spacer"), box("group", shell.historyButtons(), shell.resetButton(), shell.saveButton()),
     );
     shell.body.append(
       box("thirds", this.sides[0].panel, this.halfwayPanel, this.sides[1].panel),
+      colourKey([WHEEL, "Places of one colour become each other"], ["#fff", "Where the point under the pointer goes"]),
+      this.doubt,
       box("halves", this.scoresPanel, turningPanel),
     );
   }
@@ -92,13 +97,32 @@ class CorrespondenceView {
     return Math.hypot(x - point[0], y - point[1]) * this.sides[side].stage.scale < SNAP ? index : null;
   }
 
-  async addPin(side, point) {
-    if (!this.outlines) return;
-    const place = this.placeNear(side, point);
-    const pins = this.shell.state.edit.pins;
-    if (place === null) await this.shell.act("add_pin", { point, side });
-    else await this.shell.act("set_pins", { pins: [...pins, this.outlines.map((ring) => ring[place])] });
-    if (this.shell.state.edit.pins.length > pins.length) this.select(pins.length, 1 - side);
+  isOnPhoto(side, point) {
+    return point.every((at, axis) => at >= 0 && at <= this.photos.sizes[side][axis] - 1);
+  }
+
+  /** Add a pin, whose other end starts where the morph now goes, or else place that end. */
+  async click(side, point) {
+    if (!this.outlines || !this.isOnPhoto(side, point)) return;
+    const { shell } = this;
+    const [place, pins] = [this.placeNear(side, point), shell.state.edit.pins];
+    if (this.open?.side === side) {
+      const { pin } = this.open;
+      this.select(pin, side);
+      const end = place === null ? point : this.outlines[side][place];
+      return shell.act("set_pins", { pins: pins.with(pin, pins[pin].with(side, end)) });
+    }
+    if (place === null) await shell.act("add_pin", { point, side });
+    else await shell.act("set_pins", { pins: [...pins, this.outlines.map((ring) => ring[place])] });
+    if (shell.state.edit.pins.length > pins.length) this.select(pins.length, 1 - side, true);
+  }
+
+  hover(side, point) {
+    const isOn = point && this.outlines && this.isOnPhoto(side, point);
+    const place = isOn ? this.placeNear(side, point) : null;
+    this.hovering = isOn && place === null;
+    if (this.hovering) this.askPartner({ point, side });
+    else this.showPartners(place === null ? null : this.outlines.map((ring) => ring[place]));
   }
 
   removePin() {
@@ -108,37 +132,44 @@ class CorrespondenceView {
     this.shell.act("set_pins", { pins: this.shell.state.edit.pins.filter((_, pin) => pin !== selected) });
   }
 
-  select(index, side) {
+  select(index, side, isOpen = false) {
     this.active = side;
+    this.open = isOpen ? { pin: index, side } : null;
     for (const { handles } of this.sides) handles.select(index);
     this.deleteButton.disabled = index === null;
+    this.sides.forEach(({ stage }, each) => stage.element.classList.toggle("cac-awaited", isOpen && each === side));
+    this.shell.hint(
+      isOpen
+        ? `Now click the partner of pin ${index + 1} on the other photo. Escape leaves it where it is.`
+        : "Click a point on one object, then its partner on the other. Drag a pin’s ends. Click a bar to choose a shift.",
+    );
   }
 
-  showPartners(place) {
-    this.sides.forEach(({ partner }, side) => {
-      partner.setAttribute("d", place === null ? "" : `${openPath([this.outlines[side][place]])}h0`);
-    });
+  showPartners(points) {
+    this.sides.forEach(({ partner }, side) => partner.setAttribute("d", points ? `${openPath([points[side]])}h0` : ""));
+  }
+
+  clearMatch() {
+    this.outlines = this.focus = this.prediction = null;
+    for (const { outline } of this.sides) outline.replaceChildren();
+    for (const part of [this.halfway, this.halfwayPanel, this.scores.element, this.turning.element]) part.clear();
+    this.showPartners(null);
+    this.doubt.textContent = "";
   }
 
   showState(state, previous) {
     this.rotation.show(state.rotation, state.rotations.map((name) => [name, ROTATION_NAMES[name] ?? name]));
-    this.searchButton.hidden = state.edit.shift === null;
-    this.sides.forEach((each, side) => {
-      each.panel.retitle((this.keys[side].textContent = state.names[side]));
-      each.handles.show(state.edit.pins.map((pin) => pin[side]));
-    });
+    this.searchButton.disabled = state.edit.shift === null;
+    this.turningKey.replaceChildren(colourKey(...state.names.map((name, side) => [SIDE_COLOURS[side], name])));
+    this.sides.forEach(({ handles }, side) => handles.show(state.edit.pins.map((pin) => pin[side])));
     this.select(this.sides[0].handles.selected, this.active);
-    if (state.index !== previous.index) {
-      this.photos = this.outlines = this.focus = this.prediction = null;
-      for (const { outline } of this.sides) outline.replaceChildren();
-      for (const { stage } of [...this.sides, { stage: this.halfway }]) stage.picture("base", null);
-    }
-    if (!this.photos || state.files !== previous.files) this.askPhotos({}, state.index);
-    else this.match.update(this.photos.large);
+    if (state.subject !== previous.subject) this.clearMatch();
+    if (state.subject !== previous.subject || state.listing !== previous.listing) this.photos = null;
+    if (this.photos) this.match.update(this.photos.large);
+    else this.askPhotos();
   }
 
-  showPhotos(photos, index) {
-    if (index !== this.shell.state.index) return false;
+  showPhotos(photos) {
     this.photos = photos;
     this.sides.forEach(({ stage }, side) => stage.show(photos.pictures[side], photos.sizes[side], photos.focuses[side]));
     this.match.update(photos.large);
@@ -169,8 +200,14 @@ class CorrespondenceView {
     this.focus ??= focus.map((share) => share * HALFWAY_EXTENT);
     this.prediction = new Prediction(match);
     if (!this.predict()) this.showHalfway(halfway);
-    const turned = Math.round(rotation) ? `turns ${Math.round(rotation)}°` : "upright";
-    this.halfwayPanel.note(exact ? turned : "preview; refining…");
+    const turned = match.turns_round ? "turns round" : Math.round(rotation) ? `turns ${Math.round(rotation)}°` : "upright";
+    if (exact) {
+      const { doubt, confidence } = match;
+      this.halfwayPanel.note(doubt ? `doubtful · ${turned}` : turned, doubt && "warn");
+      this.doubt.textContent = doubt;
+      this.pairs.rate({ index: this.shell.state.index, confidence, doubtful: Boolean(doubt) });
+      this.pairs.show();
+    } else this.halfwayPanel.note("preview; refining…");
     const best = scores.indexOf(Math.min(...scores));
     const tone = (index) => (index === shift ? "chosen" : index === best ? "good" : undefined);
     this.scores.show({ bars: Array.from(scores, (y, index) => ({ y, tone: tone(index) })) });

@@ -82,3 +82,18 @@ export function carriedBy(weights, cage) {
     return [cage.reduce(weighted(0), 0), cage.reduce(weighted(1), 0)];
   });
 }
+
+/**
+ * `show` for a control that runs ahead of the kernel. While `hold` has changes under way, what
+ * the kernel says is older than what the user sees, so only the last is shown, at the end.
+ */
+export function ahead(show) {
+  let [underWay, last] = [0, null];
+  const hold = async (change) => {
+    underWay++;
+    await change();
+    if (!--underWay && last) show(...last);
+    if (!underWay) last = null;
+  };
+  return { hold, show: (...values) => (underWay ? (last = values) : show(...values)) };
+}

@@ -11,29 +11,25 @@ export class Filmstrip {
     this.onChoose = onChoose;
   }
 
-  /** The images' indices in the order shown. */
-  get order() {
-    return [...this.element.children].map((card) => card.glance.index);
-  }
-
-  get doubtful() {
-    return [...this.#cards.values()].filter((card) => card.glance.doubtful).length;
+  clear() {
+    this.#cards.clear();
+    this.element.replaceChildren();
   }
 
   /** Add or redraw one image. It keeps its place, so correcting it does not reorder the row. */
   put(glance) {
-    const { index, name, picture, confidence, doubtful } = glance;
+    const { index, name, caption, picture, confidence, doubtful } = glance;
     if (!this.#cards.has(index)) {
       const card = html("button.card", { type: "button", onclick: () => this.onChoose(index) });
       card.rank = doubtful ? confidence - 1 : index;
       const later = [...this.element.children].find((other) => other.rank > card.rank);
       this.#cards.set(index, this.element.insertBefore(card, later ?? null));
     }
-    const card = Object.assign(this.#cards.get(index), { glance, title: name });
+    const card = Object.assign(this.#cards.get(index), { title: name });
     const canvas = html("canvas", { width: picture?.width ?? 4, height: picture?.height ?? 3 });
     if (picture) canvas.getContext("2d").drawImage(picture, 0, 0);
     const flag = doubtful && html("span.flag", {}, picture ? "doubtful" : "failed");
-    card.replaceChildren(canvas, flag || "", html("span.caption", {}, name));
+    card.replaceChildren(canvas, flag || "", html("span.caption", {}, caption));
     card.setAttribute("aria-pressed", index === this.#current);
   }
 

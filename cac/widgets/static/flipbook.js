@@ -15,9 +15,10 @@ export class Flipbook {
   #shown = null;
   #resting = null;
 
-  constructor(shell, draw) {
+  constructor(shell, draw, stages) {
     Object.assign(this, { shell, draw });
-    this.ask = shell.view("frame", (...reply) => this.#receive(...reply), { lanes: 2 });
+    const onFail = () => stages.forEach((stage) => stage.clear());
+    this.ask = shell.view("frame", (...reply) => this.#receive(...reply), { lanes: 2, onFail });
   }
 
   /** Show the frame at `t` of what `args` name. The view gets `t` as the argument `along`. */
@@ -41,9 +42,9 @@ export class Flipbook {
   #receive(frame, args, { t, pages }) {
     if (args.moving) pages.set(Math.round(t * LEVELS), frame);
     const best = this.#pages.get(Math.round(this.#t * LEVELS)) ?? frame;
-    const wanted = args.moving ? this.#moving && best === frame : !this.#moving;
+    const wanted = pages === this.#pages && (args.moving ? this.#moving && best === frame : !this.#moving);
     if (wanted) this.draw((this.#shown = frame), args);
-    if (wanted && !args.moving && t === this.#t && pages === this.#pages) this.#fill(pages);
+    if (wanted && !args.moving && t === this.#t) this.#fill(pages);
     return wanted;
   }
 

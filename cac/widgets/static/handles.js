@@ -1,6 +1,6 @@
 // Points on a stage that are dragged with the pointer or stepped with the arrow keys.
 
-import { svg, trackPointer, upright } from "./dom.js";
+import { ahead, svg, trackPointer, upright } from "./dom.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -8,6 +8,7 @@ export class Handles {
   points = [];
   selected = null;
   dragging = false;
+  #kernel = ahead((points) => this.#draw(points));
 
   /** `onMove` follows a drag, and `onDrop` ends it. All three are given the point's index. */
   constructor(stage, { onMove, onDrop, onSelect = () => {}, numbered = false }) {
@@ -16,6 +17,14 @@ export class Handles {
   }
 
   show(points) {
+    this.#kernel.show(points);
+  }
+
+  #drop(index) {
+    this.#kernel.hold(() => this.onDrop(index));
+  }
+
+  #draw(points) {
     if (this.dragging) return; // a reply from before this drag must not pull the point back
     this.points = points.map((point) => [...point]);
     if (this.group.children.length !== points.length) {
@@ -51,7 +60,7 @@ export class Handles {
     const [x, y] = this.points[this.selected];
     const step = screenPixels / this.stage.scale;
     this.#move(this.selected, [x + dx * step, y + dy * step]);
-    this.onDrop(this.selected);
+    this.#drop(this.selected);
   }
 
   #move(index, point) {
@@ -87,7 +96,7 @@ export class Handles {
     trackPointer(this.stage.element, start, move, () => {
       const moved = this.dragging;
       this.dragging = false;
-      if (moved) this.onDrop(index);
+      if (moved) this.#drop(index);
     });
   }
 }

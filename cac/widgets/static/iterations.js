@@ -1,6 +1,6 @@
 // The solver's steps: the likelihood map, the energy curve and a scrubber.
 
-import { panel, timeline } from "./controls.js";
+import { colourKey, panel, timeline } from "./controls.js";
 import { closedPath, toPoints } from "./dom.js";
 import { paintField, ramp } from "./fields.js";
 import { Plot } from "./plot.js";
@@ -20,12 +20,12 @@ export class Iterations {
   /** `onStep` is given a step, or null at the end, where the result itself shows. */
   constructor(onStep) {
     this.onStep = onStep;
-    this.stage = new Stage({ height: 176, margin: 0 });
+    this.stage = new Stage({ height: 156, margin: 0 });
     this.contour = this.stage.add("path.ink");
     this.time = timeline("Step", { step: 1, digits: 0, once: true }, (at) => this.#show(at));
     this.plot = new Plot({ height: 104, label: "Energy", onPick: this.time.scrub.set });
-    this.mapPanel = panel("Likelihood", this.stage.element);
-    this.mapPanel.note("blue: background · orange: object");
+    const key = colourKey(["rgb(116 160 205)", "background"], ["rgb(246 172 84)", "object"]);
+    this.mapPanel = panel("Likelihood", this.stage.element, key);
     this.energyPanel = panel("Energy", this.plot.element, this.time);
   }
 

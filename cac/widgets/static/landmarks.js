@@ -3,6 +3,7 @@
 import { button, panel } from "./controls.js";
 import { box } from "./dom.js";
 import { Handles } from "./handles.js";
+import { Navigator } from "./navigator.js";
 import { Shell } from "./shell.js";
 import { Stage } from "./stage.js";
 
@@ -16,11 +17,12 @@ class LandmarkView {
     const shell = (this.shell = new Shell(context, "landmarks"));
     [this.own, this.example] = this.sides = [0, 1].map(() => this.buildSide());
     this.example.handles.group.style.pointerEvents = "none";
+    this.own.stage.element.dataset.cursor = "draw";
     this.own.stage.onClick = (point) => this.place(point);
     const remove = () => this.chosen !== null && shell.act("set_point", { number: this.chosen, point: null });
     this.removeButton = button({ text: "Remove point", title: "Mark the selected point as missing (Delete)" }, remove);
     shell.bar.append(
-      shell.navigator("Image"), this.removeButton, box("spacer"),
+      new Navigator(shell, "Image").element, this.removeButton, box("spacer"),
       box("group", shell.historyButtons(), shell.saveButton()),
     );
     shell.body.append(box("halves", this.own.panel, this.example.panel));
@@ -73,8 +75,8 @@ class LandmarkView {
       side.numbers = placedNumbers(points);
       side.handles.show(points.filter(Boolean));
       side.panel.retitle(name ?? "No other image is marked");
-      if (name === null) side.stage.picture("base", null);
-      else if (name !== side.name || state.files !== previous.files) side.ask({ name });
+      if (name === null) side.stage.clear();
+      else if (name !== side.name || state.subject !== previous.subject) side.ask({ name });
       side.name = name;
     });
     this.choose(this.chosen);

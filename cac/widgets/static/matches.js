@@ -3,6 +3,9 @@
 import { openPath, svg, wheelColour } from "./dom.js";
 
 const COLOUR_STEPS = 48;
+/** The colours round an outline, as a CSS background. */
+export const WHEEL = `linear-gradient(to right, ${[0, 1, 2, 3, 4, 5].map((step) => wheelColour(step / 6))})`;
+export const SIDE_COLOURS = ["var(--cac-first)", "var(--cac-second)"];
 
 /** Draw a closed outline in `group`, in colours that go once round the wheel. */
 export function drawInColours(group, points) {

@@ -6,7 +6,6 @@ import { Stage } from "./stage.js";
 
 const NEARNESS = ramp([253, 231, 37], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]);
 const MOST_NAMED = 30;
-const LONGEST_NAME = 14;
 
 export class Matrix {
   order = [];
@@ -32,10 +31,9 @@ export class Matrix {
     const named = count <= MOST_NAMED;
     const room = named ? 0.26 * count : 0;
     this.stage.frame([-room, 0, count, count + room]);
-    const short = (name) => (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name);
     const text = (shape, x, y, turn) => {
       const transform = `${upright(x, y)} rotate(${turn}deg)`;
-      return svg("text", { x: -5, style: { transform } }, short(names[shape]));
+      return svg("text", { x: -5, style: { transform } }, names[shape]);
     };
     const both = (shape, at) => [text(shape, -0.5, at, 0), text(shape, at, count - 0.5, -90)];
     this.labels.replaceChildren(...(named ? order.flatMap(both) : []));

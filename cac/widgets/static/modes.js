@@ -24,12 +24,13 @@ class ModeView {
     shell.bar.append(families.length > 1 ? classes : "", box("spacer"), button({ text: "Back to the mean" }, reset));
     this.rows = box("mode-rows");
     this.shapePanel = panel("Shape", this.stage.element);
-    this.shapePanel.note("dashed: the mean");
     this.modesPanel = panel("Modes, in standard deviations", this.rows);
     shell.body.append(box("halves", this.shapePanel, this.modesPanel));
     shell.bind(classes.keys);
     shell.hint("Beside each slider: the mode’s share of the variance, and the shapes at −2 and +2.");
-    this.askFamily({ index: 0 });
+    shell.watch((state, previous) => {
+      if (!previous.revision || state.subject !== previous.subject) this.askFamily({ index: this.index });
+    });
   }
 
   path(rings) {
@@ -49,6 +50,7 @@ class ModeView {
     );
     const thumbnail = (rings) => drawing("thumbnail", frame, svg("path", { d: this.path(rings) }));
     this.rows.replaceChildren(...ends.map((pair, mode) => box("group", this.sliders[mode], ...pair.map(thumbnail))));
+    this.shapePanel.note("dashed: the mean");
     this.modesPanel.note(`${ends.length} of ${modes} modes · ${shapes} shapes`);
     update();
   }

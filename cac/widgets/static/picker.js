@@ -33,14 +33,14 @@ function photoSlot(shell, side) {
     });
   }
   const ask = shell.view("photo", ({ picture, size }) => (stage.show(picture), slot.note(size.join(" × "))));
-  shell.watch(({ names, chosen }) => (list.show(chosen[side], names), ask({ side })));
+  shell.watch(({ names, chosen }) => (list.show(chosen[side], names), chosen[side] && ask({ side })));
   return slot;
 }
 
 function render(context) {
   const shell = new Shell(context, "picker");
   shell.body.append(box("halves", photoSlot(shell, 0), photoSlot(shell, 1)));
-  shell.hint("Choose two photos, or drop your own here. Then run the next cell.");
+  shell.hint("Choose two photos, or drop your own here: they are copied into the folder.");
 }
 
 export default { render };

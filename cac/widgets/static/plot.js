@@ -32,6 +32,7 @@ export class Plot {
     this.height = height;
     this.canvas = svg("svg", { width: "100%", height, role: "img", "aria-label": label });
     this.element = html(onPick ? "div.plot.pickable" : "div.plot", {}, this.canvas);
+    this.element.clear = () => this.show({});
     new ResizeObserver(([{ contentRect }]) => {
       this.width = contentRect.width;
       this.show(this.#data);

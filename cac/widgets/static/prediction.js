@@ -69,10 +69,10 @@ export class Prediction {
         if (near <= 0) continue;
         const dx = Math.round(near * near * slideX) | 0, dy = Math.round(near * near * slideY) | 0;
         if (!dx && !dy) continue;
-        const here = place(x, y), ahead = place(x + dx, y + dy), behind = place(x - dx, y - dy);
+        const here = place(x, y), onward = place(x + dx, y + dy), behind = place(x - dx, y - dy);
         for (let k = 0; k < 4; k++) {
           // Only the change is added, so the frame keeps the contrast that the real blend gave it.
-          result[here + k] += (first[ahead + k] - first[here + k] + second[behind + k] - second[here + k]) / 2;
+          result[here + k] += (first[onward + k] - first[here + k] + second[behind + k] - second[here + k]) / 2;
         }
       }
     }

@@ -2,6 +2,7 @@
 
 import { panel, segmented, slider, timeline, toggle } from "./controls.js";
 import { box, classColour, drawing, html, ringsPath, svg } from "./dom.js";
+import { Navigator } from "./navigator.js";
 import { Plot } from "./plot.js";
 import { SeedLayer } from "./seeds.js";
 import { Shell } from "./shell.js";
@@ -22,12 +23,13 @@ class RecognitionView {
     const noise = slider("Noise", range, { onChange: (value) => shell.act("set_noise", { noise: value }) });
     const truth = toggle("True shape", false, (shown) => this.truth.setAttribute("opacity", Number(shown)));
     shell.bar.append(
-      shell.navigator("Shape"), this.mode, noise, truth, box("spacer"),
+      new Navigator(shell, "Shape").element, this.mode, noise, truth, box("spacer"),
       box("group", shell.historyButtons(), shell.resetButton()),
     );
     this.time = timeline("Step", { step: 1, digits: 0, once: true, seconds: 3 }, (at) => this.showStep(Math.round(at)));
     this.plot = new Plot({ height: 170, label: "Dissimilarities", onPick: this.time.scrub.set });
     this.cards = box("projections");
+    this.cards.dataset.many = shell.state.classes.length > 5;
     this.scenePanel = panel("", this.stage.element);
     this.plotPanel = panel("Dissimilarity Υ of each model", this.plot.element, this.time);
     const side = box("stack", panel("The contour’s projection onto each model", this.cards), this.plotPanel);

@@ -30,51 +30,51 @@ class ResultsView {
     this.summary = html("span.title");
     shell.bar.append(
       this.summary, box("spacer"),
-      box("group", button({ text: "Check again" }, () => shell.checkFiles()), this.stopButton, this.runButton),
+      box("group", button({ text: "Check again" }, () => shell.act("reload")), this.stopButton, this.runButton),
     );
     [this.list, this.screen, this.strip, this.match] = ["list", "screen", "stack", "stack"].map((kind) => box(kind));
     this.log = html("pre.log");
-    this.videoPanel = panel("", this.screen, this.strip);
-    shell.body.append(box("split", this.videoPanel, box("stack", panel("Morphs", this.list), this.match)), this.log);
+    this.doubt = box("doubt");
+    this.videoPanel = panel("", this.doubt, this.screen, this.strip);
+    shell.body.append(this.log, box("split", this.videoPanel, box("stack", panel("Morphs", this.list), this.match)));
     const step = (by) => () => this.choose((this.index + by + this.list.children.length) % this.list.children.length);
     shell.bind({ ArrowUp: step(-1), ArrowDown: step(1), "[": step(-1), "]": step(1) });
     shell.hint("Save an edit in another notebook, and the pairs that it touches turn outdated here.");
     shell.watch((state, previous) => this.showState(state, previous));
   }
 
-  showState({ items, jobs, running, failed, log, output }, previous) {
-    const due = items.filter(([, status]) => status !== "current").length;
-    const fresh = items.every(([, status]) => status === "missing");
-    const standing = fresh ? "No results yet" : due ? `${due} of ${items.length} to redo` : "The report is to redo";
-    this.summary.textContent = running ? "Running…" : jobs ? standing : "Everything is up to date";
-    this.summary.dataset.tone = running || fresh ? "" : jobs ? "warn" : "good";
-    this.runButton.textContent = this.runButton.ariaLabel = fresh ? "Run" : "Rerun what is outdated";
+  showState({ items, captions, standing, has_run, jobs, running, failed, log, output }, previous) {
+    [this.summary.textContent, this.summary.dataset.tone] = standing;
+    this.runButton.textContent = this.runButton.ariaLabel = has_run ? "Rerun what is outdated" : "Run";
     this.runButton.disabled = running || !jobs;
-    this.stopButton.hidden = !running;
+    this.stopButton.disabled = !running;
     this.log.textContent = log.join("\n");
     this.log.hidden = !log.length || !(running || failed);
     this.shell.status.textContent = output;
     if (running && previous.running) return;
-    this.list.replaceChildren(...items.map((item, index) => this.row(item, index)));
-    this.choose(Math.min(this.index, items.length - 1));
+    this.list.replaceChildren(...items.map((item, index) => this.row(item, captions[index], index)));
+    const title = previous.items?.[this.index]?.[0];
+    if (items.length) this.choose(Math.max(0, items.findIndex((item) => item[0] === title)));
+    else this.showItem({ title: "", doubt: "", files: [] });
   }
 
-  row([title, status], index) {
+  row([title, status], [caption, doubt], index) {
     const [text, tone] = STATUSES[status];
     return html(
       "button.entry", { type: "button", title, onclick: () => this.choose(index) },
-      html("span.caption", {}, title), html("span.aside", { "data-tone": tone }, text),
+      html("span.caption", { "data-tone": doubt && "warn" }, doubt ? `⚠ ${caption}` : caption), html("span.aside", { "data-tone": tone }, text),
     );
   }
 
   choose(index) {
-    if (index < 0) return;
+    if (!(index >= 0)) return;
     this.index = index;
     [...this.list.children].forEach((row, i) => row.setAttribute("aria-pressed", i === index));
     this.askItem({ index });
   }
 
-  showItem({ title, strip, match, files, played }) {
+  showItem({ title, doubt, strip, match, files, played }) {
+    this.doubt.textContent = doubt;
     this.videoPanel.retitle(title);
     this.videoPanel.note(files.map(([name, size]) => `${name}, ${fileSize(size)}`).join(" · "));
     this.strip.replaceChildren(strip ? bitmapElement(strip) : "");

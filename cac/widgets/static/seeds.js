@@ -35,6 +35,7 @@ export class SeedLayer {
     this.live.replaceChildren(shapeOf(value));
     return {
       move: (point) => this.live.replaceChildren(shapeOf((value = valueAt(point)))),
+      cancel: () => this.live.replaceChildren(),
       finish: async () => {
         const shape = this.live.firstChild;
         if (!isSlip(value)) await done(value);

@@ -1,10 +1,11 @@
 // The front end of SegmentationTool.
 
-import { countsWith, dropdown, field, panel, segmented, slider, stepper } from "./controls.js";
+import { countsWith, dropdown, field, panel, segmented, slider } from "./controls.js";
 import { box, carriedBy, clamp, closedPath, ringsPath, toPoints } from "./dom.js";
 import { Filmstrip } from "./filmstrip.js";
 import { Handles } from "./handles.js";
 import { Iterations } from "./iterations.js";
+import { Navigator } from "./navigator.js";
 import { SeedLayer } from "./seeds.js";
 import { Shell } from "./shell.js";
 import { Stage } from "./stage.js";
@@ -21,7 +22,6 @@ const ENERGY_NAMES = {
   gm: "Gaussian mixture", mgm: "Multivariate mixture", sam: "Pretrained model",
 };
 const DETAIL_PAUSE_MS = 150;
-const SURVEY_YIELD_MS = 100; // the open image comes first
 
 class SegmentationView {
   photo = null;
@@ -36,7 +36,6 @@ class SegmentationView {
     this.buildControls();
     shell.bind(Handles.keys(() => this.handles), this.iterations.time.keys);
     shell.watch((state, previous) => this.showState(state, previous));
-    this.survey();
   }
 
   buildStage() {
@@ -76,9 +75,8 @@ class SegmentationView {
 
   buildControls() {
     const { shell } = this;
-    const open = (index) => shell.act("go_to", { index: Number(index) });
-    this.filmstrip = new Filmstrip(open);
-    this.images = stepper("Image", open);
+    this.filmstrip = new Filmstrip((index) => shell.act("go_to", { index }));
+    this.images = new Navigator(shell, "Image", (glance) => this.filmstrip.put(glance));
     const looks = Object.entries(MODES).map(([symbol, { text, key }]) => {
       shell.bind({ [key]: () => this.mode.choose(symbol) });
       return [symbol, { symbol, text, title: `${text} (${key.toUpperCase()})` }];
@@ -92,10 +90,10 @@ class SegmentationView {
     this.mode.choose("move");
     this.energy = dropdown("Energy", (energy) => shell.act("set_settings", { energy }));
     this.vertices = dropdown("Vertices", (vertices) => shell.act("set_settings", { vertices }));
-    this.summary = panel("Outline", field("Energy", this.energy), field("Vertices", this.vertices), this.brush);
-    shell.bind(this.images.keys);
+    this.doubt = box("doubt");
+    this.summary = panel("Outline", field("Energy", this.energy), field("Vertices", this.vertices), this.brush, this.doubt);
     shell.bar.append(
-      this.images, this.mode, box("spacer"),
+      this.images.element, this.mode, box("spacer"),
       box("group", shell.historyButtons(), shell.resetButton(), shell.saveButton()),
     );
     const side = box("stack", this.summary, this.iterations.mapPanel, this.iterations.energyPanel);
@@ -112,59 +110,27 @@ class SegmentationView {
     return seeds.stroke(point, radius, mode === "object", (stroke) => shell.act("add_stroke", stroke));
   }
 
-  /** Fill the filmstrip, and then go to the most doubtful outline unless the user is at work. */
-  async survey() {
-    const { count, revision } = this.shell.state;
-    let touched = revision > 1;
-    this.shell.root.addEventListener("pointerdown", () => (touched = true), { capture: true });
-    for (let start = 0; start < count; ) {
-      this.shell.status.textContent = `Checking outlines: ${start} of ${count}`;
-      while (this.shell.root.dataset.result === "pending") {
-        await new Promise((resume) => setTimeout(resume, SURVEY_YIELD_MS));
-      }
-      const glances = await this.shell.channel.request("survey", { start });
-      for (const glance of glances) this.filmstrip.put(glance);
-      start += glances.length;
-      this.listImages();
-    }
-    const [first] = this.filmstrip.order;
-    if (!touched && this.shell.state.revision === 1 && first !== this.shell.state.index) {
-      await this.shell.act("go_to", { index: first });
-    }
-    this.surveyed = true;
-    this.listImages();
-  }
-
-  listImages() {
-    const { index, names, count } = this.shell.state;
-    const cards = [...this.filmstrip.element.children].map(({ glance }) => [glance.index, glance.name]);
-    this.images.show(index, cards.some(([each]) => each === index) ? cards : [[index, names[0]], ...cards]);
-    if (!this.surveyed) return;
-    this.shell.status.textContent = `${count} images, ${this.filmstrip.doubtful || "none"} doubtful`;
-  }
-
   showState(state, previous) {
     this.seeds.show({ ...state, strokes: state.edit.strokes });
     this.energy.show(state.energy, state.energies.map((name) => [name, ENERGY_NAMES[name] ?? name]));
     this.vertices.show(state.vertices, countsWith(state.vertices, [8, 12, 16, 20, 24, 32, 48, 64, 96, 128]));
-    if (state.index !== previous.index) {
+    if (state.listing !== previous.listing) this.filmstrip.clear();
+    if (state.index !== previous.index) this.filmstrip.mark(state.index);
+    if (state.subject !== previous.subject) {
       this.photo = null;
       this.clear();
-      this.filmstrip.mark(state.index);
-      this.listImages();
     }
     if (state.edit.cage) this.showCage(state.edit.cage);
-    if (!this.photo || state.files !== previous.files) this.askPhoto();
-    else this.outline.update(this.photo.large);
+    if (this.photo) this.outline.update(this.photo.large);
+    else this.askPhoto();
   }
 
   showPhoto(photo) {
-    if (photo && photo.name !== this.shell.state.names[0]) return false;
     this.photo = photo;
     this.stage.picture("base", null);
     this.stage.picture("detail", null);
     if (!photo) return;
-    this.stage.show(photo.picture, photo.size);
+    this.stage.show(photo.picture, photo.size, photo.focus);
     this.stage.onView();
     this.outline.update(photo.large);
   }
@@ -181,7 +147,11 @@ class SegmentationView {
     if (!exact) this.summary.note("preview; refining…");
     else if (result.doubtful) this.summary.note(`doubtful: ${percent} confidence`, "warn");
     else this.summary.note(`${percent} confidence`, "good");
-    if (exact) (this.filmstrip.put(result.glance), this.listImages());
+    if (!exact) return;
+    this.doubt.textContent = result.doubtful ? result.doubt : "";
+    this.filmstrip.put(result.glance);
+    this.images.rate(result.glance);
+    this.images.show();
   }
 
   showStep(step) {
@@ -194,6 +164,7 @@ class SegmentationView {
 
   showCage(cage) {
     this.handles.show(cage);
+    if (this.photo && !this.handles.dragging) this.stage.reveal(cage);
     this.drawCage(this.handles.points, this.handles.dragging);
   }
 
@@ -210,6 +181,7 @@ class SegmentationView {
     this.handles.show([]);
     this.iterations.load({ steps: [], maps: [] });
     this.summary.note("");
+    this.doubt.textContent = "";
   }
 }
 

@@ -1,33 +1,35 @@
 // The frame round every tool: its bars, keys, errors and line to the kernel.
 
 import { Channel } from "./channel.js";
-import { button, stepper } from "./controls.js";
+import { button } from "./controls.js";
 import { box, html } from "./dom.js";
+import { Messages } from "./messages.js";
 
 // How long the user must have paused before the exact result of a large photo is asked for.
 const PAUSE_MS = 250;
 const SLOW_MS = 600;
+const CHECK_FILES_MS = 2000;
+const KERNEL_GONE = "This tool’s kernel has stopped, and unsaved edits are gone. Run the cell again.";
 
 export class Shell {
   #model;
   #keys = {};
-  #errorSource = null;
-  #message = html("span");
+  #messages = new Messages();
+  #watchers = [];
+  #views = new Set();
   #hint = html("span.hint");
 
   constructor({ model, el }, name) {
     this.#model = model;
     this.bar = box("bar");
     this.body = box("body");
-    const dismiss = button({ symbol: "close", title: "Dismiss" }, () => this.#showError(null));
-    this.alert = html("div.alert", { role: "alert", hidden: "" }, this.#message, dismiss);
     this.notice = html("div.notice", { role: "status", hidden: "" });
     this.status = html("span.status", { role: "status" });
     this.root = html(
       `div.tool.${name}`,
       // The attribute keeps JupyterLab's own keys, such as those that delete cells, out.
       { tabindex: 0, "data-lm-suppress-shortcuts": "true", onkeydown: (e) => this.#press(e) },
-      this.bar, box("progress", html("span", {}, "Working…")), this.notice, this.body, this.alert,
+      this.bar, box("progress", html("span", {}, "Working…")), this.#messages.anchor, this.notice, this.body,
       box("footer", this.#hint, this.status),
     );
     this.root.addEventListener("mousedown", (event) => {
@@ -39,54 +41,95 @@ export class Shell {
       if (target.matches("select")) this.root.focus({ preventScroll: true });
     });
     let waiting;
-    this.channel = new Channel(model, (busy) => {
+    const showBusy = (busy) => {
       this.root.ariaBusy = busy;
       this.root.dataset.slow = false;
       clearTimeout(waiting);
       if (busy) waiting = setTimeout(() => (this.root.dataset.slow = true), SLOW_MS);
-    });
-    // Another notebook may have saved an edit while this one was out of sight.
-    this.checkFiles = this.view("check_files", (changed) => changed && this.act("reload"));
-    new IntersectionObserver(([sight]) => sight.isIntersecting && this.checkFiles()).observe(this.root);
+    };
+    this.channel = new Channel(model, showBusy, () => this.#showGone());
+    this.root.ariaBusy = false;
+    this.#follow();
+    this.#watchFiles();
     el.append(this.root);
   }
 
-  get state() {
-    return this.#model.get("state");
-  }
-
-  /** Call `show(state, previous)` now and after each change. */
-  watch(show) {
-    let previous = {};
+  /** Hand on each state. What was drawn of one subject never stays under the name of the next. */
+  #follow() {
     const update = () => {
-      const state = this.state;
+      const previous = this.state ?? {};
+      const state = (this.state = this.#model.get("state"));
       this.notice.textContent = state.notice ?? "";
       this.notice.hidden = !state.notice;
-      show(state, previous);
-      previous = state;
+      if (state.subject !== previous.subject) {
+        for (const part of this.body.querySelectorAll(".cac-stage, .cac-plot, .cac-panel")) part.clear();
+        if (this.#views.has(this.#messages.source)) this.#messages.clear();
+        delete this.root.dataset.result;
+      }
+      for (const show of this.#watchers) show(state, previous);
     };
     this.#model.on("change:state", update);
     update();
   }
 
+  /** Another notebook may save an edit, and the user may add a photo or change a seed. */
+  #watchFiles() {
+    let [inSight, asking, timer] = [false, false, null];
+    const check = async () => {
+      if (!inSight || asking || document.hidden) return;
+      asking = true;
+      try {
+        if (await this.channel.request("check_files", {}, { quiet: true })) await this.channel.request("reload");
+      } finally {
+        asking = false;
+      }
+    };
+    new IntersectionObserver((sights) => {
+      inSight = sights.at(-1).isIntersecting;
+      clearInterval(timer);
+      if (inSight) (check(), (timer = setInterval(check, CHECK_FILES_MS)));
+    }).observe(this.root);
+  }
+
+  #showGone() {
+    this.root.dataset.gone = this.bar.inert = this.body.inert = true;
+    this.#keys = {};
+    this.status.textContent = "";
+    this.#messages.show("kernel", KERNEL_GONE);
+  }
+
+  /** Call `show(state, previous)` now and after each change. */
+  watch(show) {
+    this.#watchers.push(show);
+    show(this.state, {});
+  }
+
   /** Make a request that is never dropped. Resolves to its result, or to undefined if it fails. */
   async act(name, args, content) {
-    this.#showError(null);
+    if (!this.channel.closed) this.#messages.clear();
     try {
       return await this.channel.request(name, args, { content });
     } catch (error) {
-      this.#showError(name, error);
+      this.#messages.show(name, error.message);
     }
   }
 
-  /** A function that asks for a view; see `Channel.latest`. `draw` may decline with false. */
+  /**
+   * A function that asks for a view; see `Channel.latest`. `draw` may decline with false.
+   * A reply is dropped if the subject has changed since it was asked for.
+   */
   view(name, draw, { onFail, lanes = 1 } = {}) {
-    const drawn = (result, args, tag) => {
-      if (this.#errorSource === name) this.#showError(null);
+    this.#views.add(name);
+    const drawn = (result, args, { tag, subject }) => {
+      if (subject !== this.state.subject) return;
+      this.#messages.clear(name);
       if (draw(result, args, tag) !== false) this.drawn(name);
     };
-    const fail = (error) => (this.#showError(name, error), onFail?.());
-    return this.channel.latest(name, drawn, fail, lanes);
+    const fail = (error, { subject }) => {
+      if (subject === this.state.subject) (this.#messages.show(name, error.message), onFail?.());
+    };
+    const ask = this.channel.latest(name, drawn, fail, lanes);
+    return (args, tag) => ask(args, { tag, subject: this.state.subject });
   }
 
   /**
@@ -104,7 +147,7 @@ export class Shell {
       "exact",
       (result, args, asked) => {
         if (asked < turn) return false;
-        if (this.#errorSource === "sketch") this.#showError(null);
+        this.#messages.clear("sketch");
         finish("exact");
         draw(result, true, args);
       },
@@ -121,23 +164,9 @@ export class Shell {
     };
   }
 
-  /** Buttons and a list that step through a folder's images or pairs. */
-  navigator(label) {
-    const control = stepper(label, (index) => this.act("go_to", { index: Number(index) }));
-    const list = this.view("labels", (labels) => {
-      control.show(this.state.index, labels.map((text, index) => [index, text]));
-    });
-    this.bind(control.keys);
-    this.watch(({ index, count }, previous) => {
-      if (count === previous.count) control.list.value = index;
-      else list();
-    });
-    return control;
-  }
-
   /** A button that drops all corrections, for a state that says whether it is `edited`. */
-  resetButton(reset = () => this.act("reset")) {
-    const control = button({ text: "Reset", title: "Drop all corrections" }, reset);
+  resetButton() {
+    const control = button({ text: "Reset", title: "Drop all corrections" }, () => this.act("reset"));
     this.watch(({ edited }) => (control.disabled = !edited));
     return control;
   }
@@ -184,10 +213,22 @@ export class Shell {
     return box("group", sign, control);
   }
 
-  #showError(source, error) {
-    this.#errorSource = source;
-    this.#message.textContent = error?.message ?? "";
-    this.alert.hidden = !error;
+  /** A button that exports with the arguments that `request` gives, and meanwhile stops that. */
+  exportButton(request = () => ({})) {
+    let running = false;
+    const show = (text) => (control.textContent = control.ariaLabel = text);
+    const control = button({ text: "Export", title: "Save at full size", primary: true }, async () => {
+      if (running) return this.act("stop_export");
+      running = true;
+      show("Stop");
+      const saved = await this.act("export", request());
+      running = false;
+      show("Export");
+      if (saved) this.#messages.show("export", (this.status.textContent = `Saved ${saved}`), "news");
+    });
+    control.classList.add("cac-export");
+    this.#model.on("change:progress", () => running && show(`Stop · ${this.#model.get("progress")}%`));
+    return control;
   }
 
   #press(event) {

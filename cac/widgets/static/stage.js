@@ -5,6 +5,10 @@ import { box, clamp, html, svg, trackPointer } from "./dom.js";
 
 const MOST_ZOOM = 64;
 const CLICK_SLACK = 3;
+const DOUBLE_CLICK = { ms: 400, pixels: 6 };
+const AROUND_STAGE = 280; // pixels of a low window that Jupyter and the tool’s bars take
+
+const screenDistance = (from, to) => Math.hypot(to.clientX - from.clientX, to.clientY - from.clientY);
 
 export class Stage {
   #pictures = box("pictures");
@@ -13,8 +17,12 @@ export class Stage {
   #bounds = [0, 0, 1, 1];
   // The centre is a share of the bounds, so that linked stages of any size agree.
   #camera = { zoom: 1, x: 0.5, y: 0.5 };
+  // How far from the centre a fitted stage shows, now and from the next fit on.
+  #reach = [0, 0];
+  #wantedReach = [0, 0];
+  #takeBackClick = null;
 
-  /** Given a point and the event, may return {move, finish} to draw in place of panning. */
+  /** Given a point and the event, may return {move, finish, cancel} to draw in place of panning. */
   onPress = () => null;
   onClick = () => {};
   onHover = () => {};
@@ -28,7 +36,7 @@ export class Stage {
     this.element = html(
       "div.stage",
       {
-        style: { height: `${height}px` },
+        style: { height: `min(${height}px, max(240px, 100vh - ${AROUND_STAGE}px))` },
         onpointerdown: (event) => this.#press(event),
         onpointermove: (event) => event.buttons || this.onHover(this.point(event)),
         onpointerleave: () => this.onHover(null),
@@ -36,6 +44,7 @@ export class Stage {
       },
       this.#pictures, svg("svg.overlay", {}, this.overlay), fit,
     );
+    this.element.clear = () => this.clear();
     this.element.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     new ResizeObserver(([{ contentRect }]) => {
       this.screen = [contentRect.width, contentRect.height];
@@ -50,13 +59,31 @@ export class Stage {
 
   /** The part of the plane, [x0, y0, x1, y1], that shows when the stage is fitted. */
   frame(bounds) {
+    delete this.element.dataset.empty;
     if (String(bounds) === String(this.#bounds)) return;
     this.#bounds = bounds;
+    this.#wantedReach = [0, 0];
     this.fit();
   }
 
+  /** Widen the fitted view, if need be, so that it holds these points too. */
+  reveal(points) {
+    const centre = [0, 1].map((k) => (this.#bounds[k] + this.#bounds[k + 2]) / 2);
+    const reach = this.#wantedReach.map((old, k) => Math.max(old, ...points.map((at) => Math.abs(at[k] - centre[k]))));
+    for (const stage of this.#linked) stage.#wantedReach = reach;
+    if (this.element.dataset.zoomed !== "true") this.fit();
+  }
+
   fit() {
+    for (const stage of this.#linked) stage.#reach = stage.#wantedReach;
     this.#look({ zoom: 1, x: 0.5, y: 0.5 });
+  }
+
+  /** Show nothing until the stage is framed again. */
+  clear() {
+    for (const canvas of this.#layers.values()) canvas.hidden = true;
+    this.element.dataset.empty = true;
+    this.#wantedReach = [0, 0];
   }
 
   /** Stretch a bitmap over the pixels [x0, y0, x1, y1], or hide the layer if there is none. */
@@ -114,7 +141,8 @@ export class Stage {
     const { zoom, x, y } = this.#camera;
     const [width, height] = this.screen;
     const room = 2 * this.margin;
-    this.scale = zoom * Math.min((width - room) / (x1 - x0), (height - room) / (y1 - y0));
+    const [across, down] = [x1 - x0, y1 - y0].map((side, k) => Math.max(side, 2 * this.#reach[k]));
+    this.scale = zoom * Math.min((width - room) / across, (height - room) / down);
     this.offset = [
       width / 2 - this.scale * (x0 + x * (x1 - x0) - 0.5),
       height / 2 - this.scale * (y0 + y * (y1 - y0) - 0.5),
@@ -145,19 +173,40 @@ export class Stage {
   }
 
   #press(start) {
-    if (start.button > 1) return;
+    if (start.button > 1 || this.#takeBackClick?.()) return;
     const grabbed = this.point(start);
     const drawing = start.button === 0 && !start.shiftKey && this.onPress(grabbed, start);
-    if (drawing) {
-      trackPointer(this.element, start, (event) => drawing.move(this.point(event)), drawing.finish);
-      return;
-    }
     let moved = false;
-    const pan = (event) => {
-      moved ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > CLICK_SLACK;
+    const move = (event) => {
+      moved ||= screenDistance(start, event) > CLICK_SLACK;
       const [x, y] = this.point(event);
-      if (moved) this.#pan(grabbed[0] - x, grabbed[1] - y);
+      if (drawing) drawing.move([x, y]);
+      else if (moved) this.#pan(grabbed[0] - x, grabbed[1] - y);
     };
-    trackPointer(this.element, start, pan, () => moved || this.onClick(grabbed, start));
+    const click = drawing ? drawing.finish : () => this.onClick(grabbed, start);
+    trackPointer(this.element, start, move, () => {
+      if (moved) drawing?.finish?.();
+      else if (this.element.dataset.cursor === "draw") this.#awaitSecondClick(start, click, drawing?.cancel);
+      else click();
+    });
+  }
+
+  /** A click that edits waits, as it may begin a double-click. Any other input ends the wait. */
+  #awaitSecondClick(first, click, cancel) {
+    const listening = new AbortController();
+    const end = (outcome) => {
+      clearTimeout(timer);
+      listening.abort();
+      this.#takeBackClick = null;
+      delete this.element.dataset.waiting;
+      outcome?.();
+    };
+    const timer = setTimeout(() => end(click), DOUBLE_CLICK.ms);
+    const isSecond = (event) => screenDistance(first, event) <= DOUBLE_CLICK.pixels;
+    for (const kind of ["pointerdown", "keydown"]) {
+      addEventListener(kind, (event) => isSecond(event) || end(click), { capture: true, signal: listening.signal });
+    }
+    this.element.dataset.waiting = true;
+    this.#takeBackClick = () => (end(cancel), true);
   }
 }

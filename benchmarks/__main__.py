@@ -5,7 +5,8 @@ import sys
 
 BENCHMARKS = (
     *("segmentation", "paper_tables", "morph_quality", "faces", "animals", "frames", "encoding"),
-    *("easy_cases", "averages", "artwork", "shapes", "priors", "workflow", "widgets", "libraries"),
+    *("easy_cases", "averages", "artwork", "shapes", "specimens", "priors", "workflow", "widgets"),
+    *("libraries", "release"),
 )
 
 # A process for each, so that none is timed with another's threads and memory.

@@ -89,17 +89,9 @@ def workflow() -> None:
     rows = [[f"24 small photos, less {START_UP} s, over a Python loop", ratio, "≤ 1.5×"]]
     for count in (50, 500):
         photos(str(count), count, (256, 192))
-        words = CAC, "run", count, "-o", f"{count}/out", "--frames", 12
-        took, memory = process(*words)
+        took, memory = process(CAC, "run", count, "-o", f"{count}/out", "--frames", 12)
         measured = f"{took:.1f} s, {1000 * took / count:.0f} ms an image, {memory:.0f} MB"
         rows.append([f"{count} photos of 256 px, 12 frames a pair", measured, "in step"])
-    rows.append(["the 500 again, with nothing to do", f"{process(*words)[0]:.1f} s", "≤ 5 s"])
-    rows.append(
-        ["the same, through Snakemake", f"{process(*words, '--', 'all')[0]:.1f} s", "≤ 5 s"]
-    )
-    for name in ("paper-objects", "photos"):
-        took, _ = process(CAC, "run", DATA / name, "-o", name)
-        rows.append([f"the set `{name}`, with no seeds or config", f"{took:.1f} s", ""])
     print_table("`cac run`", ["Work", "Measured", "Target"], rows)
 
 

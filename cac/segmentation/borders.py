@@ -19,7 +19,7 @@ _LEAST_TURN = np.radians(0.7)
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Inset:
     """A rectangle of an image that may be a picture in a border, or else an object."""
 
     box: Box
@@ -229,7 +229,7 @@ def _is_seen_through(same: Mask, photo: bool) -> bool:
     return bool(same.mean() > 0.5 or (window and rim_of(same).mean() < 0.5))
 
 
-def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
+def find_picture(rgb: Pixels, alpha: Pixels | None) -> Inset | None:
     """The rectangle inside the image's border, if it has a border and that is no backdrop.
 
     With `alpha`, the border is what is clear.
@@ -259,16 +259,16 @@ def find_picture(rgb: Pixels, alpha: Pixels | None) -> Picture | None:
 
     margins = np.array([x0, y0, width - x1, height - y1])
     if not turned and not (margins[::2].any() and margins[1::2].any()):
-        return Picture(box, None, pixels, None, 0)  # it spans the image
+        return Inset(box, None, pixels, None, 0)  # it spans the image
     share = np.mean(inside) if inside is not None else (x1 - x0) * (y1 - y0) / (width * height)
     regular = np.ptp(margins) <= 3
     colour = border if alpha is None else None
     if photo:
         likely = share > 0.6 or regular
         proofs = (_SOME_PROOF, _FIRM_PROOF) if _is_texture(rgb[probes]) else (0, _SOME_PROOF)
-        return Picture(box, inside, pixels, colour, proofs[0] if likely else proofs[1])
+        return Inset(box, inside, pixels, colour, proofs[0] if likely else proofs[1])
     # A drawing must have a regular border, and not be a coloured plate such as a flag or a sign.
     plate = share < 0.77 and np.ptp(np.median(rim_of(pixels), axis=0)) > 40
     if share > 0.5 and not plate and (regular or not margins.all()):
-        return Picture(box, inside, pixels, colour, _SOME_PROOF)
+        return Inset(box, inside, pixels, colour, _SOME_PROOF)
     return None

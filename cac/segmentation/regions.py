@@ -11,7 +11,7 @@ from cac.arrays import Array, Box, Mask, Pixels
 from cac.errors import CacError, NoObjectError
 from cac.imaging.resize import size_of
 from cac.imaging.silhouettes import silhouette_mask
-from cac.segmentation.borders import Picture, find_picture
+from cac.segmentation.borders import Inset, find_picture
 from cac.segmentation.channels import as_pixels, split_alpha
 from cac.segmentation.cutouts import (
     cutout_region,
@@ -146,7 +146,7 @@ class _Search:
             return [replace(found[0], matte=with_strands(rgb, found[0].matte, seeds, furry=True))]
         return found
 
-    def _in_picture(self, picture: Picture, size: tuple[int, int], seeds: Seeds) -> list[Region]:
+    def _in_picture(self, picture: Inset, size: tuple[int, int], seeds: Seeds) -> list[Region]:
         """The objects within a border. None if the rectangle is itself the object."""
         inner = _seeds_within(seeds, picture)
         if inner is None:
@@ -164,7 +164,7 @@ class _Search:
         return [_placed(region, picture, size) for region in found]
 
 
-def _seeds_within(seeds: Seeds, picture: Picture) -> Seeds | None:
+def _seeds_within(seeds: Seeds, picture: Inset) -> Seeds | None:
     """The seeds in a picture's coordinates. None if they mean the rectangle, or miss it."""
     x0, y0, x1, y1 = picture.box
     box, circle, scribbles = seeds.box, seeds.circle, seeds.scribbles
@@ -186,7 +186,7 @@ def _seeds_within(seeds: Seeds, picture: Picture) -> Seeds | None:
     return Seeds(box, circle, scribbles)
 
 
-def _placed(region: Region, picture: Picture, size: tuple[int, int]) -> Region:
+def _placed(region: Region, picture: Inset, size: tuple[int, int]) -> Region:
     """A picture's region in the whole image."""
     x0, y0, x1, y1 = picture.box
 

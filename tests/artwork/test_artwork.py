@@ -9,9 +9,10 @@ from scipy.spatial import ConvexHull
 import cac
 from benchmarks.artwork import faults, letter
 from cac.geometry.regions import fill_outlines
+from cac.morphing.artwork.centre_lines import centre_lines
 from cac.morphing.artwork.painting import coverage
 from cac.morphing.artwork.partition import Partition
-from cac.morphing.artwork.paths import closed
+from cac.morphing.artwork.paths import closed, nearest, spaced
 from tests.artwork.pictures import (
     BADGE,
     CART,
@@ -66,6 +67,20 @@ def test_ink_stays_solid_and_leaves_its_ends_smoothly(a, b):
             np.abs(pair.matte(near) - pair.matte(end).astype(int)).sum()
             < 0.03 * pair.matte(end).sum()
         )
+
+
+def test_centre_lines_are_where_the_pen_went():
+    lines = centre_lines(picture(line(HOUSE))[..., 3] / 255)
+    wall, door = (
+        [4 + 11j, 12 + 4j, 20 + 11j, 20 + 20j, 4 + 20j, 4 + 11j],
+        [20j, 14j, 4 + 14j, 4 + 20j],
+    )
+    pen = np.concatenate(
+        [spaced(8 * z - (0.5 + 0.5j), 0.1) for z in (np.array(wall), np.add(door, 10))]
+    )
+    found = np.concatenate([spaced(own.points, 0.1) for own in lines])
+    assert max(nearest(found, pen)[0].max(), nearest(pen, found)[0].max()) < 1
+    assert [own.radius for own in lines] == pytest.approx([8] * 3, abs=0.2)
 
 
 def test_a_part_splits_into_two_of_like_size():

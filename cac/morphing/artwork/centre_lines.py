@@ -11,6 +11,7 @@ from cac.arrays import Floats, Indices, Mask
 from cac.morphing.artwork.paths import (
     PointCloud,
     Polyline,
+    closed,
     length,
     nearest,
     rings_of,
@@ -229,7 +230,37 @@ def _fitted(lines: list[Line], edge: _Edge) -> list[Line]:
             for outward in (line.points[::step] for line, step in ends):
                 reach = min(int(2 * radius), len(outward) // 2) + 1
                 outward[:reach] += (to - outward[0]) * np.linspace(1, 0, reach + 1)[:-1]
+    for line in lines:
+        line.points = _sharpened(line.points, is_loop[line], edge, radius)
     return lines
+
+
+def _sharpened(line: Polyline, is_loop: bool, edge: _Edge, radius: float) -> Polyline:
+    """The line with each corner where its two arms meet, if the pen can have gone there."""
+    z, reach = spaced(line, 1), int(0.9 * radius) + 3
+    count, step = len(z) - is_loop, reach // 2 + 1
+    if count < 4 * reach:
+        return line
+    places = np.arange(count) if is_loop else np.arange(reach + step, count - reach - step)
+
+    def at(offset: int) -> Polyline:
+        return z[(places + offset) % count]
+
+    starts, stops = at(-reach), at(reach)
+    before, after = starts - at(-reach - step), at(reach + step) - stops
+    corners = starts + before * ((stops - starts) / after).imag / ((before / after).imag + 1e-12)
+    bends = np.abs(np.angle((at(step) - at(0)) / (at(0) - at(-step) + 1e-9)))
+    taken = np.zeros(count, bool)
+    for i in np.argsort(-bends, kind="stable")[: np.count_nonzero(bends > 0.4)]:
+        near = (places[i] + np.arange(-reach, reach + 1)) % count
+        if taken[near].any():
+            continue
+        taken[near], corner = True, corners[i : i + 1]
+        if abs(corner[0] - z[places[i]]) < 0.7 * radius + 1 and edge.depth(corner) > 0.93 * radius:
+            z[near] = np.interp(
+                range(len(near)), (0, reach, 2 * reach), (starts[i], *corner, stops[i])
+            )
+    return closed(z[:-1]) if is_loop else z
 
 
 def _pull(line: Line, places: Indices, pen: Polyline, inward: Polyline, degrees: list[int]) -> None:

@@ -32,6 +32,7 @@ from cac.morphing.artwork.runs import ON_AXIS, TEAR, Run, links_of, runs_of
 _TRAVEL, _TURN, _STRETCH, _LOST = 3.0, 0.45, 0.5, 0.55  # what each costs, for a unit of length
 _PIECE, _BLOT = 0.02, 6.0
 _SAMPLES, _TRIES, _GRID = 24, 8, 160
+_SLIVER = 0.7  # cells: twice this gap may close between the levels that are tried
 
 
 class MovingStroke(NamedTuple):
@@ -168,7 +169,7 @@ def _blots(strokes: Sequence[MovingStroke], axes: Sequence[complex], scales: Flo
         covers = [
             coverage(
                 [first * a + second * b + _GRID * (0.6 + 0.6j) for ((a, b),) in group],
-                2 * (first * stroke.radii[0] + second * stroke.radii[1]),
+                2 * (first * stroke.radii[0] + second * stroke.radii[1] + _SLIVER),
                 shape,
             )
             > 0.5
@@ -176,7 +177,8 @@ def _blots(strokes: Sequence[MovingStroke], axes: Sequence[complex], scales: Flo
         ]
         depth = distance_to(~np.any(covers, axis=0))
         depths.append([depth[cover].max(initial=0) for cover in covers])
-    return (np.max(depths, axis=0) / max(*depths[0], *depths[-1], 3) - 1.3).clip(0)
+    ends = max(*depths[0], *depths[-1], 4) - _SLIVER
+    return ((np.max(depths, axis=0) - _SLIVER) / ends - 1.32).clip(0)
 
 
 def _lost(

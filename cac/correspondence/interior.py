@@ -33,8 +33,9 @@ _CORE = (0.15, 0.65)  # depth inside the outline, over the greatest
 _RELATED = (0.43, 0.53)  # the correlation of the whole objects
 _ALIKE = (0.45, 0.7)  # that of a mark
 _PROMINENT = (1.6, 2.6)
+_KINDRED, _KINDRED_REACH = (0.05, 0.2), 8.0  # that within so many cells, before polishing
+
 _FEW_AGREE = 0.2  # the correlation of the whole objects before polishing
-_KINDRED, _KINDRED_REACH = (0.05, 0.2), 8.0  # the correlation nearby before polishing; cells
 
 
 def _halved(planes: Floats) -> Floats:

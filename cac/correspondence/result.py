@@ -6,11 +6,7 @@ from typing import Self
 import numpy as np
 
 from cac.arrays import Floats, Points
-
-
-def reflected(points: Points, width: int) -> Points:
-    """Points (..., 2) of an image of this width, once left and right have changed places."""
-    return points * (-1, 1) + (width - 1, 0)
+from cac.segmentation.mirroring import reflected
 
 
 def second_reflected(pairs: Floats, width: int) -> Floats:

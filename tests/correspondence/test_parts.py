@@ -10,8 +10,10 @@ from benchmarks.morph_quality import halfway
 from cac.correspondence.facing import faces_opposite
 from cac.correspondence.field import Pairs
 from cac.errors import CacError
+from cac.geometry.regions import fill_outlines
 from cac.io.stages import load_correspondence, load_warp, save_correspondence, save_warp
 from cac.project import drawings
+from cac.segmentation.grid import overlap
 from cac.segmentation.mirroring import mirrored
 from tests.correspondence.drawings import FLAG, disc, drawing, star, turned
 
@@ -164,8 +166,11 @@ def test_eyes_meet_with_the_backbone_and_are_flagged_without(portraits):
 def test_hair_does_not_take_an_ear_for_its_partner(portraits):
     (a, first), (b, second) = portraits(5), portraits(6)
     ears = slice(115, 125)
-    misses = cac.Morph(first, second).warp.carry(a.landmarks[ears]) - b.landmarks[ears]
+    morph = cac.Morph(first, second)
+    misses = morph.warp.carry(a.landmarks[ears]) - b.landmarks[ears]
     assert np.linalg.norm(misses, axis=1).mean() < 30  # 62 if the outlines must meet
+    for t, end in enumerate((first, second)):
+        assert overlap(fill_outlines(morph.outlines(t), end.mask.shape), end.mask) > 0.98
 
 
 def test_an_edge_that_the_frame_cuts_is_no_outline(portraits):

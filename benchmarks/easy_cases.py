@@ -19,7 +19,7 @@ from cac.segmentation.grid import overlap
 from cac.segmentation.segment import segment, segment_all
 
 Case = tuple[str, Pixels, Mask]
-HELD_OUT = range(2000, 2030)  # seeds of twins that no rule was written for
+HELD_OUT = range(3000, 3030)  # seeds of twins that no rule was written for
 IMAGEJ = {  # cm², smallest first
     "A1-01": [116.799, 124.069],
     "A1-02": [109.472],

@@ -226,7 +226,9 @@ def _is_seen_through(same: Mask, photo: bool) -> bool:
     if not photo:
         return bool(same.mean() > 0.02 or same[[0, -1], [0, -1]].any())
     window = (same & same[::-1] & same[:, ::-1]).sum() > 0.85 * same.sum() > 0.017 * same.size
-    return bool(same.mean() > 0.5 or (window and rim_of(same).mean() < 0.5))
+    sides = np.array([same[side].mean() for side in _SIDES]).reshape(2, 2)
+    gappy = same.mean() > 0.15 and sides.min(axis=1).max() > 0.2  # as a word is
+    return bool(same.mean() > 0.5 or gappy or (window and rim_of(same).mean() < 0.5))
 
 
 def find_picture(rgb: Pixels, alpha: Pixels | None) -> Inset | None:

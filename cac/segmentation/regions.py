@@ -159,7 +159,7 @@ class _Search:
             return []
         if not picture.certain and not inner:
             share = sum(np.count_nonzero(each.mask) for each in found) / found[0].mask.size
-            if found[0].confidence < picture.proof or share < 0.03:
+            if found[0].confidence < picture.proof or share < 0.002:
                 return []
         return [_placed(region, picture, size) for region in found]
 

@@ -65,6 +65,49 @@ def test_a_dab_within_a_patch_settles_whether_it_is_a_hole():
     assert not outline(image, scribbles=(none, dab)).mask[80, 100]
 
 
+def linked_rings(scene):
+    for i, ink in enumerate(INKS[:4]):
+        x, y = 5 + 19 * i, 25 + i % 2 * 16
+        scene.draw("ellipse", (x, y, x + 32, y + 32), ink, line=2.6)
+
+
+def snowman_with_a_black_hat(scene):
+    for box in ((26, 46, 74, 94), (35, 20, 65, 50)):
+        scene.draw("ellipse", box, scene.ground)
+        scene.draw("ellipse", box, INKS[-1], line=0.8)
+    scene.draw("rectangle", (39, 5, 61, 23), INKS[-1])
+    scene.draw("polygon", (48, 33, 62, 36, 48, 39), (240, 130, 20))
+
+
+def underlined_logo(scene):
+    scene.draw("ellipse", (33, 8, 67, 42), INKS[0])
+    scene.write("ACME tools", (19, 58), 11, INKS[-1], True)
+    scene.draw("rectangle", (19, 63, 81, 65), INKS[-1])
+
+
+def chequered_scale(scene):
+    scene.leaf(50, 35, 45, (60, 125, 45))
+    for i in range(0, 5, 2):
+        scene.draw("rectangle", (20 + 12 * i, 72, 32 + 12 * i, 80), INKS[-1], False)
+
+
+def square_rule(scene):
+    scene.leaf(58, 40, 40, (60, 125, 45))
+    for box in ((8, 8, 19, 90), (8, 79, 92, 90)):
+        scene.draw("rectangle", box, INKS[-1], False)
+    for x in range(22, 90, 3):
+        scene.draw("line", (x, 79, x, 84), (255, 255, 255), False, 0.5)
+
+
+@pytest.mark.parametrize(
+    "draw", [linked_rings, snowman_with_a_black_hat, underlined_logo, chequered_scale, square_rule]
+)
+def test_drawings_and_scales_that_resemble_each_other(draw):
+    draw(scene := Scene(1, 400))
+    image, truth = drawn(scene)
+    assert overlap(outline(as_jpeg(image, 85)).mask, truth) > 0.95
+
+
 @pytest.fixture(scope="module")
 def pair():
     scene = Scene(1, 300)
@@ -72,6 +115,15 @@ def pair():
         scene.leaf(x, 50, 60, scene.texture((90, 160, 70)))
     image, truth = drawn(scene)
     return image, truth & (np.arange(300) < 150), truth & (np.arange(300) >= 150)
+
+
+def test_a_neck_is_neither_a_fixture_nor_a_shadow():
+    scene = Scene(1, 300)
+    skin = scene.texture((200, 150, 125), grain=False)
+    scene.draw("ellipse", (22, 6, 78, 60), scene.texture((50, 40, 35)))
+    scene.draw("ellipse", (28, 22, 72, 80), skin)
+    scene.draw("rectangle", (38, 70, 62, 100), skin)
+    assert outline(drawn(scene)[0]).mask[-8, 150]
 
 
 def test_a_rival_is_reported(pair):

@@ -48,7 +48,45 @@ def _is_marked(part: Part, contrast: Pixels | None) -> bool:
     counts = np.bincount(bins)
     profile = np.bincount(bins, values)[counts > 0] / counts[counts > 0]
     swing = profile - np.convolve(np.pad(profile, 4, "edge"), np.ones(9) / 9, "valid")
-    return bool(np.count_nonzero(np.diff(np.sign(swing[np.abs(swing) > least]))) >= 2 * _TICKS)
+    blocks = profile - (profile.max() + profile.min()) / 2
+    chequered = part.squareness > 0.9 and _turns(blocks, 0.3 * profile.max()) >= 3
+    return bool(chequered or _turns(swing, least) >= 2 * _TICKS)
+
+
+def _turns(values: Floats, least: float) -> int:
+    """How often the values swing from beyond `least` on one side of 0 to the other."""
+    return int(np.count_nonzero(np.diff(np.sign(values[np.abs(values) > least]))))
+
+
+def _is_square_rule(part: Part, contrast: Pixels | None) -> bool:
+    """Two straight arms at a right angle, with ticks that notch them or change their tone."""
+    (width, length), places = part.sides, _places(part)
+    if (
+        part.squareness > 0.5
+        or part.thickness < 12
+        or width < 0.3 * length
+        or part.thickness > 0.35 * width
+    ):
+        return False
+    if part.area > 1.15 * part.thickness * (width + length):
+        return False
+    for along, extent, other in ((places[0], width, length), (places[1], length, width)):
+        full = np.flatnonzero(np.bincount(np.rint(along).astype(int)) >= 0.85 * other)
+        if not full.size or min(full[0], extent - 1 - full[-1]) > 0.05 * extent:
+            return False
+    tones = np.ones(1) if contrast is None else contrast[part.cells][part.depth >= 4]
+    printed = (np.abs(tones - np.median(tones)) > 0.2 * np.median(tones)).mean() > 0.015
+    return bool(printed or np.count_nonzero(part.depth == 1) > 2.8 * (width + length))
+
+
+def _block_scale(parts: list[Part]) -> list[Part]:
+    """Three or more like blocks in a line, which are a chequered scale bar."""
+    blocks = [part for part in parts[:30] if part.squareness > 0.97 and part.thickness > 4]
+    for first in blocks:
+        alike = [each for each in blocks if np.allclose(each.sides, first.sides, rtol=0.2)]
+        if len(alike) >= 3 and joined(alike).sides[0] < 1.2 * first.sides[0]:
+            return alike
+    return []
 
 
 def is_stroke(part: Part) -> bool:
@@ -110,7 +148,7 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
         return True
     strokes = [each for each in parts if each is not bar and each.thickness > 0.7 * bar.thickness]
     if any(
-        bar.gap(each) < 2.2 * bar.thickness
+        bar.gap(each) < min(2.2 * bar.thickness, 0.3 * bar.size)
         for each in strokes[:20]
         if each.size > 0.55 * bar.size or not _labels(each, bar, main)
     ):
@@ -119,9 +157,11 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
     if len(alike) >= 2 and bar.gap(main) < 0.3 * main.size:  # rays, rain or whiskers
         return True
     label = [each for each in parts if each is not bar and _labels(each, bar, main)]
+    rows = [row for row in rows_of(parts[:60]) if any(each in label for each in row)]
+    label = [each for row in rows for each in row if each is not bar and each is not main]
     if is_text(label) and len(label) <= _SHORT_LABEL and joined(label).size < 1.2 * bar.size:
         return False
-    return _is_centred(bar, main, 0.15)
+    return _is_centred(bar, main, 1 if len(label) > _SHORT_LABEL else 0.15)
 
 
 def _is_letter(bar: Part, word: list[Part]) -> bool:
@@ -152,6 +192,8 @@ def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | Non
         bars = [bar for bar in bars if not any(_is_letter(bar, word) for word in words)]
     cards = [part for part in large if part in bars or part.squareness > 0.93]
     rulers = [part for part in cards if _is_marked(part, contrast)]
+    rulers += [part for part in large[:10] if _is_square_rule(part, contrast)]
+    rulers += [part for part in _block_scale(large) if part not in rulers]
     others = [part for part in large if part not in bars and part not in rulers]
     main = max(others, key=lambda part: part.area * part.thickness, default=None)
     if main is None or main.thickness < 5 or (rulers and is_stroke(main) and main.size < 40):
@@ -160,7 +202,13 @@ def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | Non
     gauges = [bar for bar in bars if bar in rulers or bar.area < 3 * main.area]
     gauges += [card for card in rulers if card not in bars]
     if one_drawing:
-        ruled = [each for each in rulers if each.gap(main) > 0.05 * main.size]
+        lines = is_stroke(main) and main.area > 3.5 * main.thickness**2
+        ruled = [
+            each
+            for each in rulers
+            if each.gap(main) > 0.05 * main.size
+            and not (lines and 1 / _SAME_PEN < each.thickness / main.thickness < _SAME_PEN)
+        ]
         gauges = [g for g in gauges if g in ruled or not _belongs(g, main, bars, large)]
     kept = [part for part in parts if part not in gauges]
     main = max(kept, key=lambda part: part.area * part.thickness)

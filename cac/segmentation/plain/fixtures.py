@@ -53,7 +53,8 @@ def _released(part: Part, key: Key) -> list[Part]:
     blunt = all(each.contact > 0.8 * min(each.thickness, each.sides[0]) for each in fixtures)
     if not blunt or joint > (1.2 if square else 0.2) or not _is_even(fixtures[0], key):
         return [part]
-    return freed
+    # Nor is a neck a fixture, as the face has its colour.
+    return [part] if (opened(like) & free).sum() > 0.08 * free.sum() else freed
 
 
 def without_fixtures(parts: list[Part], key: Key, drawn: bool) -> list[Part]:

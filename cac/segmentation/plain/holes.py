@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cac.arrays import Mask, Pixels
+from cac.arrays import Floats, Mask, Pixels
 from cac.imaging.morphology import connected_to, dilate, erode, filled, opened
 from cac.segmentation.plain.keying import Key, colour_distance
 from cac.segmentation.plain.parts import Part, parts_of
@@ -25,6 +25,7 @@ class _Walls:
         self.area = np.count_nonzero(part.solid)
         self.holes = parts_of(part.solid & ~part.mask)[:_MOST_HOLES]
         self.inks: dict[bytes, tuple[Mask, float]] = {}
+        self.widths: dict[int, Floats] = {}
         seams = key.roughness[part.cells][part.depth > key.reach + 1.5] > 12 + 0.1 * key.level
         self.seamless = np.count_nonzero(seams) < 0.1 * part.size
 
@@ -40,6 +41,13 @@ class _Walls:
             broadest = max((each.thickness for each in other[:4]), default=0)
             self.inks[name] = same, broadest * (broadest >= _LEAST_PATCH)
         return self.inks[name]
+
+    def _width(self, ink: Mask, patch: Mask) -> float:
+        """The usual width of the ink round a patch, up to twice that of an outline."""
+        if (name := id(ink)) not in self.widths:
+            depth = Part(self.part.box, ink, self.part.shape).depth
+            self.widths[name] = 2 * dilate(depth, 2 + round(_OUTLINE * self.part.size))
+        return float(np.median(self.widths[name][dilate(patch) & ~patch]))
 
     def is_open(self, hole: Part) -> bool:
         """Whether the backdrop shows through."""
@@ -66,9 +74,8 @@ class _Walls:
         if self.drawn and not others:
             return True
         burnt = key.behind[part.cells][0, 0].min() >= _BURNT_OUT
-        if (
-            close < 0.6 * far and hole.area < (_RING if burnt else _GLARE) * self.area
-        ):  # glare fades in
+        fading = close < 0.6 * far  # as glare is
+        if fading and hole.area < (_RING if burnt else _GLARE) * self.area:
             return False
 
         outside = dilate(np.pad(~part.solid, 1, constant_values=True), round(_OUTLINE * part.size))
@@ -79,23 +86,23 @@ class _Walls:
         walled = bare < 0.15 or (bare > 0.85 and others < 1.25 * _OUTLINE * part.size)
         if offset < 0.08 and large and walled:
             return True
-        piece = connected_to(ink, dilate(inside, key.reach + 1))
         even = ink[near][wall].mean() > 0.6
-        if even and piece.any():
-            line = Part.of(piece, part.shape)
-            width = 4 * float(line.depth[line.mask].mean()) - 2
-            dark = colour.max() < 110 or self.drawn
-            thin = width < min(_OUTLINE * part.size, 0.5 * hole.thickness + 2)
-            if thin and dark and others > 2 * width:
-                return False
+        width = self._width(ink, inside)
+        if self.drawn and part.thickness < 1.8 * self._width(part.mask, inside):  # linked rings
+            return True
+        thin = width < min(_OUTLINE * part.size, 0.5 * hole.thickness + 2)
+        if even and thin and others > 2 * width and (self.drawn or colour.max() < 110):
+            return False
         if not self.drawn:
             crisp = close > 0.8 * key.level and far < 1.15 * close
             return bool(crisp or not burnt or hole.area > _GLARE * self.area)
         if self.seamless:
             return True
         # Among a drawing's colours, only a letter's counter is open: one or two in a stroke.
+        piece = connected_to(ink, dilate(inside, key.reach + 1))
         if island or not even or not piece.any():
             return False
+        line = Part.of(piece, part.shape)
         counters = parts_of(line.solid & ~line.mask, 0.1)
         return 1 <= len(counters) <= 2 and hole.thickness > 0.3 * line.thickness
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from cac.arrays import Box, Mask, Pixels
 from cac.errors import NoObjectError
-from cac.imaging.morphology import connected_to, dilate, erode, label, opened
+from cac.imaging.morphology import connected_to, dilate, erode, filled, label, opened
 from cac.imaging.resize import resize, size_of
-from cac.segmentation.grid import grown
+from cac.segmentation.grid import grown, overlap
 from cac.segmentation.plain.backdrop import fit_backdrop
 from cac.segmentation.plain.clutter import is_text, nested, rows_of, specimens, without_clutter
 from cac.segmentation.plain.fixtures import without_fixtures
@@ -26,12 +26,14 @@ _LEAST_PART = 0.0002  # of the largest
 _LEAST_OBJECT = 12  # cells
 _EVEN = 4  # levels: no lighting is this even
 _MOST_STRAY = 0.11  # of the image may be dust and haze
+_MOST_HAZE = 0.16  # of the image: more is a real wall or floor, and only the frame is plain
 _CLEAN = 0.7  # levels of noise: no camera leaves less, so the backdrop was drawn or burnt out
 _HELD = 0.93  # a box that holds this much of a part means all of it
 _RIVAL = 0.4  # of the object's area
 _PALE = 0.04  # of that area: less haze than this is not worth asking the finder about
 _MOSTLY_PALE = 0.12  # of that area
 _FAINT = 0.12  # of the object's contrast
+_AGREEMENT = 0.88  # of the key with the finder
 _FUR = 0.8  # cells of fine strands for each cell of outline
 _SURE, _UNSURE = 0.97, 0.4
 
@@ -75,6 +77,8 @@ class Spread:
         key = key_out(rgb, backdrop)
         parts = parts_of(key.mask, _LEAST_PART)
         if not parts or parts[0].area < _LEAST_OBJECT:
+            return None
+        if np.count_nonzero(key.haze) > max(_MOST_HAZE * key.haze.size, key.mask.sum() / 2):
             return None
         clean = backdrop.noise < _CLEAN
         even = bool(np.ptp(np.quantile(key.behind[::8, ::8, 1], [0.05, 0.95])) <= _EVEN)
@@ -170,9 +174,12 @@ class Spread:
             with suppress(NoObjectError):
                 alone = extent.contact and len(self.objects()) == 1
                 found = find(None if alone else self.box_round(extent))
-                chosen |= self._pale_parts(chosen, resize(found.matte, size_of(chosen)) >= 128)
+                seen = resize(found.matte, size_of(chosen)) >= 128
+                chosen |= self._pale_parts(chosen, seen)
+                apart = overlap(filled(chosen), filled(seen)) < _AGREEMENT and not self.drawn
                 added = np.count_nonzero(chosen) / whole.area - 1
-                if alone and added > _MOSTLY_PALE:  # as a white shirt below a face
+                # The key has missed a white shirt, say, or taken a patch of floor or wall.
+                if (alone and added > _MOSTLY_PALE) or (apart and found.confidence > 0.8):
                     return found
                 confidence = min(found.confidence, _SURE) if added > _MOSTLY_PALE else 0.9
         whole = Part.of(chosen, chosen.shape)

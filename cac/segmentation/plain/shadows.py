@@ -79,6 +79,8 @@ def without_shadow(part: Part, key: Key) -> Part:
     foot = y0 - top + round(_FOOT * (y1 - y0))
     if np.count_nonzero(haze[foot:]) < 0.002 * part.area:
         return part
+    if (key.contrast[part.cells][part.on_frame] > 0.4 * key.level).sum() > 0.05 * part.size:
+        return part  # it runs off the image, where the outline shows no edge either
     mask = np.zeros_like(haze)
     mask[y0 - top : y1 - top, x0 - left : x1 - left] = part.mask
     strength = _edge_strength(key.colours[cells], reach) / (_CRISP * key.level)

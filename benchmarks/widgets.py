@@ -1,6 +1,9 @@
 """Frames a second and the wait after a stroke, in real JupyterLab, on 12-megapixel photos."""
 
 import statistics
+import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,6 +13,8 @@ from playwright.sync_api import Locator
 from benchmarks.browser import Lab, running_lab, spot
 from benchmarks.measure import print_table
 from cac.project.demo import write_demo
+from cac.widgets.correspondence import CorrespondenceTool
+from cac.widgets.segmentation import SegmentationTool
 
 SIZE = (4248, 2832)
 SECONDS = 3
@@ -86,10 +91,30 @@ def stroke_waits(lab: Lab, tool: Locator) -> dict[str, list[float]]:
     return tool.evaluate("tool => tool.waits")
 
 
+def _process_ms(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return 1000 * (time.process_time() - start)
+
+
+def kernel_costs(photos: Path) -> dict[str, float]:
+    """The median process time, in milliseconds, of an exact outline and of a dragged pin."""
+    outlines, pins, strokes, drags = SegmentationTool(photos), CorrespondenceTool(photos), [], []
+    outlines.go_to("flower")
+    pins.add_pin((2100, 1400))
+    ((source, (x, y)),) = pins.draft.pins
+    for step in range(STROKES):
+        outlines.add_stroke([(1870, 1000 + 110 * step), (2290, 1000 + 110 * step)], 36, True)
+        strokes.append(_process_ms(outlines.exact))
+        drags.append(_process_ms(partial(pins.sketch, [(source, (x + 20 * step, y))])))
+    return {"exact outline": statistics.median(strokes), "dragged pin": statistics.median(drags)}
+
+
 def main() -> None:
     rates: dict[str, float] = {}
     with TemporaryDirectory() as scratch:
         photos = write_photos(Path(scratch))
+        costs = kernel_costs(photos)
         with running_lab(Path(scratch), photos) as lab:
             tool = lab.open("3-segmentation.ipynb")
             rates["drag a vertex"] = wiggle(lab, tool, tool.locator(".cac-knob").first)[0]
@@ -118,10 +143,11 @@ def main() -> None:
             rates["scrub the appearance"] = wiggle(lab, tool, appearance, "frame")[1]
 
     rows = [[name, f"{rate:.0f} a second", "≥ 30"] for name, rate in rates.items()]
-    rows.append(["drag a pin: halfway frames solved afresh", f"{solves:.0f} a second", ""])
-    for name, view, target in ("first", "sketch", "≤ 150 ms"), ("exact", "exact", ""):
+    rows.append(["drag a pin: halfway frames solved afresh", f"{solves:.0f} a second", "≥ 20"])
+    for name, view, target in ("first", "sketch", "≤ 150 ms"), ("exact", "exact", "≤ 200 ms"):
         figures = f"{statistics.median(waits[view]):.0f} ms (slowest {max(waits[view]):.0f})"
         rows.append([f"{name} outline after a stroke", figures, target])
+    rows += [[f"{name}: process time", f"{cost:.0f} ms", ""] for name, cost in costs.items()]
     print_table("Notebooks, on 12-megapixel photos", ["Work", "Measured", "Target"], rows)
 
 

@@ -104,7 +104,7 @@ class CageTool(Drafter[Bend], Exporter):
         return Bend(self._usual)
 
     def _load(self) -> None:
-        self._with_vertices = cache(partial(_Caged, self.project, *self.names))
+        self._with_vertices = cache(partial(_Caged, self.project, self.names[0]))
 
     @property
     def vertices(self) -> int:

@@ -106,7 +106,9 @@ class CorrespondenceTool(PairTool, RecordEditor[PairEdit]):
     @view
     def sketch(self, pins: Pins | None = None) -> Reply:
         """The match of small copies, with the pins that are being dragged if there are any."""
-        return self._pair.sketch(self.draft if pins is None else self._changed(pins=pins))
+        if pins is None:
+            return self._pair.sketch(self.draft)
+        return self._pair.sketch(self._changed(pins=pins), dragged=True)
 
     @view
     def exact(self) -> Reply:

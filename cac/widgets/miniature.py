@@ -87,7 +87,11 @@ class Miniature(Project):
         for kind in given.keys() & {"mask", "scribbles"}:
             files[kind] = Path(self._files, f"{kind}.png")
             # As alpha, a mask reads back the same however much of the frame it covers.
-            layer = given[kind][..., None] * np.uint8([255] * 4) if kind == "mask" else given[kind]
+            layer = (
+                given[kind][..., None] * np.full(4, 255, np.uint8)
+                if kind == "mask"
+                else given[kind]
+            )
             write_png(files[kind], resize(layer, size_of(self._image), Image.Resampling.BOX))
         return SeedFiles(**self._scaled_shapes(project.folder.seeds[name]), **files)
 

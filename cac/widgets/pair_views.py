@@ -1,6 +1,7 @@
 """What the correspondence tool draws of one pair: exactly, or sketched from small copies."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from cac.geometry.cages import shifted
 from cac.geometry.contours import arc_lengths
 from cac.imaging.resize import fit_within, size_of
 from cac.lazy import once
+from cac.morphing.mesh.warp import build_warp
 from cac.morphing.morph import Morph
 from cac.project.edits import PairEdit
 from cac.project.project import Project
@@ -25,6 +27,7 @@ from cac.widgets.wire import Picture
 SKETCH_SIDE = 400
 _HALFWAY_SIDE = 720
 _PLACES = 240
+_FARTHEST_MOVE, _BY_OUTLINE = 0.2, 0.1  # in radii of the object
 _SLOPE_STEP = 3  # pixels to each side
 
 ToPhoto = Sequence[Callable[[Points], Points]]
@@ -95,6 +98,20 @@ def _match_reply(morph: Morph, edit: PairEdit, to_photo: ToPhoto) -> Reply:
     }
 
 
+def _still_holds(matched: Morph, pins: Floats) -> bool:
+    """Whether a match serves for these pins too: none has moved far, or near an outline."""
+    before = matched.correspondence.pins
+    if before.shape != pins.shape:
+        return False
+    for side, end in enumerate((matched.a, matched.b)):
+        radius = np.sqrt(np.count_nonzero(end.mask) / np.pi)
+        for old, new in zip(before[:, side], pins[:, side], strict=True):
+            move, gap = np.hypot(*(new - old)), np.hypot(*(end.contour - old).T).min()
+            if move > 0 and move > min(_FARTHEST_MOVE * radius, gap - _BY_OUTLINE * radius):
+                return False
+    return True
+
+
 class OpenPair:
     """One pair, and the last morphs made of it."""
 
@@ -102,6 +119,7 @@ class OpenPair:
         self._project, self._names = project, (source, target)
         self.morph = lru_cache(2)(lambda edit: project.morph(source, target, edit))
         self._shown = lru_cache(2)(self._resized)
+        self._last_matched: Morph | None = None
         self._end_maps = lru_cache(2)(self._maps_at)
 
     @once
@@ -138,8 +156,8 @@ class OpenPair:
         verdict = {"doubt": self.morph(edit).doubt, "confidence": self.morph(edit).confidence}
         return _match_reply(morph, edit, _from_ends(morph)) | verdict
 
-    def sketch(self, edit: PairEdit) -> Reply:
-        """The match of small copies."""
+    def sketch(self, edit: PairEdit, *, dragged: bool = False) -> Reply:
+        """The match of small copies. For a `dragged` pin, often only the mesh is solved again."""
         config = self._project.config
         if config.changes_images:  # equalised objects have no small copies
             return self.exact(edit)
@@ -150,5 +168,13 @@ class OpenPair:
         settings |= edit.settings(len(self.ends[1].cage))
         settings["size"] = fit_within(self._canvas, SKETCH_SIDE)
         # While the last sketch lives, the next one shares its textures.
-        morph = self._last_sketch = Morph(*self._small_ends, pins=pins, **settings)
+        morph, last = Morph(*self._small_ends, pins=pins, **settings), self._last_matched
+        if dragged and last and last.settings == morph.settings and _still_holds(last, pins):
+            morph.correspondence = replace(last.correspondence, pins=pins)
+        else:
+            self._last_matched = morph
+        if dragged and config.method == "mesh":  # fine detail is aligned once the pin is let go
+            morph.warp = build_warp(
+                morph.a, morph.b, morph.correspondence, *morph.placements, morph.size
+            )
         return _match_reply(morph, edit, [place.to_image for place in places])

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,7 +39,7 @@ class _Item:
 
     title: str
     status: str
-    files: tuple[str, ...] = ()
+    files: Sequence[str] = ()
     strip: str | None = None
     match: str | None = None
     doubt: str = ""
@@ -68,12 +69,12 @@ def _items(plan: Plan, results: Results) -> list[_Item]:
     items = []
     for job in plan.jobs("render", spoilt=True):
         entry = made.get((job.names[0], job.names[1]))
-        shown = (tuple(entry.files), entry.strip, entry.match) if entry else ((), None, None)
+        files, strip, match = (entry.files, entry.strip, entry.match) if entry else ((), None, None)
         doubts = [f"The outline of {name} is doubtful." for name in job.names if name in doubtful]
         doubt = " ".join([*doubts, entry.doubt if entry else ""]).strip()
         caption = label([short.get(name, name) for name in job.names])
-        items.append(_Item(label(job.names), status(job), *shown, doubt, caption))
-    reels = [_Item("Reel", status(job), tuple(results.reels)) for job in plan.jobs("reel")]
+        items.append(_Item(label(job.names), status(job), files, strip, match, doubt, caption))
+    reels = [_Item("Reel", status(job), results.reels) for job in plan.jobs("reel")]
     return sorted(items, key=lambda item: not item.doubt) + reels
 
 

@@ -304,3 +304,17 @@ def test_results_are_never_up_to_date_after_the_folder_has_changed(folder):
     (folder / "config.yaml").write_text("frames: few\n")
     result(tool, "check_files")
     assert tool.state["standing"][1] == "bad" and "frames" in tool.state["notice"]
+
+
+@pytest.mark.parametrize("point", [[48, 36], [48, 19]], ids=["inside", "by the outline"])
+def test_a_dragged_pin_is_met_in_every_sketch(folder, point):
+    tool = CorrespondenceTool(folder)
+    tool.add_pin(point)
+    ((source, (x, y)),) = tool.draft.pins
+    for move in 0, 1, 2, 7:
+        pins = [[source, [x + move, y]]]
+        dragged = tool.sketch(pins)
+        tool.set_pins(pins)
+        exact = tool.exact()
+        np.testing.assert_allclose(dragged["anchors"][0]["at"], exact["anchors"][0]["at"], atol=1)
+        assert abs(dragged["halfway"].pixels - exact["halfway"].pixels.astype(int)).mean() < 0.5

@@ -11,6 +11,7 @@ import { Shell } from "./shell.js";
 import { Stage } from "./stage.js";
 
 const SNAP = 12; // in screen pixels: a click this near to the outline lands on it
+const REFINING = { pauseMs: 250, lanes: 2 };
 const BEADS = 16;
 const HALFWAY_EXTENT = 1000;
 const ROTATION_NAMES = { auto: "Turn if clearly better", upright: "Keep upright", free: "Turn freely" };
@@ -27,7 +28,7 @@ class CorrespondenceView {
     this.sides = pairLists(shell).map((list, side) => this.buildSide(list, side));
     this.halfway = new Stage({ height: 330, margin: 0 });
     this.halfwayPanel = panel("Halfway", this.halfway.element);
-    this.match = shell.refined((match, exact) => this.showMatch(match, exact), () => this.clearMatch());
+    this.match = shell.refined((match, exact) => this.showMatch(match, exact), () => this.clearMatch(), REFINING);
     this.askPhotos = shell.view("photos", (photos) => this.showPhotos(photos));
     this.askPartner = shell.view("partner", (partner, { point, side }) => {
       if (this.hovering) this.showPartners(side ? [partner, point] : [point, partner]);
@@ -193,6 +194,7 @@ class CorrespondenceView {
     if (!this.photos) return;
     const { outlines, halfway, focus, scores, shift, rotation, turning } = match;
     this.outlines = outlines.map(toPoints);
+    this.showPartners(null);
     this.sides.forEach(({ outline }, side) => {
       drawInColours(outline, this.outlines[side]);
       drawBeads(outline, this.outlines[side], BEADS);

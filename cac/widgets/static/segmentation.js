@@ -97,7 +97,7 @@ class SegmentationView {
       box("group", shell.historyButtons(), shell.resetButton(), shell.saveButton()),
     );
     const side = box("stack", this.summary, this.iterations.mapPanel, this.iterations.energyPanel);
-    shell.body.append(box("split", this.stage.element, side), this.filmstrip.element);
+    shell.body.append(box("split", box("stack", this.stage.element, this.filmstrip.element), side));
   }
 
   gesture(point) {

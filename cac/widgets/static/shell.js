@@ -5,8 +5,6 @@ import { button } from "./controls.js";
 import { box, html } from "./dom.js";
 import { Messages } from "./messages.js";
 
-// How long the user must have paused before the exact result of a large photo is asked for.
-const PAUSE_MS = 250;
 const SLOW_MS = 600;
 const CHECK_FILES_MS = 2000;
 const KERNEL_GONE = "This tool’s kernel has stopped, and unsaved edits are gone. Run the cell again.";
@@ -135,13 +133,14 @@ export class Shell {
   /**
    * A result that has two views: "sketch", from small copies, and "exact".
    * `update(large)` asks for what is needed, and `sketch(args)` follows a drag.
+   * The exact result of a large photo is asked for once the user has paused for `pauseMs`.
    */
-  refined(draw, onFail) {
+  refined(draw, onFail, { pauseMs = 0, lanes } = {}) {
     let [turn, timer] = [0, null];
     const sketch = this.view("sketch", (result, args, asked) => {
       if (this.root.dataset.result === "exact" && asked <= turn) return false;
       draw(result, false, args);
-    });
+    }, { lanes });
     const finish = (outcome) => (this.root.dataset.result = outcome);
     const exact = this.view(
       "exact",
@@ -159,7 +158,7 @@ export class Shell {
       update: (large) => {
         begin();
         if (large) sketch({}, turn);
-        timer = setTimeout(() => exact({}, turn), large ? PAUSE_MS : 0);
+        timer = setTimeout(() => exact({}, turn), large ? pauseMs : 0);
       },
     };
   }

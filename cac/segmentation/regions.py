@@ -24,7 +24,7 @@ from cac.segmentation.editing import soft_edge
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.finder.find import find_object
 from cac.segmentation.plain.clutter import nested, specimens, without_clutter
-from cac.segmentation.plain.objects import Spread
+from cac.segmentation.plain.objects import Spread, cut_off
 from cac.segmentation.plain.parts import joined, parts_of
 from cac.segmentation.result import Region
 from cac.segmentation.seeds import Seeds
@@ -134,7 +134,10 @@ class _Search:
         if self.every:
             objects = spread.objects()
             _check_count(len(objects))
-            found = [spread.region([part], find, seeds) for part in objects]
+            several = len(objects) > 1  # a lone drawing may just be cropped tightly
+            found = [
+                spread.region([part], find, seeds, cut_off(part) * several) for part in objects
+            ]
         elif not seeds:
             parts, doubt = spread.subject()
             found = [spread.region(parts, find, seeds, doubt)]

@@ -40,6 +40,18 @@ def test_a_specimen_that_the_frame_cuts_is_doubtful():
     assert [each.doubtful for each in found] == [False, False, True]
 
 
+def test_a_small_specimen_by_a_ruler_and_a_cut_one_are_kept():
+    scene, green = Scene(1, 400), (60, 125, 45)
+    scene.leaf(30, 35, 50, green)
+    scene.leaf(96, 35, 40, green)
+    scene.leaf(60, 70, 12, green)
+    scene.draw("rectangle", (5, 80, 95, 96), (225, 190, 80), False)
+    for x in range(7, 94, 2):
+        scene.draw("line", (x, 80, x, 86), (0, 0, 0), False, 0.4)
+    found = segment_all(np.array(scene.picture.reduce(3)), backbone="none")
+    assert [each.doubtful for each in found] == [False, True, False]
+
+
 def test_a_paper_energy_outlines_each():
     image, truth = tray(0, 200)
     found = segment_all(image, energy="mean", vertices=12, backbone="none")

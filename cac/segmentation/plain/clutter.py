@@ -174,6 +174,8 @@ def _labels(part: Part, gauge: Part, main: Part) -> bool:
     """Whether a part is one of a gauge's ticks or characters."""
     if part.thickness > 0.4 * main.thickness or part.size > 0.8 * max(gauge.size, main.size / 2):
         return False
+    if part.area >= _SMALL * main.area and part.squareness < 0.9 and not is_stroke(part):
+        return False  # a small specimen
     return part.gap(gauge) < min(max(3 * part.size, 0.3 * gauge.size), part.gap(main))
 
 

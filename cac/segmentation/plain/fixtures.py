@@ -69,21 +69,25 @@ def without_fixtures(parts: list[Part], key: Key, drawn: bool) -> list[Part]:
     if free is None or free.area < _LEAST_FREE * np.prod(free.shape):
         return parts
     word = next((row for row in rows_of(parts[:50]) if free in row and is_text(row, 3)), [])
-    colour = free.median(key.colours).astype(np.uint8)
+    loose = [part for part in parts[:12] if not part.contact and part.area >= 0.05 * free.area]
+    colours = np.array([part.median(key.colours) for part in loose or [free]], np.uint8)
     large = [part for part in parts[:12] if part.area >= 0.2 * free.area]
 
     def is_fixture(part: Part) -> bool:
         if not part.contact or part in word:
             return False
         own = part.median(key.colours).astype(np.uint8)
-        other = colour_distance(own[None], colour)[0] > _OTHER_COLOUR
+        unlike = colour_distance(colours, own) > _OTHER_COLOUR
+        if part.squareness < 0.88 and not unlike.all():
+            return False  # a specimen that runs off the image
+        other = bool(unlike.any())
         blunt = part.contact > 0.6 * part.thickness
         if drawn:
             apart = all(part.gap(each) > 0.25 * each.size for each in large if each is not part)
             return (
                 blunt
                 and not part.encloses(free)
-                and sum([apart, bool(other), part.squareness > 0.9]) >= 2
+                and sum([apart, other, part.squareness > 0.9]) >= 2
             )
         return part.area < 0.2 * free.area or (other and blunt and _is_even(part, key))
 

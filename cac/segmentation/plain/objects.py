@@ -185,8 +185,7 @@ class Spread:
         whole = Part.of(chosen, chosen.shape)
         x0, y0, x1, y1 = window = grown(whole.box, 0.02, size_of(key.mask))
         matte = matte_of(self.rgb, key, chosen[y0:y1, x0:x1], window)
-        if not doubt and not self.drawn and whole.contact > 0.05 * whole.size:
-            doubt = "The object runs off the image, so its outline is not whole."
+        doubt = doubt or ("" if self.drawn else cut_off(whole))
         mask = np.zeros(matte.shape, bool)
         rows = slice(y0 * key.factor, y1 * key.factor)  # the other rows then take no memory
         mask[rows] = matte[rows] >= 128
@@ -236,6 +235,12 @@ class Spread:
         # A sliver along the outline is only where the two place the edge.
         sliver = dilate(~(chosen | extra), 2) & ~opened(extra, 2)
         return connected_to(chosen | (extra & ~sliver), chosen)
+
+
+def cut_off(part: Part) -> str:
+    """The doubt about a specimen that the frame cuts, and else nothing."""
+    cut = part.contact > 0.05 * part.size
+    return "The object runs off the image, so its outline is not whole." * cut
 
 
 def _several(count: int, outcome: str) -> str:

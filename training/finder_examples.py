@@ -20,6 +20,7 @@ from training.product_photos import labelled_portraits, labelled_products, objec
 Random = np.random.Generator
 _SHARES = {"tuning": 0.48, "product": 0.2, "studio": 0.26, "pasted": 0.06}
 _TURNS = (*["real"] * 22, *["studio"] * 5, "pasted", *["product"] * 2, "portrait")
+_HEAD = (0.23, 0.14, 0.77, 0.9)  # the box round a portrait's head, as shares of its side
 _STRIDE = 101  # a prime, so that any stretch of examples mixes the sets
 
 
@@ -321,6 +322,24 @@ def make_variants(number: int) -> list[Example]:
         (image, truth), kinds = _with_rival(image, truth, random), ["c", "b", "s"]
     exact = kind != "real"
     return [Example(image, truth, _seeds(truth, random, each), exact) for each in kinds]
+
+
+def make_tight_variants(number: int) -> list[Example]:
+    """A face or another object that fills the frame, and mostly runs out of it."""
+    random = np.random.default_rng([number, 1])
+    kind = "cluttered" if number % 5 in (1, 3) else "portrait"
+    image, truth = _any_photo(kind, random)
+    box = np.reshape(bounding_box(truth > 128), (2, 2))
+    if kind == "portrait":
+        box = np.reshape(_HEAD, (2, 2)) * len(truth)
+        if random.random() < 0.25:
+            image = np.where(truth[..., None], image, _scenery(truth.shape, random).clip(0, 255))
+    inward = random.uniform(-0.08, 0.2, (2, 2)) * np.ptp(box, axis=0) * [[1], [-1]]
+    (x0, y0), (x1, y1) = (box + inward).clip(0).astype(int)
+    facing = random.choice([1, -1])
+    image, truth = (each[y0:y1, x0:x1][:, ::facing].astype(np.uint8) for each in (image, truth))
+    image = _recoloured(image, random) if random.random() < 0.4 else image
+    return [Example(image, truth, _seeds(truth, random, kinds), False) for kinds in ("", "c")]
 
 
 def corrected(example: Example, part: Mask, random: Random) -> Example:

@@ -5,7 +5,7 @@ graphs in about twenty minutes of one core. The colour finder's belief is among 
 run it again after `training.fit_finder`, with the folder `looks` of cac's cache deleted.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -21,10 +21,10 @@ from cac.segmentation.finder.looks import combined_odds
 from cac.segmentation.finder.planes import CELLS, PIXELS, edge_planes
 from cac.segmentation.finder.views import View
 from training.export import export
-from training.looks import Look, Looks, looks_at_object, looks_at_part
+from training.looks import Look, Looks, looks_at_object, looks_at_part, looks_at_tight_crop
 from training.networks import EDGE_PLANES, SEED_PLANES, EdgeNetwork, Head
 
-EXAMPLES, _PARTS_EVERY = 1500, 2
+EXAMPLES, _PARTS_EVERY, _TIGHT_CROPS = 1500, 2, 110
 _CROP, _CROPS_A_STEP = 8, 12  # patches along a crop's side, and crops
 _WITHOUT_COLOUR = 0.15  # the share of lessons that must do without the colour finder's belief
 
@@ -59,12 +59,15 @@ def all_looks() -> Iterator[Looks]:
             yield looks_at_part(number + number // _PARTS_EVERY % _PARTS_EVERY)
 
 
-def _descend(network: nn.Module, loss: Callable[[], Tensor], steps: int, decay: float) -> None:
+def _descend(
+    network: nn.Module, loss: Callable[[], Tensor], steps: int, decay: float, rate: float = 0.003
+) -> None:
+    network.train().requires_grad_(True)
     optimiser = torch.optim.AdamW(
         network.parameters(), betas=(0.9, 0.98), weight_decay=decay, fused=True
     )
     for step in range(steps):
-        optimiser.param_groups[0]["lr"] = 0.003 * min((step + 1) / 50, 1 - step / steps)
+        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 50, 1 - step / steps)
         with torch.autocast("cpu", torch.bfloat16):
             value = loss()
         value.backward()
@@ -92,23 +95,37 @@ def _stroke_loss(odds: Tensor, planes: Tensor) -> Tensor:
     return (against / (sides.sum((2, 3)) + 1)).sum(0).mean()
 
 
+def _drawn(examples: Iterable[Looks]) -> Iterator[HeadLesson]:
+    lessons = [HeadLesson.of(look) for both in examples for look in (both.scene, both.close)]
+    return (lessons[index] for _ in count() for index in torch.randperm(len(lessons)))
+
+
+def _head_loss(head: Head, lesson: HeadLesson) -> Tensor:
+    components, attention, planes, truth = (part.float() for part in lesson)
+    planes[:, SEED_PLANES.index("by_colour")] *= torch.rand(len(planes), 1, 1) > _WITHOUT_COLOUR
+    odds, _, rounds = head(components, attention, planes)
+    earlier = _region_loss(torch.cat(rounds[:-1]), avg_pool2d(truth, CELLS))
+    defied = _stroke_loss(avg_pool2d(odds.float(), CELLS)[:, 0], planes)
+    return _region_loss(odds, truth) + 0.5 * earlier + 0.3 * defied
+
+
 def fit_head(steps: int = 8000) -> Head:
     """The head, from two looks a step."""
     torch.manual_seed(0)
-    lessons = [HeadLesson.of(look) for both in all_looks() for look in (both.scene, both.close)]
-    drawn = (lessons[index] for _ in count() for index in torch.randperm(len(lessons)))
-    head = Head()
+    drawn, head = _drawn(all_looks()), Head()
+    _descend(head, lambda: sum(_head_loss(head, next(drawn)) for _ in range(2)), steps, decay=0.1)
+    return head
+
+
+def adapt_to_tight_crops(head: Head, steps: int = 600) -> None:
+    """Few photos of the sets are cropped as stimuli are. This ends the fit with many that are."""
+    torch.manual_seed(0)
+    usual, tight = _drawn(all_looks()), _drawn(map(looks_at_tight_crop, range(_TIGHT_CROPS)))
 
     def loss() -> Tensor:
-        components, attention, planes, truth = (part.float() for part in next(drawn))
-        planes[:, SEED_PLANES.index("by_colour")] *= torch.rand(len(planes), 1, 1) > _WITHOUT_COLOUR
-        odds, _, rounds = head(components, attention, planes)
-        earlier = _region_loss(torch.cat(rounds[:-1]), avg_pool2d(truth, CELLS))
-        defied = _stroke_loss(avg_pool2d(odds.float(), CELLS)[:, 0], planes)
-        return _region_loss(odds, truth) + 0.5 * earlier + 0.3 * defied
+        return sum(_head_loss(head, next(each)) for each in (usual, usual, usual, tight))
 
-    _descend(head, lambda: loss() + loss(), steps, decay=0.1)
-    return head
+    _descend(head, loss, steps, decay=0.1, rate=0.0007)
 
 
 def edge_lesson(head: Head, looks: Looks, variant: int) -> EdgeLesson:
@@ -131,7 +148,7 @@ def edge_lesson(head: Head, looks: Looks, variant: int) -> EdgeLesson:
     )
 
 
-def fit_edge(head: Head, steps: int = 5000) -> EdgeNetwork:
+def fit_edge(head: Head, steps: int = 7000) -> EdgeNetwork:
     """The edge network, from crops of what the head makes of the examples."""
     torch.manual_seed(0)
     head.requires_grad_(False)
@@ -140,7 +157,8 @@ def fit_edge(head: Head, steps: int = 5000) -> EdgeNetwork:
         # The head knows these photos too well; its jitter makes it err as on new ones.
         head.train(random.random() < 0.7)
         if min(size_of(looks.close.attention)) >= _CROP and len(looks.close.seeds) > 1:
-            lessons.append(edge_lesson(head, looks, random.integers(len(looks.close.seeds))))
+            lesson = edge_lesson(head, looks, int(random.integers(len(looks.close.seeds))))
+            lessons += [lesson] * (2 if looks.example.exact else 1)  # these teach shadows
     head.eval()
     network = EdgeNetwork().to(memory_format=torch.channels_last)
 
@@ -172,7 +190,9 @@ def main() -> None:
     """Fit both networks from nothing."""
     torch.set_flush_denormal(True)
     head = fit_head()
-    export(head, fit_edge(head))
+    edge = fit_edge(head)
+    adapt_to_tight_crops(head)
+    export(head, edge)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from cac.segmentation.finder.perceptron import Cues, fitted_judge
 from cac.segmentation.finder.planes import CELLS, PIXELS, seed_planes
 from cac.segmentation.finder.search import search
 from cac.segmentation.finder.views import View, resample, with_margin
-from training.finder_examples import Example, Random, corrected, make_variants
+from training.finder_examples import Example, Random, corrected, make_tight_variants, make_variants
 
 COMPONENTS = {3: 48, 6: 64, 9: 128, 12: 192}  # the principal components kept of each layer
 _SAMPLED_EXAMPLES = 120
@@ -106,8 +106,8 @@ def _seen(image: Pixels, window: Box, patches: int) -> tuple[Box, Floats, Floats
     return window, np.hstack(components, dtype=np.float16), features.attention
 
 
-def _at_object(number: int) -> Looks:
-    variants, random = make_variants(number), np.random.default_rng(number)
+def _at_object(variants: list[Example], number: int) -> Looks:
+    random = np.random.default_rng(number)
     image, box = variants[0].image, bounding_box(variants[0].truth > 128)
     # Each side has its own margin, as when the first look took too much or too little.
     loose = random.random(4) < 0.12
@@ -148,9 +148,14 @@ def _at_part(number: int) -> Looks:
 
 def looks_at_object(number: int) -> Looks:
     """The looks at the example of this number."""
-    return _kept(str(number), lambda: _at_object(number))
+    return _kept(str(number), lambda: _at_object(make_variants(number), number))
 
 
 def looks_at_part(number: int) -> Looks:
     """The looks at the example of this number, when a user corrects its outline."""
     return _kept(f"part-{number}", lambda: _at_part(number))
+
+
+def looks_at_tight_crop(number: int) -> Looks:
+    """The looks at an object that fills the frame."""
+    return _kept(f"tight-{number}", lambda: _at_object(make_tight_variants(number), number))

@@ -198,6 +198,29 @@ def test_dice_with_the_backbone_on_cluttered_photos(data, kind, least):
     assert np.mean([c.dice(each.mask) for c, each in zip(cases, found, strict=True)]) > least
 
 
+def test_a_portrait_has_its_shirt_until_a_stroke_takes_it_off(data):
+    photo = read_image(data / "portraits" / "003_03.jpg")
+    y, x = np.indices(photo.shape[:2]) / len(photo)
+    shirt = (y > 0.93) & (abs(abs(x - 0.5) - 0.3) < 0.04)
+    face = np.hypot(x - 0.5, y - 0.5) < 0.12
+    whole = find.find_object(photo, backbone="dinov2")
+    assert whole.mask[shirt | face].all()
+    assert whole.confidence > 0.5
+    stroke = shirt & (abs(y - 0.96) < 0.005)
+    head = find.find_object(photo, backbone="dinov2", scribbles=(stroke & False, stroke)).mask
+    assert head[face].all()
+    assert not head[shirt].any()
+
+
+@pytest.mark.parametrize("name", ["003_03", "030_03"])
+def test_a_head_that_the_frame_or_a_box_cuts_is_whole(data, name):
+    photo = read_image(data / "portraits" / f"{name}.jpg")
+    find_object, crop = partial(find.find_object, backbone="dinov2"), np.s_[130:560, 180:500]
+    whole = find_object(photo).mask[crop]
+    assert dice(find_object(photo[crop]).mask, whole) > 0.98
+    assert dice(find_object(photo, box=(150, 60, 530, 560)).mask[crop], whole) > 0.98
+
+
 def test_two_objects_of_a_size_are_named_as_a_doubt(data):
     pair = [
         read_image(data / "photos" / f"{n}.jpg") for n in ("bear_plushie_02", "shiny_sneaker_02")

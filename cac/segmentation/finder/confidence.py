@@ -15,6 +15,8 @@ from cac.segmentation.result import DOUBTFUL_BELOW
 CONFIDENCE_FILE = Path(__file__).with_name("confidence.npz")
 RIVAL = 0.3  # of the largest piece: what a second must measure to be an object in its own right
 _AMONG_RIVALS = 0.9 * DOUBTFUL_BELOW
+_SEVERAL = "It holds more than one object. Draw a box round one, or set 'objects' to 'all'."
+_UNSURE = "It is unclear what belongs to the object. If it is wrong, add a box or strokes."
 
 
 def _disagreement(estimate: Estimate, fine: Estimate, mask: Mask) -> float:
@@ -53,10 +55,9 @@ def _weights() -> dict[str, Floats]:
 
 
 def rate(cues: Cues, finder: str) -> tuple[float, str]:
-    """The confidence in an outline of the `backbone` or `colour` finder, and any known doubt."""
+    """The confidence in an outline of the `backbone` or `colour` finder, and why it is low."""
     odds = sum(_weights()[f"{finder}/{name}"] @ values for name, values in cues.items())
     confidence = float(probability(odds + _weights()[f"{finder}/bias"]))
     if cues["rival"] < RIVAL:
-        return confidence, ""
-    doubt = "It holds more than one object. Draw a box round one, or set 'objects' to 'all'."
-    return min(confidence, _AMONG_RIVALS), doubt
+        return confidence, _UNSURE if confidence < DOUBTFUL_BELOW else ""
+    return min(confidence, _AMONG_RIVALS), _SEVERAL

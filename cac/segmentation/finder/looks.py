@@ -80,6 +80,14 @@ def _union(a: Box, b: Box) -> Box:
     return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
 
 
+def _with_red_strokes(window: Box, seeds: Hints, size: Size) -> Box:
+    """The window and the red strokes just outside it, which the close look must heed too."""
+    low, high = np.reshape(with_margin(window, 2 * _MARGIN, size), (2, 2, 1))
+    marks = seeds.background_marks
+    x, y = marks[:, ((marks >= low) & (marks < high)).all(axis=0)].tolist()
+    return _union(window, (min(x), min(y), max(x) + 1, max(y) + 1)) if x else window
+
+
 def _pull_of_strokes(view: View, odds: Floats, seeds: Hints) -> Floats | float:
     """A stroke that the odds defy takes the like colours round it, up to the nearest edges."""
     defied = [
@@ -108,7 +116,7 @@ def search_with(
     size = picture.size
     scene = look(with_margin(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
     window = scene.estimate.window(seeds, _LEAST_BELIEF, _MARGIN, LESSER_PIECE)
-    window = _union(window, seeds.box or window)
+    window = _with_red_strokes(_union(window, seeds.box or window), seeds, size)
     close = look(window, CLOSE_UP_PATCHES)
     if seeds.box is None and close.cuts_object(seeds):
         window = _union(window, close.estimate.window(seeds, 0.5, _WIDER_MARGIN))

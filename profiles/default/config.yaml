@@ -4,6 +4,7 @@
 force-use-threads: true
 # Jobs take milliseconds, so choosing among them must take less.
 scheduler: greedy
+scheduler-subsample: 128
 scheduler-greedy-omit-prioritize-by-temp-and-input: true
 max-jobs-per-timespan: 100000/1s
 keep-going: true

@@ -74,7 +74,7 @@ def job_of(stage, wildcards):
 def guard(job):
     """Force a job whose files are not the ones that Snakemake has on record.
 
-    They may have been changed by hand, or made from another working directory.
+    They may have been deleted or changed by hand, or made from another working directory.
     """
     if not workflow.is_main_process:
         return
@@ -84,8 +84,9 @@ def guard(job):
             print(f"cac: {name} was changed by hand, and is now in {plan.ledger.aside}")
     elif not plan.is_made(job):
         recorded = (workflow.persistence.params(IOFile(file)) for file in files)
-        if any(params in (None, [repr(plan.params(job))]) for params in recorded):
-            workflow.dag.forcefiles.update(filter(os.path.exists, files))
+        unnoticed = any(params in (None, [repr(plan.params(job))]) for params in recorded)
+        if unnoticed and (plan.ledger.receipt(job).files or any(map(os.path.exists, files))):
+            workflow.dag.forcefiles.update(files)
 
 
 def needs(stage, earlier):
@@ -98,7 +99,8 @@ def needs(stage, earlier):
         except CacError as error:  # Snakemake would show a traceback
             sys.exit(f"cac: {error}")
         found = (declared(need) if isinstance(need, Job) else [need] for need in earlier(job))
-        return list(dict.fromkeys(file for files in found for file in files))
+        read = (file for files in found for file in files if not file.endswith("/overlay.jpg"))
+        return list(dict.fromkeys(read))
 
     return inputs
 
@@ -124,8 +126,10 @@ def reel_parts(job):
 
 
 def reported(job):
-    """One file of each job stands for it: their others are made with it."""
-    return [declared(other)[0] for other in plan.all_jobs() if other.rule != "report"]
+    """The ends of the graph. Snakemake's time grows with the square of a job's inputs."""
+    morphs = plan.jobs("render")
+    behind = {need for morph in morphs for need in finished_warp(morph)} | {job}
+    return [declared(other)[0] for other in plan.all_jobs() if other not in behind]
 
 
 def maker_of_part(wildcards):
@@ -147,12 +151,12 @@ def params_of(stage):
 
 
 def every_result(wildcards):
-    await_pairs()
-    jobs = plan.all_jobs()
-    files = [file for job in jobs for file in declared(job)]
+    files = declared(Job("report"))
     if DELETING:  # with the files that no rule could name in advance
-        made = (f"{OUT}/{name}" for job in jobs for name in plan.ledger.receipt(job).files)
-        files += filter(os.path.exists, set(made) - set(files))
+        await_pairs()
+        for job in plan.all_jobs():
+            made = {f"{OUT}/{name}" for name in plan.ledger.receipt(job).files}
+            files += filter(os.path.exists, made - set(declared(job)))
     return files
 
 

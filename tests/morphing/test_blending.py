@@ -31,10 +31,19 @@ def test_every_pair_of_levels_mixes_in_linear_light(share):
         photo(columns, columns, size=size),
         keep_contrast=False,
         surfaces="plain",
+        backbone="none",
     )
     frame = morph.frame(0, appearance=share)
     assert np.abs(frame - in_linear_light(rows, columns, share)).max() < 2.5
     assert np.array_equal(frame.diagonal()[0], np.arange(256))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "beyond"), [(120, 100, 80), (160, 60, 9), (95, 195, 246)]
+)
+def test_exaggerated_colours_near_black_and_white_without_clipping(first, second, beyond):
+    morph = Morph(photo([first] * 3, BLUE), photo([second] * 3, BLUE), backbone="none")
+    assert morph.frame(2)[55, 70].tolist() == pytest.approx([beyond] * 3, abs=1)
 
 
 def test_black_turns_white_without_a_jump():

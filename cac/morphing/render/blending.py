@@ -76,6 +76,17 @@ def _mixed(a: Lanes, b: Lanes, share: Lanes, linearity: float) -> Lanes:
 
 
 @kernel(inline=True)
+def _stepped(level: Lanes, step: Lanes) -> Lanes:
+    """`level + step` until halfway to black or white, which it then only nears.
+
+    Clipping would flatten a dark face to black, and shift its hue.
+    """
+    room = where(step < 0.0, repeat(0.0), repeat(255.0)) - level
+    far = 4.0 * step * step > room * room
+    return level + where(far & (step * room > 0.0), room - room * room / (4.0 * step), step)
+
+
+@kernel(inline=True)
 def _write(row: Array, block: int, channels: int, pixels: Lanes) -> None:
     store(row, block * channels * WIDTH, without_alpha(pixels) if channels == 3 else pixels)
 
@@ -109,8 +120,9 @@ def blend(
         blue = blue + (off_blue + grey) * gain
         if how.excess:
             excess = common * how.excess
-            red, green = red + (b[0] - a[0]) * excess, green + (b[1] - a[1]) * excess
-            blue = blue + (b[2] - a[2]) * excess
+            red = _stepped(red, (b[0] - a[0]) * excess)
+            green = _stepped(green, (b[1] - a[1]) * excess)
+            blue = _stepped(blue, (b[2] - a[2]) * excess)
         pixels = pack((red, green, blue, alpha))
         _write(row, first + block, channels, where(alpha > 0.5, pixels, 0))
 

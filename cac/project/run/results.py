@@ -194,11 +194,12 @@ def summarise(plan: Plan) -> str:
     if len(plan.notes) > _NAMES_SHOWN:
         lines.append(f"There are {len(plan.notes) - _NAMES_SHOWN} more such notes.")
     lab = shlex.join(["cac", "lab", str(plan.folder.path), "-o", str(plan.output)])
-    if doubtful := [image.name for image in results.images if image.doubtful]:
-        example = io.StringIO()
-        csv.writer(example).writerow([doubtful[0], 120, 80, 900, 760])
+    if doubtful := [image for image in results.images if image.doubtful]:
+        example, (width, height) = io.StringIO(), doubtful[0].size
+        box = width // 8, height // 8, width * 7 // 8, height * 7 // 8
+        csv.writer(example).writerow([doubtful[0].name, *box])
         lines += [
-            f"Doubtful outlines: {_listed(doubtful)}",
+            f"Doubtful outlines: {_listed([image.name for image in doubtful])}",
             f"  The report shows them first. To correct one, draw on it with: {lab}",
             f"  Or give it a box in {plan.folder.path / 'seeds.csv'}, such as:",
             f"    image,x0,y0,x1,y1\n    {example.getvalue().strip()}",

@@ -18,6 +18,7 @@ from cac.correspondence.stance import CLOSE_KINSHIP
 from cac.geometry.complex_plane import as_complex
 
 _SPARSE = 8
+_EDGE_TIE = 3.0
 _AROUND = range(-3, 4)
 _BY_GIVEN = 1.5, 2.5  # from the nearest pin or landmark, which is sure only nearby
 # Ramps from an outline that holds to one that gives way.
@@ -62,12 +63,14 @@ def overhangs(guide: Guide, matched: list[Points], real: Mask) -> tuple[Floats, 
     astray = np.zeros(len(outlines[0]))
     if len(guide.ties.first) and not guide.cut_outs:
         astray = np.minimum(*(_astray(guide, outlines, carried, side) for side in range(2)))
+    # These ties come from the others, and can be no surer than those are.
+    strength = min(_EDGE_TIE * guide.ties.weights.mean(), 1) if len(guide.ties.first) else 1
     ties, yielding = guide.ties, []
     for side in range(2):
         share = np.maximum(_overhung(guide, outlines, carried, side), astray)
         # A single point that held would draw out a spike.
         share = np.max([np.roll(share, step) for step in _AROUND], axis=0)
-        edge = Pairs(outlines[side], carried[side], share * real[::_SPARSE])
+        edge = Pairs(outlines[side], carried[side], strength * share * real[::_SPARSE])
         ties = ties.joined(edge.reversed() if side else edge)
         yielding.append(np.repeat(share, _SPARSE)[: len(real)])
     return np.column_stack(yielding), ties

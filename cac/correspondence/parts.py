@@ -15,9 +15,9 @@ from cac.segmentation.result import Segmentation
 
 # The best partners are neither one-to-one nor all right. Each round fits a less stiff map to
 # them, and looks for partners again nearer to it: (reach of the fit, slack of the next search).
-_ROUNDS = ((3.0, 6.0), (1.8, 4.0))
+_ROUNDS = ((5.0, 6.0), (3.0, 6.0), (1.8, 4.0))
 _REACH = 1.1
-_STRAY = 1.0
+_STRAY = 1.5
 # The second look is at the square that holds most of the first object's rare parts.
 _CLOSER_SIDE = 0.95  # in radii of the object
 _CLOSER_PATCHES = 24
@@ -31,9 +31,21 @@ def match_parts(likenesses: Likenesses) -> Pairs:
     a, b = likenesses.sides
     pairs = likenesses.partners()
     for reach, slack in _ROUNDS:
-        misses = abs(pairs.carry(pairs.first, reach * a.step) - pairs.second) / b.step
-        pairs = likenesses.partners(pairs.weighted(_bell(1.5 * misses / reach)), reach, slack)
-    return _smoothed(pairs, a, b)
+        robust = pairs
+        for _ in range(2):
+            robust = pairs.weighted(_bell(_misses(pairs, robust, reach, a, b) / reach) ** 2)
+        pairs = likenesses.partners(robust, reach, slack)
+    return _smoothed(pairs.weighted(_bell(_misses(pairs, robust, reach, a, b) / slack) ** 2), a, b)
+
+
+def _misses(pairs: Pairs, fitted: Pairs, reach: float, a: PatchGrid, b: PatchGrid) -> Floats:
+    """How far pairs lie from the map through `fitted`, taken whichever way is worse.
+
+    A badge on a hat may find one on a chest with nothing near to gainsay it, but not the way back.
+    """
+    forth = abs(fitted.carry(pairs.first, reach * a.step) - pairs.second) / b.step
+    back = abs(fitted.reversed().carry(pairs.second, reach * b.step) - pairs.first) / a.step
+    return np.maximum(forth, back)
 
 
 def _bell(values: Floats) -> Floats:
@@ -48,7 +60,7 @@ def _smoothed(pairs: Pairs, a: PatchGrid, b: PatchGrid) -> Pairs:
         first = np.append(a.points, robust.reversed().carry(b.points, _REACH * b.step))
         second = np.append(robust.carry(a.points, _REACH * a.step), b.points)
         misses = abs(first - pairs.first) / a.step + abs(second - pairs.second) / b.step
-        fitted = Pairs(first, second, pairs.weights * _bell(misses / _STRAY))
+        fitted = Pairs(first, second, pairs.weights * _bell(misses / _STRAY) ** 2)
     return fitted
 
 

@@ -178,7 +178,7 @@ class Likenesses:
             expected = [way.carry(side.points, reach * side.step) for way, side in ways]
         pairs, cosines, returns = self._both_ways(expected, slack)
         details = np.concatenate([side.details for side in self.sides])
-        return pairs.weighted(details * np.square(cosines.clip(0.01)) / (1 + returns**2))
+        return pairs.weighted(details * np.square(cosines.clip(0.01)) / (1 + returns**2 / 2) ** 2)
 
     def between(self, here: Array, there: Array) -> Floats:
         """The cosines of the patches nearest to points of the first object and of the second."""

@@ -42,7 +42,7 @@ def test_every_pair_of_levels_mixes_in_linear_light(share):
     ("first", "second", "beyond"), [(120, 100, 80), (160, 60, 9), (95, 195, 246)]
 )
 def test_exaggerated_colours_near_black_and_white_without_clipping(first, second, beyond):
-    morph = Morph(photo([first] * 3, BLUE), photo([second] * 3, BLUE), backbone="none")
+    morph = Morph(photo([first] * 3, BLUE), photo([second] * 3, BLUE), artwork=False)
     assert morph.frame(2)[55, 70].tolist() == pytest.approx([beyond] * 3, abs=1)
 
 

@@ -125,7 +125,6 @@ def _compare(specimens: "Specimens", output: Path, force: bool) -> bool:
     guard, state = Guard(specimens.input_files(), force), output / ".cac"
     earlier = [path for pattern in _RESULTS for path in output.glob(pattern)]
     guard.check([output / _RESULTS[0], *earlier])
-    specimens.check_enough(len(specimens.photo_of))
     outlined, failures = _outlined(specimens, state / "specimens")
     key, record, last = specimens.key(failures), state / "comparison.json", None
     with suppress(CacError):
@@ -138,7 +137,7 @@ def _compare(specimens: "Specimens", output: Path, force: bool) -> bool:
             closing(ProgressBar("pairs")) as progress,
             guard.writing(output, [specimens.project.path], earlier) as staged,
         ):
-            said = compare_specimens(specimens, outlined, failures, staged, state, progress)
+            said = compare_specimens(specimens, outlined, failures, staged, state, progress, 1)
             last = LastComparison.of(staged, key, *said)
         last.save(record)
     for warning in last.warnings:
@@ -169,7 +168,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         if arguments.nearest is not None:
             note_idle("nearest", "it needs --query")
-        output = arguments.output or default_output("comparison", {_RESULTS[0]: [arguments.folder]})
+        signs = {name: [arguments.folder] for name in ("distances.csv", "measurements.csv")}
+        output = arguments.output or default_output("comparison", signs)
         complete = _compare(specimens, output, arguments.force)
     if not complete:
         note("the images named above were left out.")

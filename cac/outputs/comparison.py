@@ -89,13 +89,13 @@ def _write_points(comparison: Comparison, folder: Path) -> None:
     write_table(folder / "points.csv", ["name", "point", "x", "y", "image_x", "image_y"], rows)
     in_pixels = modes.points * modes.sizes[:, None, None]
     write_tps(folder / "points.tps", names, in_pixels, comparison.scales)
-    numbers = range(1, len(modes.mean) + 1)
-    write_table(folder / "mean.csv", ["point", "x", "y"], _labelled(numbers, modes.mean))
-    save_figure(mean_figure(comparison), folder / "mean.png")
 
 
 def _write_modes(comparison: Comparison, folder: Path) -> None:
     modes = comparison.modes
+    numbers = range(1, len(modes.mean) + 1)
+    write_table(folder / "mean.csv", ["point", "x", "y"], _labelled(numbers, modes.mean))
+    save_figure(mean_figure(comparison), folder / "mean.png")
     numbers = range(1, len(modes.directions) + 1)
     spreads = np.column_stack([modes.deviations, modes.shares, modes.shares.cumsum()])
     header = ["mode", "deviation", "share", "cumulative_share"]
@@ -140,7 +140,8 @@ def measurements(comparison: Comparison, images: Sequence[str] = ()) -> list[dic
             own.ratios() | {"x": x, "y": y} | ({"pixels_per_mm": scale} if any(scales) else {})
         )
         row |= {key: value and float(f"{value:.7g}") for key, value in numbers.items()}
-        rows.append(row | {"ambiguous": int(comparison.modes.ambiguous[index])})
+        flags = {"ambiguous": comparison.modes.ambiguous, "outlier": comparison.outliers}
+        rows.append(row | {column: int(flagged[index]) for column, flagged in flags.items()})
     return rows
 
 
@@ -192,6 +193,7 @@ def write_comparison(
 ) -> Comparison:
     """Compare the shapes and write every table and figure into `folder`.
 
+    A single shape is only measured.
     `groups` and `scales` are as for `Comparison`, and `images` name each shape's file.
     With a `cache` file, pairs that an earlier call measured are not measured again.
     `progress(done, total)` counts pairs.
@@ -201,7 +203,9 @@ def write_comparison(
     if cache:
         measure_with_cache(comparison, cache, progress)
     comparison.measure(progress)
-    for write in (_write_distances, _write_points, _write_modes, _write_groups):
-        write(comparison, Path(folder))
+    _write_points(comparison, Path(folder))
+    if len(names) > 1:
+        for write in (_write_distances, _write_modes, _write_groups):
+            write(comparison, Path(folder))
     _write_measurements(comparison, Path(folder), images)
     return comparison

@@ -11,7 +11,10 @@ from cac.shapes.comparison import Comparison
 from cac.shapes.groups import PERMUTATIONS
 
 _MOST_ROWS = 1000
-_NOT_SHOWN = ("image", "x", "y", "ambiguous", "pixels_per_mm", "convexity", "rectangularity")
+_NOT_SHOWN = (
+    *("image", "x", "y", "ambiguous", "outlier"),
+    *("pixels_per_mm", "convexity", "rectangularity"),
+)
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,9 @@ class PhotoEntry:
 
 def findings(comparison: Comparison) -> list[str]:
     """The main results, a sentence each."""
+    if (count := len(comparison.names)) == 1:
+        return ["Measured the only shape. A comparison needs a second."]
     clusters, groups = comparison.clusters.max() + 1, comparison.groups
-    count = len(comparison.names)
     said = [f"Compared {count:,} shapes, in {clusters} cluster{'s' * int(clusters != 1)}."]
     if groups and groups.tests:
         test = groups.tests[0]

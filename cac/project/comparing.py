@@ -21,6 +21,7 @@ from cac.shapes.groups import LEAST_MEMBERS
 from cac.threads import parallel_map
 
 _AMBIGUOUS = "Point 1 may be at the wrong end."
+_OUTLYING = "Its shape is like no other's."
 
 
 def _warnings(comparison: Comparison) -> list[str]:
@@ -29,6 +30,11 @@ def _warnings(comparison: Comparison) -> list[str]:
         notes.append(
             f"Point 1 may be at the wrong end of {some_of(ambiguous)}. See the overlays. If all "
             "lie one way round, set 'rotation: upright'; or else give a landmark on each."
+        )
+    if outliers := np.compress(comparison.outliers, comparison.names).tolist():
+        notes.append(
+            f"No other shape is like {some_of(outliers)}. See the overlays. For specimens that "
+            "touch, or to leave a thing out, give each wanted one a row in seeds.csv."
         )
     groups = comparison.groups
     if groups and (small := np.compress(groups.counts < LEAST_MEMBERS, groups.names).tolist()):
@@ -46,6 +52,7 @@ def compare_specimens(
     folder: Path,
     state: Path,
     progress: Callable[[int, int], object] | None = None,
+    fewest: int = 2,
 ) -> tuple[list[str], list[str]]:
     """Write every result into `folder`, from what `specimens.outline` gave.
 
@@ -53,7 +60,7 @@ def compare_specimens(
     """
     config, scales = specimens.config, specimens.scales
     names = [name for found in outlined.values() for name in found.specimens]
-    specimens.check_enough(len(names))
+    specimens.check_enough(len(names), fewest)
     images = [specimens.photo_of[name].label for name in names]
     comparison = write_comparison(
         names,
@@ -68,13 +75,14 @@ def compare_specimens(
     )
     modes, places = comparison.modes, {name: place for place, name in enumerate(names)}
 
+    def doubt_on(name: str, outline: str) -> str:
+        flags = {_OUTLYING: comparison.outliers, _AMBIGUOUS: modes.ambiguous}
+        return " ".join([outline, *(text for text in flags if flags[text][places[name]])]).strip()
+
     def draw(photo: Photo) -> PhotoEntry:
         found = outlined[photo]
         own = [places[name] for name in found.specimens]
-        doubts = {
-            name: f"{doubt} {_AMBIGUOUS * int(modes.ambiguous[places[name]])}".strip()
-            for name, doubt in found.doubts.items()
-        }
+        doubts = {name: doubt_on(name, doubt) for name, doubt in found.doubts.items()}
         picture = read_image(found.overlay)
         outlines = (modes.image_points[own] + 0.5) * picture.shape[1] / found.width - 0.5
         numbers = [name.rpartition("-")[2] * (len(photo.names) > 1) for name in doubts]
@@ -86,6 +94,7 @@ def compare_specimens(
 
     said, warnings = findings(comparison) + specimens.sources(), _warnings(comparison)
     inside = f"{specimens.project.path}{os.sep}"  # a page that is shared shows no own paths
+    objects = specimens.photos[0].project.config.objects
     write_comparison_report(
         folder,
         comparison,
@@ -95,9 +104,7 @@ def compare_specimens(
         notes=[note.replace(inside, "") for note in specimens.review()] + warnings,
         settings={
             name: value
-            for name, value in (
-                {"objects": config.objects} | config.values(SpecimenSettings)
-            ).items()
+            for name, value in ({"objects": objects} | config.values(SpecimenSettings)).items()
             if name not in ("table", "backbone")
         },
     )

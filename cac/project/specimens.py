@@ -157,10 +157,11 @@ class Specimens:
             )
         return found
 
-    def check_enough(self, count: int) -> None:
-        """Refuse fewer than two specimens."""
-        if count < 2:
-            raise CacError(f"{self.project.path}: holds fewer than two usable images. Add more.")
+    def check_enough(self, count: int, fewest: int = 2) -> None:
+        """Refuse too few specimens: it takes two to compare, and one to measure."""
+        if count < fewest:
+            usable = "fewer than two usable images" if fewest > 1 else "no usable image"
+            raise CacError(f"{self.project.path}: holds {usable}. Add more.")
 
     def key(self, failures: Mapping[str, str]) -> str:
         """A hash of all that a comparison depends on."""

@@ -11,9 +11,10 @@ from scipy.spatial.distance import squareform
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.manifold import TSNE, smacof
 from sklearn.metrics import silhouette_score
+from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
-from cac.arrays import Floats, Indices, Points
+from cac.arrays import Floats, Indices, Mask, Points
 from cac.errors import CacError
 from cac.settings.match import RotationSettings
 from cac.settings.shapes import CompareSettings
@@ -29,6 +30,8 @@ from cac.shapes.specimen import as_specimen
 _MOST_TO_SCALE = 80
 _MOST_TO_ORDER = 600
 _COUNTS_TRIED = 30
+# An outlier's nearest shape is this many times further than is usual, and this far at least.
+_OUTLYING, _LEAST_OUTLYING = 3, 0.1
 
 
 def _classical_scaling(distances: Floats) -> Points:
@@ -85,8 +88,8 @@ class Comparison:
         self.settings = CompareSettings.parse(settings)
         self.names = list(names)
         count = len(self.names)
-        if count < 2:
-            raise CacError(f"A comparison needs at least two shapes, but there are {count}.")
+        if not count:
+            raise CacError("There are no shapes to measure. Give at least one.")
         if (self.settings.clusters or 0) > count:
             raise CacError(
                 f"'clusters' cannot be {self.settings.clusters}: there are only {count} shapes."
@@ -182,6 +185,16 @@ class Comparison:
         count, mirror = self.settings.outline_points, self.settings.mirror
         turning = self.settings.given(RotationSettings)
         return shape_modes(self.outlines, count, mirror=mirror, template=template, **turning)
+
+    @cached_property
+    def outliers(self) -> Mask:
+        """(n,): the shapes that are like no other, as a coin is, or two leaves that touch."""
+        scores = self.modes.scores
+        if not scores.size:
+            return np.zeros(len(scores), bool)
+        with threadpool_limits(1):
+            gaps = NearestNeighbors(n_neighbors=1).fit(scores).kneighbors()[0][:, 0]
+        return np.greater(gaps, max(_OUTLYING * np.median(gaps), _LEAST_OUTLYING))
 
     @cached_property
     def fourier(self) -> Floats:

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cac.arrays import Floats, Pixels, Points
+from cac.arrays import Array, Floats, Indices, Pixels, Points
+from cac.correspondence.field import Pairs
+from cac.correspondence.pins import TEMPLATE
 from cac.errors import CacError
+from cac.geometry.complex_plane import as_complex
 from cac.geometry.regions import bounding_box
 from cac.imaging.bilinear import read_at
 from cac.imaging.colour import without_opaque_alpha
@@ -21,6 +24,8 @@ from cac.segmentation.result import Segmentation, check_segmentation
 from cac.settings.stimuli import ControlSettings
 
 _TWIN_REACH = 0.1  # of the landmarks' spread
+_TWIN_SLIDES = (0, -0.5, 0.5, -1, 1)  # of that reach
+_TWIN_ROUNDS = 4
 _CLIPPING_ROUNDS = 20
 # Stojanoski and Cusack (2014): 6 × 6 waves move a picture by 80 of its 1000 pixels in 20 steps.
 _WAVES, _DISTANCE, _STEPS = 6, 0.08, 20
@@ -28,14 +33,37 @@ _LONGEST_FLOW, _LARGEST_DOUBLED = 1024, 3_000_000
 
 
 def _twins(landmarks: Points, landed: Points, across: Points) -> Points:
-    """For each landmark, the one of the mirror image, `across`, that it `landed` on, or NaN."""
+    """For each landmark, its partner among those of the mirror image, `across`, or NaN.
+
+    A match says where each `landed`, but can slip by one where they crowd, as round a pupil. So
+    pairing also starts from the whole template, slid sideways, and the closest pairing wins.
+    """
     from scipy.optimize import linear_sum_assignment
 
-    gaps = np.nan_to_num(np.square(landed[:, None] - across).sum(axis=2), nan=1e12)
-    limit = (_TWIN_REACH * np.nanstd(landmarks, axis=0).max()) ** 2
-    rows, twins = linear_sum_assignment(np.minimum(gaps + gaps.T, 4 * limit))
-    sure = (twins[twins] == rows) & (gaps[rows, twins] < limit)
-    return np.where(sure[:, None], across[twins], np.nan)
+    known = np.flatnonzero(np.isfinite(landmarks[:, 0]))
+    own, others = as_complex(landmarks[known]), as_complex(across[known])
+    spread = landmarks[known].std(axis=0).max()
+    reach = _TWIN_REACH * spread
+
+    def paired(guess: Array) -> tuple[float, Indices, Indices]:
+        for _ in range(_TWIN_ROUNDS):
+            gaps = np.square(abs(guess[:, None] - others))
+            costs = np.minimum(gaps + gaps.T, 4 * reach**2)
+            rows, twins = linear_sum_assignment(costs)
+            sure = np.flatnonzero((twins[twins] == rows) & (gaps[rows, twins] < reach**2))
+            if len(sure) < TEMPLATE:
+                break
+            guess = Pairs(own[sure], others[twins[sure]], np.ones(len(sure))).carry(own, spread)
+        return costs[rows, twins].sum(), sure, twins[sure]
+
+    guesses = [as_complex(landed[known])]
+    if len(known) >= TEMPLATE:
+        factor, offset = Pairs(own, guesses[0], np.ones(len(own))).similarity()
+        guesses += [factor * own + offset + slide * reach for slide in _TWIN_SLIDES]
+    _, sure, twins = min(map(paired, guesses), key=lambda pairing: pairing[0])
+    found = np.full_like(landmarks, np.nan)
+    found[known[sure]] = across[known[twins]]
+    return found
 
 
 def symmetrised(source: Segmentation, **settings: Any) -> Segmentation:

@@ -62,6 +62,33 @@ def test_every_leaf_is_measured_and_only_what_changes_is_redone(tmp_path, monkey
     assert sorted(path.stem for path in (output / "overlays").iterdir()) == ["scan1", "scan3"]
 
 
+def test_a_single_specimen_is_measured(tmp_path):
+    folder, output = tmp_path / "one", tmp_path / "out"
+    folder.mkdir()
+    for petals in 3, 4:
+        mask = mask_of(flower(petals))
+        Image.fromarray(mask).save(folder / f"{petals}.png", dpi=(254, 254))
+    assert compare(folder, output) == 0
+    (folder / "3.png").unlink()
+    assert compare(folder, output) == 0
+    (row,) = rows_of(output / "measurements.csv")
+    assert float(row["area_mm2"]) == pytest.approx(mask.sum() / 100, rel=1e-3)
+    assert {path.name for path in output.glob("[!.]*.*")} == {
+        *("measurements.csv", "fourier.csv", "points.csv", "points.tps", "report.html")
+    }
+    page = (output / "report.html").read_text(encoding="utf-8")
+    assert all((output / link).is_file() for link in re.findall(r'src="([^":]*)"', page))
+
+
+def test_specimens_that_touch_are_flagged(tmp_path, capsys):
+    masks = [mask_of(flower(3, 0.2, stretch), 80) for stretch in (1.5, 1.55, 1.6, 1.65)]
+    touching = np.pad(masks[0], [(0, 0), (0, 45)]) | np.pad(masks[0], [(0, 0), (45, 0)])
+    Image.fromarray(np.pad(np.hstack([*masks, touching]), 9)).save(tmp_path / "scan.png")
+    assert compare(tmp_path, tmp_path / "out") == 0
+    assert [row["outlier"] for row in rows_of(tmp_path / "out/measurements.csv")] == list("00001")
+    assert "No other shape is like scan-5." in capsys.readouterr().err
+
+
 def test_subfolders_are_groups_and_a_column_can_replace_them(tmp_path):
     folder, output = tmp_path / "otoliths", tmp_path / "otoliths/results"
     drawn_specimens.write_otoliths(folder, 5)
@@ -72,6 +99,7 @@ def test_subfolders_are_groups_and_a_column_can_replace_them(tmp_path):
     assert np.mean([row["group"] == row["predicted"] for row in rows]) > 0.6
     assert float(rows_of(output / "group_tests.csv")[0]["p"]) < 0.05
     assert "=<b>" not in (output / "report.html").read_text(encoding="utf-8")
+    assert "objects: plain" in (output / "report.html").read_text(encoding="utf-8")
     assert Image.open(output / "groups.gif").n_frames > 30
     assert 4 < float(rows_of(output / "measurements.csv")[0]["length_mm"]) < 5.2
     assert compare(folder, output, "--group-by", "Sex") == 0

@@ -95,8 +95,8 @@ def test_a_large_map_keeps_families_together():
 
 
 def test_a_comparison_refuses_what_it_cannot_do():
-    with pytest.raises(CacError, match="at least two"):
-        compared([blob(0)])
+    with pytest.raises(CacError, match="at least one"):
+        compared([])
     with pytest.raises(CacError, match="only 2 shapes"):
         compared([blob(0), blob(1)], clusters=3)
     with pytest.raises(CacError, match="3 names for 2"):

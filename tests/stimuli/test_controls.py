@@ -4,7 +4,13 @@ from scipy import ndimage, stats
 from skimage.transform import estimate_transform
 
 import cac
-from cac.stimuli.controls import diffeomorphic, diffeomorphic_map, phase_scrambled, symmetrised
+from cac.stimuli.controls import (
+    _twins,
+    diffeomorphic,
+    diffeomorphic_map,
+    phase_scrambled,
+    symmetrised,
+)
 from tests.stimuli.portraits import sitter
 
 LUMA = [0.2126, 0.7152, 0.0722]
@@ -157,6 +163,20 @@ def test_a_symmetrised_face_is_its_own_mirror_image_with_two_eyes(faces):
     )
     assert (left[0] + right[0], *(right - left)) == pytest.approx((159, apart, 0), abs=1)
     assert pupils(even.image, [left, right]) == pytest.approx(even.landmarks[:2], abs=1)
+
+
+@pytest.mark.parametrize("slip", [-7, 0, 7])
+def test_crowded_landmarks_are_paired_left_with_right_though_the_match_slips(slip):
+    random = np.random.default_rng(0)
+    iris = np.array([(x, y) for x in (43, 50, 57) for y in (-7, 0, 7)])
+    right = np.vstack([iris, np.mgrid[10:110:25, 30:200:35].reshape(2, -1).T])
+    marks = np.vstack([right, right * (-1, 1)]) + random.normal(0, 0.7, (58, 2))
+    marks[20] = np.nan
+    across = marks * (-1, 1)
+    partners = np.roll(across, 29, axis=0)
+    partners[20] = np.nan
+    landed = marks + (slip, 0)
+    assert _twins(marks, landed, across) == pytest.approx(partners, nan_ok=True)
 
 
 def test_phase_scrambling_keeps_the_amplitudes_and_nothing_else(faces):

@@ -175,7 +175,7 @@ def test_crowded_landmarks_are_paired_left_with_right_though_the_match_slips(sli
     across = marks * (-1, 1)
     partners = np.roll(across, 29, axis=0)
     partners[20] = np.nan
-    landed = marks + (slip, 0)
+    landed = marks + np.array([slip, 0])
     assert _twins(marks, landed, across) == pytest.approx(partners, nan_ok=True)
 
 

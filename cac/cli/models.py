@@ -114,7 +114,8 @@ def _listed(paths: list[Path]) -> tuple[dict[str, Path], dict[Path, tuple["Folde
     from cac.project.folder import Folder
     from cac.project.listing import name_images
 
-    images, homes = [], {}
+    images: list[Path] = []
+    homes: dict[Path, tuple[Folder, str]] = {}
     for path in paths:
         if path.is_dir():
             review(folder := Folder(path))

@@ -1,7 +1,7 @@
 """`cac landmarks`: one image's landmarks, carried to the rest of its folder."""
 
 import argparse
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -78,6 +78,7 @@ def _write(
     points: Mapping[str, "Points"],
     photos: Mapping[str, Path],
     lines: list[str],
+    labels: Sequence[str],
 ) -> None:
     from cac.io import landmarks
 
@@ -85,7 +86,7 @@ def _write(
         tabled = {photos[name]: own for name, own in points.items()}
         landmarks.write_landmarks_tps(next(iter(paths.values())), tabled)
     elif kind == "csv":
-        landmarks.write_landmarks_csv(next(iter(paths.values())), points)
+        landmarks.write_landmarks_csv(next(iter(paths.values())), points, labels)
     else:
         for name in paths.keys() & points.keys():
             if kind == "tem":
@@ -187,11 +188,12 @@ def run(arguments: argparse.Namespace) -> int:
         if path.suffix.lower() == ".tem" and index.matches(path.stem) == sources[:1]
     )
     lines = max(map(tem_lines, templates), key=len, default=[])
+    ordered = {name: points[name] for name in photos if name in points}
     earlier = [*(output / _SHEETS).glob("landmarks-*.jpg"), *(files if beside else ())]
     with guard.writing(output, [folder], earlier) as new:
         for kind, each in paths.items():
             staged = {name: new / path.name for name, path in each.items()}
-            _write(kind, staged, {n: points[n] for n in photos if n in points}, photos, lines)
+            _write(kind, staged, ordered, photos, lines, marks[sources[0]].labels)
         for page, start in enumerate(range(0, len(ranked), _PER_SHEET), 1):
             sheet = contact_sheet(parallel_map(tile, ranked[start : start + _PER_SHEET]))
             write_jpeg(new / _SHEETS / f"landmarks-{page:02}.jpg", sheet)

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -34,6 +34,8 @@ class Marks:
     stored: Points
     upwards: bool = False
     """Whether y counts up from the image's last row."""
+    labels: Sequence[str] = ()
+    """What a table calls the points."""
 
     def points(self, image: PathLike) -> Points:
         """The points on this image, whose height is read if they need it."""
@@ -146,6 +148,7 @@ def _read_csv(path: Path) -> list[Marks]:
         return [Marks(path, row.cells.get(image, ""), row.place, _wide_row(row)) for row in rows]
 
     firsts: dict[str, Row] = {}
+    spelt: dict[str, str] = {}
     found: dict[str, dict[str, tuple[float, float]]] = {}
     for row in rows:
         name = unicodedata.normalize("NFC", row.cells.get(image, "")).casefold()
@@ -160,6 +163,7 @@ def _read_csv(path: Path) -> list[Marks]:
                 "Fill in 'image' and 'landmark', or remove the row."
             )
         firsts.setdefault(name, row)
+        spelt.setdefault(key, key if key.isdecimal() else row.cells[label])
         found[name][key] = point
     # With labels, a row that is left out is a missing point. Without, it changes the count.
     labels = list(dict.fromkeys(key for own in found.values() for key in own))
@@ -171,6 +175,7 @@ def _read_csv(path: Path) -> list[Marks]:
             firsts[name].cells.get(image, ""),
             firsts[name].place,
             np.array([own.get(key, (math.nan, math.nan)) for key in (labels if label else own)]),
+            labels=[spelt[key] for key in labels] if label else (),
         )
         for name, own in found.items()
     ]
@@ -254,10 +259,16 @@ def write_landmarks_tps(path: Path, images: Mapping[Path, Points]) -> None:
     write_file(path, "\n".join([*lines, ""]))
 
 
-def write_landmarks_csv(path: Path, images: Mapping[str, Points]) -> None:
-    """Write a row for each point of each named image."""
+def write_landmarks_csv(
+    path: Path, images: Mapping[str, Points], labels: Sequence[str] = ()
+) -> None:
+    """Write a row for each point of each named image. Without `labels`, points count from 0."""
     rows = (
-        (name, number, *(None if math.isnan(value) else value for value in point))
+        (
+            name,
+            labels[number] if labels else number,
+            *(None if math.isnan(value) else value for value in point),
+        )
         for name, points in images.items()
         for number, point in enumerate(points.round(2).tolist())
     )

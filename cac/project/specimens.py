@@ -92,7 +92,7 @@ class Photo:
         return Outlined(specimens, doubts, encode_jpeg(picture, 92), union.mask.shape[1]), failures
 
 
-def _group_folders(folder: Path) -> list[Path]:
+def group_folders(folder: Path) -> list[Path]:
     """The subfolders that hold images, and are neither seeds nor results."""
     return [
         path
@@ -138,7 +138,7 @@ class Specimens:
         loose, config = list_images(folder), folder_config(folder, settings)
         shared: dict[str, Any] = {"objects": "plain"} | config.given()
         del shared["images"]
-        groups = _group_folders(folder)
+        groups = group_folders(folder)
         if not groups or len(loose) > (len(groups) > 1):
             found = cls(Project(folder, **shared))
             unread = [f"{path.name}/" for path in groups]
@@ -146,7 +146,7 @@ class Specimens:
             inner = {path.name: Project(path, **shared) for path in groups}
             found = cls(Project(Folder(folder, **shared | {"objects": "one"})), inner)
             unread = [path.name for path in loose.values()]
-            unread += [f"{p.name}/{q.name}/" for p in groups for q in _group_folders(p)]
+            unread += [f"{p.name}/{q.name}/" for p in groups for q in group_folders(p)]
             unread += [
                 p.name for p in folder.iterdir() if folded(p.stem) in ("seeds", *_INPUT_FOLDERS)
             ]

@@ -48,12 +48,21 @@ def _mean(shapes: list[Array]) -> Array:
     return np.asarray(np.ma.masked_invalid(shapes).mean(axis=0).filled(np.nan))
 
 
+def _numbers(settings: StimulusSettings, count: int) -> list[int]:
+    return [number for number in settings.align if number != "all"] or list(range(count))
+
+
+def check_alignable(landmarks: Points | None, settings: StimulusSettings) -> None:
+    """Refuse an object that lacks the landmarks to be aligned by."""
+    _chosen(landmarks, _numbers(settings, 0 if landmarks is None else len(landmarks)))
+
+
 def anchors(
     objects: Sequence[tuple[Points | None, Size]], canvas: Size, settings: StimulusSettings
 ) -> dict[str, Any]:
     """The numbers of the landmarks to align, and where they go, for images of these sizes."""
     count = max(len(() if marks is None else marks) for marks, _ in objects)
-    numbers = [number for number in settings.align if number != "all"] or list(range(count))
+    numbers = _numbers(settings, count)
     shapes = [
         as_complex(place(size, canvas).to_canvas(as_real(_chosen(marks, numbers))))
         for marks, size in objects

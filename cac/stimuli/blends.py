@@ -76,7 +76,9 @@ class Blends:
         prepared: Callable[[Segmentation], Segmentation] = partial(faced, targets={})
         if chosen.changes_images:
             stimuli, match = chosen.only(StimulusSettings), chosen.given(MatchSettings)
-            targets = targets or set_targets(load, count, stimuli, size=chosen.size, **match)
+            targets = targets or set_targets(
+                load, count, stimuli, size=chosen.size, names=names, **match
+            )
             prepared = partial(faced, targets=targets)
             self._equalised = partial(equalise, targets=targets, settings=stimuli)
             drawing = before_equalising(drawing, stimuli)

@@ -1,7 +1,7 @@
 """What all the objects of a set are brought to."""
 
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from cac.arrays import Size
 from cac.correspondence.facing import faces_opposite
-from cac.errors import CacError
+from cac.errors import CacError, naming
 from cac.geometry.cages import regular_polygon
 from cac.imaging.bilinear import read_at
 from cac.imaging.colour import to_grey
@@ -19,6 +19,7 @@ from cac.segmentation.result import Segmentation
 from cac.settings.backbone import BackboneSettings
 from cac.settings.morph import MorphSettings
 from cac.settings.stimuli import StimulusSettings
+from cac.stimuli.aligning import check_alignable
 from cac.stimuli.equalise import Stimulus, equalise, faced
 from cac.stimuli.grey_levels import histogram, rescaled, spectrum
 from cac.stimuli.looks import TONES, tone
@@ -97,6 +98,7 @@ def set_targets(
     settings: StimulusSettings,
     *,
     size: Size | int | None = None,
+    names: Sequence[str] = (),
     **match: Any,
 ) -> Targets:
     """What every object of a set is brought to, whatever their order.
@@ -114,6 +116,9 @@ def set_targets(
         targets["mirrored"] = sorted(objects[index].fingerprint for index in apart)
     if settings.moves_objects:
         measures = parallel_map(lambda index: measure(faced(load(index), targets)), order)
+        for index, own in zip(order, measures, strict=True) if settings.align else ():
+            with naming(names[index] if names else f"object {index + 1}"):
+                check_alignable(own["landmarks"], settings)
         targets |= placement_targets(measures, settings, size)
 
     def so_far(index: int) -> Stimulus:

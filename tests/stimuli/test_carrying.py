@@ -38,12 +38,22 @@ def test_points_are_carried_and_the_users_files_stay(tmp_path, truth):
     assert miss(folder, "b", truth) < 0.01 < miss(folder, "c", truth) < 2
 
 
-def test_a_table_of_the_users_is_not_rewritten(tmp_path, truth):
-    folder = tmp_path / "faces"
-    write_landmarks_csv(folder / "landmarks.csv", {"a": truth["a"]})
+@pytest.mark.parametrize("prefix", ["", "Point "])
+def test_a_table_of_the_users_is_not_rewritten_and_lends_its_labels(tmp_path, truth, prefix):
+    folder, labels = tmp_path / "faces", [f"{prefix}{n + 1}" for n in range(len(truth["a"]))]
+    write_landmarks_csv(folder / "landmarks.csv", {"a": truth["a"]}, labels)
     before = (folder / "landmarks.csv").read_bytes()
     assert carry(folder) == 0
     assert (folder / "landmarks.csv").read_bytes() == before and miss(folder, "c", truth) < 2
+    rows = (folder / "landmarks-carried.csv").read_text(encoding="utf-8").splitlines()[1:]
+    assert [row.split(",")[1] for row in rows] == 3 * labels
+
+
+def test_aligning_names_the_image_that_lacks_landmarks(tmp_path, truth, capsys):
+    folder = tmp_path / "faces"
+    write_landmarks_csv(folder / "landmarks.csv", {name: truth[name] for name in "ac"})
+    assert main(["average", str(folder), "--align", "0,1", "-o", str(tmp_path / "mean.png")]) == 1
+    assert "b: 'align' needs landmarks" in capsys.readouterr().err
 
 
 def test_every_format_can_go_elsewhere(tmp_path, truth, capsys):

@@ -14,8 +14,8 @@ from cac.segmentation.result import Segmentation
 
 _GREY = 128  # behind a cut-out, as the backbone sees it
 _GLANCE = 128  # pixels
-_RIM = 2
-_PLAIN_LEVELS, _PLAIN_SHARE = 20, 0.995
+_RIM = 3
+_PLAIN_LEVELS, _EVEN_LEVELS, _PLAIN_SHARE = 20, 1.5, 0.995
 _COPY_SHARE = 0.97
 
 
@@ -62,11 +62,12 @@ def is_copy(a: Segmentation, b: Segmentation, poses: tuple[Pose, Pose]) -> bool:
 
 
 def is_plain(source: Segmentation) -> bool:
-    """Whether the object is all of one colour, as a silhouette or an icon is."""
-    places = _glance(source, _GLANCE)
-    colours, inside = picture_at(source, places)
-    core = colours[:, distance_to(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1] > _RIM]
-    if not core.size:
+    """Whether the object shows no detail: one colour, as in a silhouette, or an even gradient."""
+    colours, inside = picture_at(source, _glance(source, _GLANCE))
+    core = distance_to(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1] > _RIM
+    if not core.any():
         return True
-    departures = abs(core - np.median(core, axis=1, keepdims=True)).max(axis=0)
-    return bool(np.mean(departures < _PLAIN_LEVELS) > _PLAIN_SHARE)
+    departures = abs(colours[:, core] - np.median(colours[:, core], axis=1, keepdims=True))
+    around = sum(np.roll(colours, step, axis) for step in (-1, 1) for axis in (1, 2)) / 4
+    faults = departures / _PLAIN_LEVELS, abs(colours - around)[:, core] / _EVEN_LEVELS
+    return any(np.mean(fault.max(axis=0) < 1) > _PLAIN_SHARE for fault in faults)

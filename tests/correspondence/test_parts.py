@@ -100,9 +100,11 @@ def test_unrelated_objects_go_by_outline_and_are_no_fault():
     assert (morph.confidence, morph.doubt) == (1, "")
 
 
-def test_silhouettes_and_copies_need_no_backbone(tmp_path):
+def test_silhouettes_gradients_and_copies_need_no_backbone(tmp_path):
     fish = fishes()[0]
-    for a, b in (drawing(FLAG), drawing(disc(80))), (fish, fish):
+    shaded = drawing(disc(80)).image.copy()
+    shaded[..., 0] = np.arange(256)
+    for a, b in (drawing(FLAG), fish), (cac.segment(shaded), fish), (fish, fish):
         assert cac.correspond(a, b, backbone=tmp_path).kinship == 0
     with pytest.raises(CacError, match="backbone"):
         cac.correspond(*fishes(), backbone=tmp_path)

@@ -179,6 +179,7 @@ class Project:
             len(names),
             config.only(StimulusSettings),
             size=config.size,
+            names=names,
             **config.given(MatchSettings),
         )
 

@@ -137,6 +137,23 @@ def test_similar_shapes_become_neighbours_and_are_compared(tmp_path):
     assert "Nothing to be done" in cac(*words)
 
 
+def test_subfolders_are_compared_as_groups(tmp_path):
+    (tmp_path / "photos").mkdir()
+    for group in "xy":
+        draw_folder(tmp_path / "photos" / group, ["a.png", "b.png"])
+    words = "run", tmp_path / "photos", "-o", tmp_path / "out", "--compare", "--shape-modes", 0
+
+    def compared():
+        with (tmp_path / "out/compare/measurements.csv").open(encoding="utf-8") as file:
+            return [(row["name"], row["group"]) for row in csv.DictReader(file)]
+
+    assert "A group needs 3 specimens" in cac(*words)
+    assert compared() == [(f"{group}/{name}", group) for group in "xy" for name in "ab"]
+    assert "Nothing to be done" in cac(*words)
+    (tmp_path / "photos/y/b.png").write_bytes(b"")
+    assert "Left out: y/b." in cac(*words) and len(compared()) == 3
+
+
 def test_shape_models_label_each_image(finished, tmp_path):
     from cac import ShapeModels
 

@@ -74,9 +74,19 @@ class Plan:
         self.notes = folder.review() + self._misplaced_inputs()
         self._check_relation()
 
+    @cached_property
+    def groups(self) -> list[str]:
+        """The subfolders that are compared, where the folder has no images of its own."""
+        if self.folder.names or not self.config.compare:
+            return []
+        from cac.project.specimens import group_folders
+
+        return [path.name for path in group_folders(self.folder.path)]
+
     def _check_folders(self) -> None:
         folder, output = self.folder, self.output.resolve()
-        if len(folder.names) < (1 if self.config.pairs == "none" else 2) and not folder.recipes:
+        fewest = 0 if folder.recipes or self.groups else 1 if self.config.pairs == "none" else 2
+        if len(folder.names) < fewest:
             found = "".join(f"only one image, {path.name}" for path in folder.images.values())
             raise CacError(
                 f"{folder.path}: holds {found or 'no images'}. A morph needs at least two, "
@@ -310,6 +320,11 @@ class Plan:
                 return drawing, {"outlines": self._outlines, "weights": config.weights}
             case "compare":
                 tables = [(p.name, folder.checksum(p)) for p in tables_in(folder.path, config)]
+                if self.groups:  # this job outlines their images itself
+                    inner = [f"{name}/{self._subfolder(name)}" for name in self.groups]
+                    contents = digest(inner, tables, config.given().get("objects"))
+                    stages = SegmentSettings, RecogniseSettings, SpecimenSettings
+                    return stages, {"groups": contents, "size": config.size}
                 return (SpecimenSettings,), {"outlines": self._outlines, "tables": digest(tables)}
             case "correspond" | "warp" | "average_picture":
                 makers = [*map(self.source_of, job.names), *self.jobs("equalise")]

@@ -212,6 +212,7 @@ def summarise(plan: Plan) -> str:
             f"  {doubtful_pairs[0].doubt}",
             f"  The report shows them first. To pin parts, use: {lab}",
         ]
+    lines += [text for _, data in _finished(plan, "compare") for text in data["warnings"]]
     lines += moved
     lines.append(
         f"{_count(len(results.pairs), 'morph')} of {_count(len(results.images), 'image')}. "

@@ -146,13 +146,22 @@ def blends(task: Task) -> Data:
     }
 
 
-def compare(task: Task) -> None:
+def compare(task: Task) -> Data:
     from cac.project.comparing import compare_specimens
-    from cac.project.specimens import Specimens
+    from cac.project.specimens import Specimens, some_of
 
-    specimens = Specimens(task.project, only=set(_usable_names(task)))
+    if task.plan.groups:
+        specimens = Specimens.of_folder(task.project.path, **task.plan.config.given())
+    else:
+        specimens = Specimens(task.project, only=set(_usable_names(task)))
     folder, state = task.staged / "compare", task.plan.ledger.state
-    compare_specimens(specimens, *specimens.outline(), folder, state, task.progress)
+    outlined, failures = specimens.outline()
+    warnings = compare_specimens(specimens, outlined, failures, folder, state, task.progress)[1]
+    unsure = [name for found in outlined.values() for name in found.doubts if found.doubts[name]]
+    for what, names in (("Left out", failures), ("Doubtful outlines", unsure)):
+        if names and task.plan.groups:  # no other job reports on these images
+            warnings.append(f"{what}: {some_of(names)}. See compare/report.html.")
+    return {"warnings": warnings}
 
 
 def correspond(task: Task) -> Data:

@@ -40,7 +40,7 @@ def main() -> None:
     """Rewrite the package's `confidence.npz`."""
     cases = [case for name in SEEDS for case in read_cases(name, "held out")[::2]]
     fitted = {
-        "backbone": fit(cases, load_backbone("dinov2"), 0.06),
+        "backbone": fit(cases, load_backbone("dinov2"), 0.09),
         # It has seen none of ECSSD. It errs so often that catching it costs many false alarms.
         "colour": fit(cases + read_cases("ecssd", "tuning"), None, 0.18),
     }

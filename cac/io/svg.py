@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from xml.etree import ElementTree
@@ -79,6 +80,9 @@ def _self_contained(content: bytes, name: object) -> ElementTree.Element:
             inside = link in own and not element.tag.endswith("image")
             if key.endswith("href") and not (inside or re.match(r"data:[^#,]*,", link)):
                 del element.attrib[key]
+                if element.tag.lower().endswith("image"):
+                    message = f"{name}: a linked picture is left out. To show it, embed it."
+                    warnings.warn(message, stacklevel=1)
     return root
 
 

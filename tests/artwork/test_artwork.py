@@ -87,6 +87,7 @@ def test_a_part_splits_into_two_of_like_size():
     labels, count = ndimage.label(morph(PLAY, PAUSE).mask(0.3))
     sizes = np.bincount(labels.ravel())[1:]
     assert count == 2 and sizes.min() > 0.3 * sizes.max()
+    assert [len(ring) for ring in morph(PLAY, PAUSE).drawing(0.3)[0].lines] == [5, 5]  # trapezoids
 
 
 def test_c_closes_its_gap_into_o():

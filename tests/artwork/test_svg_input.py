@@ -44,6 +44,7 @@ def test_text_is_drawn(font):
     assert draw_svg(svg(f'<text y="9" font-size="9" {font}>Hi</text>'), "a.svg", 80).any()
 
 
+@pytest.mark.filterwarnings("ignore:.*linked picture")
 def test_only_embedded_pictures_are_loaded(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     red = tmp_path / "red.png"
@@ -62,7 +63,8 @@ def test_only_embedded_pictures_are_loaded(tmp_path, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
         for link in red, red.name, red.as_uri(), f"http://127.0.0.1:{server.getsockname()[1]}/a":
-            assert not shows_red(picture(link) + picture(link, "xlink:href"))
+            with pytest.warns(UserWarning, match="linked picture is left out"):
+                assert not shows_red(picture(link) + picture(link, "xlink:href"))
             assert not shows_red(picture(embedded("svg+xml", svg(picture(link)))))
             effect = f'<filter id="f"><feImage href="{link}"/></filter>'
             assert not shows_red(effect + '<rect width="20" height="10" filter="url(#f)"/>')

@@ -12,9 +12,9 @@ import numpy as np
 
 from cac.arrays import Array, Floats
 from cac.kernels import kernel
+from cac.morphing.artwork.convex import match_convex
 from cac.morphing.artwork.paths import (
     Polyline,
-    area,
     closed,
     distances_along,
     smoothed,
@@ -26,7 +26,6 @@ SPACING = 1 / 400
 _RADIAN = 0.05  # the length that counts as much as this turn
 _TRAVEL, _TURN, _BEND, _STRETCH = 4.0, 0.5, 0.03, 0.1  # what each costs
 _STEPS = ((1, 1), (1, 2), (2, 1), (1, 0), (0, 1))
-_NORMALS = np.exp(2j * np.pi * (np.arange(720) + 0.5) / 720)
 _X, _Y, _COS, _SIN, _TURNED, _LENGTH, _MEASURE = range(7)
 
 
@@ -150,15 +149,11 @@ def aligned(
 ) -> Polyline:
     """(2, N): both lines, point for point. Rings that are symmetric about `axis` stay so."""
     lines = [spaced(line, SPACING) for line in (a, b)]
+    if is_closed and (convex := match_convex(lines[0], lines[1], axis)) is not None:
+        return convex
     if is_closed and axis:
         lines = [_from_axis(line, axis) for line in lines]
     coarse = [sampled(line, 64, is_closed, 3) for line in lines]
-    if is_closed and _rounds_off(coarse):
-        # Each point goes to the one that faces the same way, so every mixture is convex.
-        hulls = np.array([z[(z[:, None] * _NORMALS.conj()).real.argmax(axis=0)] for z in lines])
-        hulls = closed(hulls[:, :: 1 if area(lines[0]) > 0 else -1])
-        if all(abs(area(hull) / area(z) - 1) < 0.005 for hull, z in zip(hulls, lines, strict=True)):
-            return hulls
     fineness = int(np.clip(max(map(extent, coarse)) / 0.4, 1, 12))
     first, second = (sampled(line, 64 * fineness, is_closed, 3) for line in lines)
     if is_closed and axis:
@@ -182,14 +177,6 @@ def aligned(
     # With no point between, edges that are straight at both ends are straight all the way.
     both = np.array(pair)[:, vertices_of(pair[0], SPACING / 5) | vertices_of(pair[1], SPACING / 5)]
     return closed(both[:, :-1]) if is_closed else both
-
-
-def _rounds_off(rings: list[Floats]) -> bool:
-    """Whether both are convex and one is mostly curved, so that corners can simply open."""
-    turns, steps = (np.diff([ring[:, column] for ring in rings]) for column in (_TURNED, _LENGTH))
-    is_convex = np.abs(turns).sum(axis=1).max() < 3 * np.pi and np.ptp(turns.sum(axis=1)) < 1
-    curved = (steps * (np.abs(turns) > 0.03)).sum(axis=1) / steps.sum(axis=1)
-    return bool(is_convex and curved.max() > 0.6)
 
 
 def _from_axis(ring: Polyline, axis: complex) -> Polyline:

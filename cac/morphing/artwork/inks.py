@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from cac.arrays import Floats, Indices, Mask, Pixels, Size
 from cac.geometry.regions import bounding_box
+from cac.imaging.colour import to_grey
 from cac.imaging.resize import resize, size_of
 from cac.morphing.artwork.paths import Polyline, rings_of
 from cac.morphing.layers.image_layers import in_colour
@@ -78,7 +79,10 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
         inked = np.stack([_nearest(pixels, palette[1:]) == k for k in range(len(palette) - 1)])
         inked = (inked * (matte / 255)).astype(np.float32)
     cover = inked.sum(axis=0)
-    is_jagged = bool(scale >= 1 and np.count_nonzero(abs(cover - 0.5) < 0.4) < 0.1 * side)
+    # Boxes that lie on the pixel grid have hard edges too, but no stairs to smooth.
+    stairs = np.count_nonzero(np.diff(np.diff(cover > 0.5, axis=0), axis=1))
+    is_hard = scale >= 1 and np.count_nonzero(abs(cover - 0.5) < 0.4) < 0.1 * side
+    is_jagged = bool(is_hard and stairs > 40)
     paper = (matte / np.float32(255) - cover).clip(0, 1)
     has_paper = ground[3] and ndimage.minimum_filter(paper > 0.9, 5).any()
     layers = np.stack([resize(plane, size, Image.Resampling.BICUBIC) for plane in (*inked, paper)])
@@ -192,14 +196,17 @@ def _is_flat(pixels: Floats, palette: Floats, shares: Floats, misses: Floats) ->
     inked = shares[0] < 0.5
     labels = shares.argmax(axis=0)
     off = _gap(pixels, palette[labels])
+    greyer = np.abs(to_grey(pixels - palette[labels]))  # JPEG smears hue far more than lightness
     inner, deep = (
         inked & (ndimage.minimum_filter(labels, side) == ndimage.maximum_filter(labels, side))
         for side in (5, 15)
     )
-    blurred = ndimage.minimum_filter(off > _NOISE, max(5, max(size_of(pixels)) // 80))
+    blurred = ndimage.minimum_filter(
+        (off > 2 * _NOISE) | (greyer > _NOISE), max(5, max(size_of(pixels)) // 80)
+    )
     return bool(
-        np.count_nonzero(off[deep] > _EXACT) <= 0.1 * deep.sum()
-        and np.count_nonzero(off[inner] > _SAME) <= 0.1 * inner.sum()
+        np.count_nonzero(off[deep] > _EXACT) <= 0.1 * deep.sum() + 0.01 * inked.sum()
+        and np.count_nonzero(greyer[inner] > _SAME) <= 0.1 * inner.sum()
         and np.count_nonzero(misses > 2 * _NOISE) <= 0.03 * inked.sum()
         and blurred.sum() <= 0.001 * inked.sum()
         and not _is_shaded(labels, palette)
@@ -208,12 +215,14 @@ def _is_flat(pixels: Floats, palette: Floats, shares: Floats, misses: Floats) ->
 
 def _is_shaded(labels: Indices, palette: Floats) -> bool:
     """Whether an ink lies beside a tone of itself, as a highlight or a shadow does."""
+    # Logos are often of two tones, or of three like faces. Then the tones must be very close.
+    areas = np.bincount(labels.ravel(), minlength=len(palette))[1:]
+    is_logo = len(areas) < 3 or (len(areas) == 3 and areas.min() > 0.2 * areas.sum())
     chromas = palette[:, :3] - palette[:, :3].mean(axis=1, keepdims=True)
     hues = chromas / np.maximum(np.linalg.norm(chromas, axis=1, keepdims=True), 30)
     for first, second in combinations(range(1, len(palette)), 2):
         gap = _gap(palette[first], palette[second])
-        # Logos are often of two tones, so with only two inks they must be very close.
-        if gap < 32 or (len(palette) > 3 and (gap < 64 or hues[first] @ hues[second] > 0.96)):
+        if gap < 32 or (not is_logo and (gap < 64 or hues[first] @ hues[second] > 0.96)):
             beside = ndimage.maximum_filter(labels == first, 3) & (labels == second)
             if beside.sum() > 0.1 * max(labels.shape):
                 return True

@@ -35,6 +35,7 @@ class Partition:
         matrix: Any = self._matrix(pairs)  # the stubs of linprog lack sparse arrays
         needed = 1.0 * (matrix.sum(axis=1) > 0)
         found = linprog(costs.flat[pairs], A_eq=matrix, b_eq=needed, options={"presolve": False})
+        assert found.x is not None  # every link can go without a partner
         return found.x, found.eqlin.marginals
 
     def cheapest(self, costs: Floats) -> list[tuple[int, int]]:

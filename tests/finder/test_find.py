@@ -199,7 +199,7 @@ def test_dice_with_the_backbone_on_cluttered_photos(data, kind, least):
 
 
 def test_a_portrait_has_its_shirt_until_a_stroke_takes_it_off(data):
-    photo = read_image(data / "portraits" / "003_03.jpg")
+    photo = read_image(data / "portraits" / "030_03.jpg")
     y, x = np.indices(photo.shape[:2]) / len(photo)
     shirt = (y > 0.93) & (abs(abs(x - 0.5) - 0.3) < 0.04)
     face = np.hypot(x - 0.5, y - 0.5) < 0.12

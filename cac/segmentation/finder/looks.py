@@ -24,7 +24,6 @@ SCENE_PATCHES = 400
 _SCENE_SHARE = 0.3  # of the odds that the edge network starts from
 _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
 _WIDER_MARGIN = 0.35
-_CUT_CELLS = 4  # of the object on the window's rim, which show that it goes on beyond
 _STROKE_REACH, _FAINTEST_PULL, _PULL = 20, 2e-3, 4
 
 
@@ -57,11 +56,6 @@ class Look:
     @property
     def estimate(self) -> Estimate:
         return Estimate(self.view, probability(self.odds))
-
-    def cuts_object(self, seeds: Hints) -> bool:
-        """Whether the object runs out of the window where the image goes on."""
-        inside = self.estimate.main_pieces(seeds, 0.5) & self.view.rims()[0]
-        return int(inside.sum()) > _CUT_CELLS
 
 
 def finer(size: Size, factor: int) -> Size:
@@ -113,18 +107,21 @@ def search_with(
         layers = {f"layer{n}": tokens for n, tokens in zip(LAYERS, seen.tokens, strict=True)}
         return Look(view, *_run("head", planes | layers | {"attention": seen.attention}))
 
+    def close_up(window: Box) -> tuple[Estimate, Estimate]:
+        close = look(window, CLOSE_UP_PATCHES)
+        view = View(picture, window, finer(close.view.size, PIXELS // CELLS))
+        odds = combined_odds(view, scene.view.window, scene.odds, close.odds)
+        odds += _pull_of_strokes(view, odds, seeds)
+        planes = edge_planes(view, odds, by_colour.seen_from(view))
+        (odds,) = _run("edge", planes | {"hidden": close.hidden})
+        return close.estimate, Estimate(view, probability(odds))
+
     size = picture.size
     scene = look(with_margin(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
     window = scene.estimate.window(seeds, _LEAST_BELIEF, _MARGIN, LESSER_PIECE)
     window = _with_red_strokes(_union(window, seeds.box or window), seeds, size)
-    close = look(window, CLOSE_UP_PATCHES)
-    if seeds.box is None and close.cuts_object(seeds):
-        window = _union(window, close.estimate.window(seeds, 0.5, _WIDER_MARGIN))
-        close = look(window, CLOSE_UP_PATCHES)
-
-    view = View(picture, window, finer(close.view.size, PIXELS // CELLS))
-    odds = combined_odds(view, scene.view.window, scene.odds, close.odds)
-    odds += _pull_of_strokes(view, odds, seeds)
-    planes = edge_planes(view, odds, by_colour.seen_from(view))
-    (odds,) = _run("edge", planes | {"hidden": close.hidden})
-    return scene.estimate, close.estimate, Estimate(view, probability(odds))
+    close, fine = close_up(window)
+    # The scene's look misses thin parts, so the object may run out of the window.
+    if seeds.box is None and (fine.main_pieces(seeds, 0.5) & fine.view.rims()[0]).any():
+        close, fine = close_up(_union(window, fine.window(seeds, 0.5, _WIDER_MARGIN)))
+    return scene.estimate, close, fine

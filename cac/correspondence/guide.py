@@ -5,6 +5,7 @@ Points are complex, in each image's pixels.
 
 import cmath
 import math
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from cac.settings.match import MatchSettings
 _REACH = 0.075  # in radii of the object: about a patch
 _ENOUGH = 12  # landmarks to lead as firmly as like parts do
 _CLEARLY_MIRRORED = 0.25  # the landmarks' squared misses with a reflection, over those without
+_UPSIDE_DOWN = 0.75 * math.pi  # with a reflection, such a turn flips the y axis
 _YIELDING = 2.0  # how far round a pin or landmark the parts give way, over their quarrel with it
 
 
@@ -91,6 +93,13 @@ def _choose(
         )
         if not stances:
             return rotation, mirrored, None
+        if mirrored and abs(rotation) > _UPSIDE_DOWN and stances.upright.likeness >= TRUSTED:
+            warnings.warn(
+                "One object's landmarks are upside down beside the other's, though the pictures "
+                "are alike as they stand. If its file counts y from the wrong edge, the result is "
+                "garbled: correct the file, or move it away.",
+                stacklevel=1,
+            )
         return rotation, mirrored, stances.mirrored() if mirrored else stances.turned(rotation)
     if not stances:
         return by_outline, False, None

@@ -14,7 +14,7 @@ UV := .tools/$(SCRIPTS)/uv$(EXE)
 READY := .venv/ready
 PLATFORMS := x86_64-apple-darwin aarch64-apple-darwin x86_64-pc-windows-msvc \
 	x86_64-manylinux_2_28 aarch64-manylinux_2_28
-LOWEST_TESTS := tests/io tests/commands tests/finder tests/artwork/test_svg_input.py \
+LOWEST_TESTS := tests/io tests/commands tests/backbone tests/finder tests/artwork/test_svg_input.py \
 	tests/outputs/test_animations.py tests/shapes/test_compare.py \
 	tests/workflow/test_snakemake.py tests/widgets/test_toolkit.py
 

@@ -6,6 +6,7 @@ threading layers are avoided because `workqueue` fails under threads and `omp` a
 
 import hashlib
 import sys
+from collections import UserDict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,8 @@ from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
+from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -63,6 +66,28 @@ class _SharedCache(FunctionCache):
                 # numba lists the code before it writes it, so the list may now point at older code.
                 Path(vars(self)["_cache_file"]._index_path).unlink(missing_ok=True)
                 raise
+
+
+class _HelpersByRounding(UserDict[Any, Any]):
+    """numba's compiled helpers, such as complex division, kept apart for kernels that reorder.
+
+    It would share them, so that results depended on which kernel happened to compile first.
+    """
+
+    def _key(self, key: object) -> tuple[object, str]:
+        return key, str(getattr(ConfigStack.top_or_none(), "fastmath", None))
+
+    def get(self, key: object, default: Any = None) -> Any:
+        return self.data.get(self._key(key), default)
+
+    def __getitem__(self, key: object) -> Any:
+        return self.data[self._key(key)]
+
+    def __setitem__(self, key: object, helper: object) -> None:
+        self.data[self._key(key)] = helper
+
+
+cpu_target.target_context.cached_internal_func = _HelpersByRounding()
 
 
 def _enable_cache(compiled: Any) -> None:

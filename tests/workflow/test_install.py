@@ -56,6 +56,23 @@ def test_a_changed_callee_in_another_file_is_compiled_again(tmp_path):
         assert execute(sys.executable, tmp_path / "caller.py", env=environment) == f"{2 * value}\n"
 
 
+def test_a_kernel_rounds_alike_whichever_was_compiled_before_it(tmp_path):
+    (tmp_path / "dividing.py").write_text(
+        "import sys\nimport numpy as np\nfrom cac.kernels import kernel\n"
+        "@kernel(reorder=True)\ndef loose(a, b):\n    return a * b + a / b\n"
+        "@kernel\ndef exact(a, b):\n    return a * b + a / b\n"
+        "pairs = np.random.default_rng(0).normal(size=(50, 4)).view(complex)\n"
+        "order = (loose, exact) if sys.argv[1] == 'loose' else (exact, loose)\n"
+        "print(sorted((f.__name__, repr([f(*pair) for pair in pairs])) for f in order))\n"
+    )
+    results = {
+        execute(sys.executable, tmp_path / "dividing.py", first, env=os.environ | cache)
+        for first in ("loose", "exact")
+        for cache in [{"NUMBA_CACHE_DIR": str(tmp_path / first)}]
+    }
+    assert len(results) == 1
+
+
 WORKERS = """
 import hashlib, multiprocessing, sys
 from concurrent.futures import ThreadPoolExecutor

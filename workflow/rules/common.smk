@@ -99,7 +99,7 @@ def needs(stage, earlier):
         except CacError as error:  # Snakemake would show a traceback
             sys.exit(f"cac: {error}")
         found = (declared(need) if isinstance(need, Job) else [need] for need in earlier(job))
-        read = (file for files in found for file in files if not file.endswith("/overlay.jpg"))
+        read = (file for files in found for file in files if os.path.basename(file) != "overlay.jpg")
         return list(dict.fromkeys(read))
 
     return inputs

@@ -55,6 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # Our own threads fill the cores; a second pool inside BLAS would only spin against them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A thread that returns from a kernel would wait 5 ms for one that is running Python.
+    sys.setswitchinterval(0.0005)
     warnings.showwarning = lambda message, *_: print(f"cac: {message}", file=sys.stderr)
     atexit.register(gc.freeze)  # collecting numba's objects on the way out takes 0.2 s
     if threading.current_thread() is threading.main_thread():  # so that a kill cleans up

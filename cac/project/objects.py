@@ -32,7 +32,7 @@ def _find_boxes(path: Path, config: Config, *, is_mask: bool) -> list[tuple[int,
     from cac.segmentation.several import in_reading_order
 
     image = read_mask(path) if is_mask else read_image(path, size=config.size)
-    if config.objects == "plain" and not is_mask and not has_plain_backdrop(image):
+    if config.objects == "plain" and not is_mask and not has_plain_backdrop(image, several=True):
         return []
     layers = split_alpha(as_pixels(image), config.last_channel)
     found = in_reading_order(every_region(*layers, config.backbone))

@@ -37,7 +37,8 @@ if TYPE_CHECKING:
     from cac.project.run.stored import StoredStages
 
 # Two pairs' worth: enough to step along a chain, and still small with large photos.
-_KEPT_IN_MEMORY = 4
+# A run takes its jobs only roughly in order, so it keeps more where that is cheap.
+_FEWEST_KEPT, _MOST_KEPT, _KEPT_PIXELS = 4, 32, 8_000_000
 
 
 class Project:
@@ -57,8 +58,10 @@ class Project:
         self.save_edit, self.review = folder.save_edit, folder.review
         self.input_files = folder.input_files
         self._stored = stored
-        self._cached_image = lru_cache(_KEPT_IN_MEMORY)(self._read_image)
-        self._cached_segmentation = lru_cache(_KEPT_IN_MEMORY)(self._segment)
+        fitting = _KEPT_PIXELS // stored.largest_image if stored else 0
+        kept = min(max(fitting, _FEWEST_KEPT), _MOST_KEPT)
+        self._cached_image = lru_cache(kept)(self._read_image)
+        self._cached_segmentation = lru_cache(kept)(self._segment)
 
     def _read_image(self, name: str, _modified: int) -> Pixels:
         return read_image(self.images[name], size=self.folder.drawn_size(name))

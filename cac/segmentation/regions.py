@@ -45,15 +45,21 @@ def every_region(colour: Pixels, alpha: Pixels | None, backbone: str | Path) -> 
     return _Search(backbone, every=True).regions(colour, alpha, Seeds())
 
 
-def has_plain_backdrop(image: ArrayLike) -> bool:
-    """Whether objects stand clear on a plain or transparent backdrop, as on a scan or in a mask."""
+def has_plain_backdrop(image: ArrayLike, *, several: bool = False) -> bool:
+    """Whether objects stand clear on a plain or transparent backdrop, as on a scan or in a mask.
+
+    `several` also rules out a backdrop on which only one thing shows, without outlining it.
+    """
     colour, alpha = split_alpha(as_pixels(image), "auto")
     if alpha is None and _silhouette(colour) is not None:
         return True
     rgb = as_rgb(colour)
     if (picture := find_picture(rgb, alpha)) and picture.certain:
         rgb, alpha = picture.pixels, None
-    return alpha is not None or Spread.of(rgb) is not None
+    if alpha is not None:
+        return True
+    spread = Spread.of(rgb)
+    return spread is not None and (not several or len(spread.objects()) > 1)
 
 
 def _silhouette(colour: Pixels) -> Mask | None:

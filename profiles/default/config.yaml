@@ -6,7 +6,6 @@ force-use-threads: true
 scheduler: greedy
 scheduler-subsample: 128
 scheduler-greedy-omit-prioritize-by-temp-and-input: true
-max-jobs-per-timespan: 100000/1s
 keep-going: true
 # The workflow holds its own lock, which a kill releases.
 nolock: true

@@ -66,7 +66,10 @@ def job_of(stage, wildcards):
     execution = workflow.execution_settings
     if workflow.remote_exec:  # a cluster's group of jobs shares one interpreter too
         execution.use_threads = True
-    elif execution and not (workflow.dryrun or (workflow.local_exec and execution.use_threads)):
+    elif execution and workflow.local_exec and execution.use_threads:
+        # With a limit, each finished job starts a timer that wakes the scheduler for ever after.
+        workflow.scheduling_settings.max_jobs_per_timespan = None
+    elif execution and not workflow.dryrun:
         check_passable(job)
     return job
 

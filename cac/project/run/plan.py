@@ -71,6 +71,10 @@ class Plan:
         folder.sources.recall(self.output / STATE / "sources.json")
         sizes = parallel_map(folder.sources.size, folder.images.values())
         self._sizes = dict(zip(folder.names, sizes, strict=True))
+        self.largest_image = max(
+            (width * height for width, height in filter(None, sizes)), default=1
+        )
+        """Its pixels."""
         self.notes = folder.review() + self._misplaced_inputs()
         self._check_relation()
 

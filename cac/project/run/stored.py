@@ -35,6 +35,7 @@ class StoredStages:
     def __init__(self, plan: "Plan") -> None:
         self._output: Path = plan.output
         self.usable_names = plan.usable_names
+        self.largest_image = plan.largest_image
 
     def segmentation(self, name: str, photo: "Pixels") -> "Segmentation":
         from cac.io.stages import load_segmentation

@@ -58,10 +58,8 @@ class FrameEqualiser:
 
     def pose(self, t: float, matte: Callable[[Shape], Pixels]) -> Floats | None:
         """The move that brings the object at level `t` back to its set's size, place and axis."""
-        if not (self.aligned or "area" in self.targets or self.targets.get("centred")) or t in (
-            0,
-            1,
-        ):
+        moves = self.aligned or "area" in self.targets or self.targets.get("centred")
+        if not moves or t in (0, 1):
             return None
         if len(self._measured) > _LEVELS_KEPT:
             self._measured.clear()

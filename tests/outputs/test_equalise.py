@@ -115,10 +115,11 @@ def test_a_ball_is_not_turned():
 def test_a_step_that_reaches_past_the_canvas_is_measured_whole():
     wide, tall = drawn_object(4, (54, 30)), drawn_object(4, (50, 45))
     a, b = equalise_set([tall, wide], object_area=0.22, equalise="position", size=128)
-    morph = cac.Morph(a, b, rotation="upright")
+    # The fine flow moves the drawn edge off the outline, and a caricature magnifies that.
+    morph = cac.Morph(a, b, rotation="upright", align_interiors=False)
     outline = morph.outline(2.3)
     assert outline[:, 0].min() < -2
-    assert signed_area(outline) == pytest.approx(0.22 * 128 * 112, rel=0.03)
+    assert signed_area(outline) == pytest.approx(0.22 * 128 * 112, rel=0.01)
 
 
 def test_targets_survive_json_and_ignore_order(objects):

@@ -4,6 +4,8 @@ Run `python -m training.fit_confidence` after fitting either finder. It needs ou
 that the finder has not seen, so it takes every other held-out photo.
 """
 
+from typing import Any
+
 import numpy as np
 from sklearn.linear_model import Ridge
 
@@ -44,8 +46,10 @@ def main() -> None:
         # It has seen none of ECSSD. It errs so often that catching it costs many false alarms.
         "colour": fit(cases + read_cases("ecssd", "tuning"), None, 0.18),
     }
-    named = {f"{finder}/{name}": each[name] for finder, each in fitted.items() for name in each}
-    np.savez(CONFIDENCE_FILE, allow_pickle=False, **named)
+    named: dict[str, Any] = {
+        f"{finder}/{name}": each[name] for finder, each in fitted.items() for name in each
+    }
+    np.savez(CONFIDENCE_FILE, **named)
 
 
 if __name__ == "__main__":

@@ -168,7 +168,7 @@ def shipped_calls():
 def test_the_shipped_sweeps_find_nearly_every_shortest_path(shipped_calls):
     for (links, costs, sources), keywords, found in shipped_calls[path_lengths]:
         count, used = sources.shape[1], sources.any(axis=1)
-        graph = coo_array((costs.astype(float), links.T), (count, count)).tocsr()
+        graph = coo_array((costs.astype(float), links.T.astype(np.int32)), (count, count)).tocsr()
         if keywords["summed"]:
             between = dijkstra(graph, directed=False)
         else:
@@ -191,7 +191,9 @@ def test_the_shipped_sweeps_go_most_of_the_way_to_the_minimum_cut(shipped_calls)
         starts = np.concatenate([*links.T, np.where(odds > 0, n, nodes)])
         ends = np.concatenate([*links.T[::-1], np.where(odds > 0, nodes, n + 1)])
         sizes = np.concatenate([capacities, capacities, np.abs(odds) * masses]) * 1000
-        graph = coo_array((sizes.astype(np.int32), (starts, ends)), (n + 2, n + 2)).tocsr()
+        graph = coo_array(
+            (sizes.astype(np.int32), np.int32([starts, ends])), (n + 2, n + 2)
+        ).tocsr()
         least = maximum_flow(graph, n, n + 1).flow_value
 
         def cost(chosen, starts=starts, ends=ends, sizes=sizes):

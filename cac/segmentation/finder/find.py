@@ -21,7 +21,7 @@ from cac.segmentation.finder.views import Hints, resample
 from cac.segmentation.result import Region
 
 _LIKELIHOOD_SIDE = 256
-_SHORTEST_SIDE = 8  # of an image that the backbone can make anything of
+_SHORTEST_SIDE = 14  # a patch: the model sees nothing in a thinner image
 
 # Once glibc has freed a block this large it keeps freed memory for reuse. Else each of the many
 # small arrays of a search gets fresh pages, which takes a third of the time.

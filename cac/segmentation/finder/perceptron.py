@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -43,11 +43,11 @@ class Perceptron:
 
 def save_perceptrons(path: Path, by_step: Mapping[str, Perceptron]) -> None:
     """Write what `load_perceptrons` reads."""
-    arrays: dict[str, Floats] = {}
+    arrays: dict[str, Any] = {}
     for step, each in by_step.items():
         arrays |= {f"{step}/cue/{name}": weights for name, weights in each.weights.items()}
         arrays |= {f"{step}/bias": each.bias, f"{step}/output": each.output}
-    np.savez(path, allow_pickle=False, **arrays)
+    np.savez(path, **arrays)
 
 
 @cache

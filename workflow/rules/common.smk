@@ -112,13 +112,8 @@ def all_outlines(job):
     return plan.jobs("segment")
 
 
-def objects(job):
-    """What makes the two objects of a pair."""
-    return [*map(plan.source_of, job.names), *plan.jobs("equalise")]
-
-
 def finished_warp(job):
-    return [*objects(job), job._replace(rule="correspond"), job._replace(rule="interpolate")]
+    return [*plan.makers(job), job._replace(rule="correspond"), job._replace(rule="interpolate")]
 
 
 def reel_parts(job):

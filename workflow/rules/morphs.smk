@@ -1,7 +1,7 @@
 rule correspond:
     """Which point of one object goes to which of the other."""
     input:
-        needs("correspond", objects),
+        needs("correspond", plan.makers),
     output:
         result("pairs/{pair}/correspondence.json"),
     params:

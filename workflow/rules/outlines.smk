@@ -84,7 +84,7 @@ rule average:
 rule average_picture:
     """The mean object as the morphs show it."""
     input:
-        needs("average_picture", objects),
+        needs("average_picture", plan.makers),
     output:
         result("average.png", "average", category="Average"),
     params:
@@ -101,7 +101,7 @@ rule average_picture:
 rule warp:
     """An image in the shape of 'warp_to'."""
     input:
-        needs("warp", objects),
+        needs("warp", plan.makers),
     output:
         result("warps/{image}.png", "warp", category="Warps", labels={"image": "{image}"}),
     params:
@@ -120,7 +120,7 @@ rule warp:
 rule stills:
     """An object as the morphs show it, and its controls."""
     input:
-        needs("stills", objects),
+        needs("stills", plan.makers),
     output:
         [result(path) for path in plan.config.still_paths("{image}")],
     params:
@@ -139,7 +139,7 @@ rule stills:
 rule blends:
     """The rows of blends.csv, or a morph space, and their contact sheet."""
     input:
-        needs("blends", lambda job: plan.ingredient_makers() + plan.jobs("equalise")),
+        needs("blends", plan.makers),
     output:
         result("blends.jpg", "blends", category="Blends"),
         [result(f"blends/{recipe.name}.png") for recipe in plan.folder.recipes],

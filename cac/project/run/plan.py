@@ -258,10 +258,14 @@ class Plan:
         """The job that makes the object of this name."""
         return self.image_job("segment", name) if name in self.folder.images else Job(AVERAGE)
 
-    def ingredient_makers(self) -> list[Job]:
-        """The jobs whose objects the blends draw on. A subfolder's average has none."""
-        names = (name for name in self.folder.ingredients if not name.endswith("/"))
-        return list(map(self.source_of, names))
+    def _sources(self, job: Job) -> list[Job]:
+        """The jobs whose objects this one draws on. A subfolder's average has none."""
+        names = self.folder.ingredients if job.rule == "blends" else job.names
+        return [self.source_of(name) for name in names if not name.endswith("/")]
+
+    def makers(self, job: Job) -> list[Job]:
+        """The jobs that make this one's objects, as it shows them."""
+        return self._sources(job) + self.jobs("equalise")
 
     def _subfolder(self, name: str) -> str:
         files = Folder(self.folder.path / name).input_files()
@@ -273,9 +277,7 @@ class Plan:
         if not self.failures:
             return False
         earlier = PAIR_RULES[: PAIR_RULES.index(job.rule)] if job.rule in PAIR_RULES else ()
-        needed = [job, *map(self.source_of, job.names), *(Job(r, job.stem) for r in earlier)]
-        if job.rule == "blends":
-            needed += self.ingredient_makers()
+        needed = [job, *self._sources(job), *(Job(r, job.stem) for r in earlier)]
         return any(need.id in self.failures for need in needed)
 
     def is_made(self, job: Job) -> bool:
@@ -331,18 +333,18 @@ class Plan:
                     return stages, {"groups": contents, "size": config.size}
                 return (SpecimenSettings,), {"outlines": self._outlines, "tables": digest(tables)}
             case "correspond" | "warp" | "average_picture":
-                makers = [*map(self.source_of, job.names), *self.jobs("equalise")]
+                makers = self.makers(job)
                 objects = {
                     "objects": list(map(self.basis, makers)),
                     "edit": folder.edit_digest(*job.names),
                 }
                 return (MatchSettings,) if job.rule == "correspond" else drawing, objects
             case "stills":
-                makers = [self.source_of(job.names[0]), *self.jobs("equalise")]
+                makers = self.makers(job)
                 shown = {"objects": list(map(self.basis, makers)), "onto": config.flatten_onto}
                 return (*drawing, ControlSettings), shown
             case "blends":
-                makers = [*self.ingredient_makers(), *self.jobs("equalise")]
+                makers = self.makers(job)
                 inner = [self._subfolder(name) for name in folder.ingredients if name.endswith("/")]
                 blended = digest(folder.recipes, list(map(self.basis, makers)), inner)
                 return (SegmentSettings, StimulusSettings, *drawing), {"blends": blended}

@@ -15,8 +15,9 @@ from PIL import Image
 
 import cac
 from benchmarks.artwork import FRAMES, SIDE, faults, icon_set
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.regions import trace_outlines
-from cac.morphing.artwork.paths import as_complex, as_pairs, closed, encloses
+from cac.morphing.artwork.paths import closed, encloses
 
 _SCRIPT = """
 const flubber = require("flubber"), one = {single: true};
@@ -39,7 +40,7 @@ console.log(JSON.stringify(pairs.map(([a, b]) => a.map((rings, i) => played(ring
 def _rings(image):
     rings = [closed(as_complex(ring[::2] + 0.5)) for ring in trace_outlines(image[..., 3].copy())]
     depths = [sum(encloses(z, ring[:1])[0] for z in rings if z is not ring) for ring in rings]
-    listed = [as_pairs(ring[:-1]).tolist() for ring in rings]
+    listed = [as_real(ring[:-1]).tolist() for ring in rings]
     return [list(compress(listed, np.equal(depths, depth))) for depth in range(4)]
 
 

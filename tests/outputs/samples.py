@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageSequence
 
 import cac
+from cac.geometry.complex_plane import as_complex
 from cac.morphing.artwork.painting import Patch
-from cac.morphing.artwork.paths import as_complex, closed
+from cac.morphing.artwork.paths import closed
 from cac.morphing.morph import Morph
 
 RED, BLUE, BACKDROP = (220, 40, 30), (20, 60, 200), (30, 160, 90)

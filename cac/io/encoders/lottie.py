@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cac.arrays import Array
+from cac.geometry.complex_plane import as_real
 from cac.io.encoders.keyframes import Keyframe
 from cac.io.encoders.vectors import Figure, VectorEncoder
-from cac.morphing.artwork.paths import as_pairs
 
 Json: TypeAlias = dict[str, Any]
 
@@ -87,7 +87,7 @@ class LottieEncoder(VectorEncoder):
         digits = max(0, math.ceil(-math.log10(self.tolerance / 2)))
 
         def listed(values: Array) -> list[list[float]]:
-            pairs = as_pairs(values).round(digits).tolist()
+            pairs = as_real(values).round(digits).tolist()
             return [[int(x) if x.is_integer() else x for x in pair] for pair in pairs]
 
         z = np.split(points, figure.starts)[index]

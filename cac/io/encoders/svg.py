@@ -7,13 +7,13 @@ from itertools import count
 import numpy as np
 
 from cac.arrays import Array
+from cac.geometry.complex_plane import as_real
 from cac.io.encoders.keyframes import LINEAR, Keyframe
 from cac.io.encoders.vectors import Figure, VectorEncoder, VectorScene
-from cac.morphing.artwork.paths import as_pairs
 
 
 def _numbers(values: Array) -> str:
-    return " ".join(map(str, as_pairs(values).astype(int).ravel().tolist())).replace(" -", "-")
+    return " ".join(map(str, as_real(values).astype(int).ravel().tolist())).replace(" -", "-")
 
 
 def _hex(colour: Array) -> str:

@@ -7,20 +7,11 @@ from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
-from cac.arrays import Array, Floats, Indices, Mask, Points
+from cac.arrays import Floats, Indices, Mask
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.regions import trace_outlines
 
 Polyline: TypeAlias = NDArray[np.complex128]
-
-
-def as_complex(points: Points) -> Polyline:
-    """From (..., 2) points."""
-    return points[..., 0] + 1j * points[..., 1]
-
-
-def as_pairs(line: Array) -> Points:
-    """To (..., 2) points."""
-    return np.stack([line.real, line.imag], axis=-1)
 
 
 def closed(line: Polyline) -> Polyline:
@@ -79,11 +70,11 @@ class PointCloud:
     """Points that are searched many times."""
 
     def __init__(self, points: Polyline) -> None:
-        self.points, self._tree = points, KDTree(as_pairs(points), balanced_tree=False)
+        self.points, self._tree = points, KDTree(as_real(points), balanced_tree=False)
 
     def nearest(self, points: Polyline) -> tuple[Floats, Indices]:
         """For each point, the distance to the nearest of the cloud, and its index."""
-        distances, indices = self._tree.query(as_pairs(points))
+        distances, indices = self._tree.query(as_real(points))
         return np.asarray(distances), np.asarray(indices)
 
 

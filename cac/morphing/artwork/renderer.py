@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from cac.arrays import Array, Floats, Pixels, Points, Size
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.imaging.colour import to_linear, to_srgb
 from cac.lazy import once
 from cac.morphing.artwork.layer import Layer
 from cac.morphing.artwork.painting import Patch, paint, plain
-from cac.morphing.artwork.paths import Polyline, area, as_complex, as_pairs, closed, dense, length
+from cac.morphing.artwork.paths import Polyline, area, closed, dense, length
 from cac.morphing.artwork.recognition import Artwork
 from cac.morphing.canvas import Placement
 from cac.morphing.layers.image_layers import in_colour
@@ -83,14 +84,14 @@ class ArtworkRenderer:
         return [backdrop(ground, self._size), *patches] if has_ground else patches
 
     def outlines(self, shape: Shape) -> list[Points]:
-        return [as_pairs(ring[:-1]) for ring in self._rings(shape)]
+        return [as_real(ring[:-1]) for ring in self._rings(shape)]
 
     def maps(self, shape: Shape) -> tuple[Array, Array]:
         from scipy.interpolate import LinearNDInterpolator
 
         far = complex(*self._size) / 2 + 2 * max(self._size) * _CIRCLE[:-1:45]
         now, *ends = (
-            as_pairs(np.concatenate([far, *self._rings(at)])) for at in (shape, Shape(0), Shape(1))
+            as_real(np.concatenate([far, *self._rings(at)])) for at in (shape, Shape(0), Shape(1))
         )
         sources = np.hstack(
             [p.to_image(end) for p, end in zip(self._placements, ends, strict=True)]
@@ -139,11 +140,11 @@ class ArtworkRenderer:
         a, b = self._placed(pair)
         offsets = (1 - t) * (a - start) + t * (b - end) * np.exp(-1j * plan.turn)
         line = start + (end - start) * t + offsets * np.exp(1j * plan.turn * shape.t)
-        return as_complex(shape.posed(as_pairs(line)))
+        return as_complex(shape.posed(as_real(line)))
 
     def _placed(self, pair: Polyline) -> list[Polyline]:
         ends = zip(self._placements, pair, strict=True)
-        return [as_complex(placement.to_canvas(as_pairs(line))) for placement, line in ends]
+        return [as_complex(placement.to_canvas(as_real(line))) for placement, line in ends]
 
     def _width(self, layer: Layer, shape: Shape) -> float | None:
         if layer.widths is None:

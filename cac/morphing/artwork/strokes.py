@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Floats
+from cac.geometry.complex_plane import as_real
 from cac.geometry.regions import distance_to
 from cac.morphing.artwork.alignment import SPACING, aligned
 from cac.morphing.artwork.centre_lines import Line
@@ -18,7 +19,6 @@ from cac.morphing.artwork.painting import coverage
 from cac.morphing.artwork.partition import Partition
 from cac.morphing.artwork.paths import (
     Polyline,
-    as_pairs,
     carried,
     dense,
     evenly,
@@ -54,7 +54,7 @@ def _costs(a: Sequence[Run], b: Sequence[Run], axes: Sequence[complex]) -> Float
         heading = steps / (np.abs(steps).mean(axis=1, keepdims=True) + 1e-9)
         both = np.hstack([z * (_TRAVEL / _SAMPLES) ** 0.5, heading * (_TURN / 2 / _SAMPLES) ** 0.5])
         # Whole numbers multiply exactly, so the result is the same on any number of threads.
-        return np.rint(as_pairs(both).reshape(len(z), -1) * 4096)
+        return np.rint(as_real(both).reshape(len(z), -1) * 4096)
 
     fa, fb = features(za), features(zb)
     apart = ((fa**2).sum(axis=1)[:, None] + (fb**2).sum(axis=1) - 2 * fa @ fb.T) / 4096**2

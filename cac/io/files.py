@@ -9,6 +9,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from charset_normalizer import from_path
@@ -23,10 +24,12 @@ _LONGEST_WRITE = 24 * 3600  # seconds, after which another machine's partial fil
 
 
 def _is_abandoned(path: Path, machine: str | None, process: str | None) -> bool:
-    import psutil
-
     if machine != _MACHINE or not process:
         return time.time() - path.stat().st_mtime > _LONGEST_WRITE
+    if int(process) == os.getpid():
+        return False
+    import psutil
+
     try:
         return bool(psutil.Process(int(process)).status() == psutil.STATUS_ZOMBIE)
     except psutil.Error as error:
@@ -46,6 +49,9 @@ def clear_partials(folder: Path) -> None:
         with suppress(OSError):
             if (named := _PARTIAL.fullmatch(path.name)) and _is_abandoned(path, *named.groups()):
                 _remove(path)
+
+
+_clear_partials_once = lru_cache(clear_partials)  # a folder may take thousands of small files
 
 
 @contextmanager
@@ -70,6 +76,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def write_file(path: PathLike, content: bytes | str) -> None:
     """Write a whole file or nothing. Text is UTF-8, with its line ends left alone."""
+    _clear_partials_once(Path(path).parent)
     with hidden_in(Path(path).parent) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(path)

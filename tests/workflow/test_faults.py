@@ -125,6 +125,19 @@ def test_a_killed_run_leaves_only_whole_files_and_resumes(finished, tmp_path):
     assert not list(out.rglob("*.partial")) and not (out / "set-aside").exists()
 
 
+def test_a_run_clears_the_records_and_logs_that_a_kill_left_half_written(finished):
+    photos, out = finished
+    dying = (
+        "import os, pathlib, sys; from cac.io.files import write_file;"
+        "pathlib.Path.replace = lambda *_: os._exit(1); write_file(sys.argv[1], 'half')"
+    )
+    for folder in (".cac", ".cac/receipts", "logs", "logs/segment"):
+        subprocess.run([sys.executable, "-c", dying, out / folder / "file"], check=False)
+    assert len(list(out.rglob("*.partial"))) == 4
+    cac("run", photos, "-o", out)
+    assert not list(out.rglob("*.partial"))
+
+
 def test_two_runs_at_once_take_turns(finished, tmp_path):
     photos, reference = finished
     runs = [start(photos, tmp_path / "shared") for _ in range(2)]

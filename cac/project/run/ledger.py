@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from pydantic import field_validator
 
 from cac.errors import CacError
-from cac.io.files import checksum, write_file
+from cac.io.files import checksum, clear_partials, write_file
 from cac.io.records import Record
 from cac.project.sources import digest
 
@@ -114,6 +114,9 @@ class Ledger:
         for name in "scratch", "staging", "done", "batches", "overrides.json", "config.json":
             shutil.rmtree(self.state / name, ignore_errors=True)
             (self.state / name).unlink(missing_ok=True)
+        for kept in _NO_RESULTS:  # results themselves are written in staging folders
+            for folder in (self.output / kept, *self.output.glob(f"{kept}*/")):
+                clear_partials(folder)
         stamp = time.strftime("%Y-%m-%d_%H-%M-%S")
         names = (f"{stamp}_{number}" if number > 1 else stamp for number in count(1))
         free = next(name for name in names if not (self.output / SET_ASIDE / name).exists())

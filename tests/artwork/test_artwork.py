@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -232,3 +234,15 @@ def test_equalised_icons_stay_equalised_artwork():
     pair = cac.Morph(*cac.equalise_set([drawn(PLAY), drawn(PAUSE)], equalise=["size", "position"]))
     assert pair.artwork
     assert pair.mask(0.5).sum() == pytest.approx(pair.mask(0).sum(), rel=0.02)
+
+
+def test_photos_are_turned_away_without_the_planner_or_its_libraries():
+    script = """
+import sys, numpy as np, cac
+image = np.random.default_rng(0).integers(0, 256, (90, 90, 4), np.uint8)
+image[..., 3] = np.pad(np.full((60, 60), 255), 15)
+photo = cac.segment(image)
+assert cac.Morph(photo, photo).artwork is None
+assert not {"scipy.ndimage", "scipy.spatial", "cac.morphing.artwork.inks"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

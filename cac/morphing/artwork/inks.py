@@ -11,14 +11,22 @@ from cac.arrays import Floats, Indices, Mask, Pixels, Size
 from cac.geometry.regions import bounding_box
 from cac.imaging.colour import to_grey
 from cac.imaging.resize import resize, size_of
+from cac.morphing.artwork.flatness import (
+    EXACT,
+    MOST_INKS,
+    SAMPLES,
+    colour_gap,
+    commonest,
+    ground_of,
+    premultiplied,
+)
 from cac.morphing.artwork.paths import Polyline, rings_of
 from cac.morphing.layers.image_layers import in_colour
 from cac.segmentation.result import Segmentation
 
 _SIDES = 256, 768  # the object is traced at its own size, within these
-_MOST_INKS, _MOST_FORCED = 8, 12
-_EXACT, _SAME, _NOISE = 4, 14, 26  # levels: on an ink, nearly so, and JPEG's ripple at an edge
-_SAMPLES = 40_000
+_MOST_FORCED = 12
+_SAME, _NOISE = 14, 26  # levels: nearly on an ink, and JPEG's ripple at an edge
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,19 +54,12 @@ class Inks:
 
 
 def read_inks(source: Segmentation, forced: bool) -> Inks | None:
-    """The object's inks, or None if it is not clearly flat artwork on a plain ground.
+    """The object's inks, or None if it is not clearly flat artwork.
 
     `forced` reduces any object to flat colours.
     """
     image, mask = in_colour(source.image), source.mask
-    if image.shape[2] > 4:
-        return None
-    stride = max(1, round(np.sqrt(mask.size / _SAMPLES)))
-    around = _premultiplied(image[::stride, ::stride][~mask[::stride, ::stride]])
-    ground = np.median(around, axis=0) if len(around) else np.zeros(4, np.float32)
-    is_plain = ground[3] in (0, 255) and (not len(around) or _within(around, ground, _EXACT) > 0.8)
-    if not (is_plain or forced):
-        return None
+    ground, is_plain = ground_of(image, mask)
     x0, y0, x1, y1 = bounding_box(mask, 3)
     side = max(x1 - x0, y1 - y0)
     scale = float(np.clip(side, *_SIDES)) / side
@@ -66,8 +67,8 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
     window, matte = image[y0:y1, x0:x1], source.matte[y0:y1, x0:x1]
     if scale < 1:
         window, matte = resize(window, size, Image.Resampling.BOX), resize(matte, size)
-    pixels, near = _premultiplied(window), ndimage.maximum_filter(matte, 5) > 0
-    palette = _palette(pixels, matte > 127, ground, _MOST_FORCED if forced else _MOST_INKS + 1)
+    pixels, near = premultiplied(window), ndimage.maximum_filter(matte, 5) > 0
+    palette = _palette(pixels, matte > 127, ground, _MOST_FORCED if forced else MOST_INKS + 1)
     shares, misses = _unmixed(pixels, palette)
     if not forced and not (
         _is_flat(pixels, palette, shares, misses) and _is_alone(image, source.matte, ground)
@@ -96,35 +97,18 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
     return Inks(ground, colours, layers[:-1], paper, corner, cell, size_of(image), is_jagged)
 
 
-def _premultiplied(image: Pixels) -> Floats:
-    pixels = np.full((*image.shape[:-1], 4), 255, np.float32)
-    pixels[..., : image.shape[-1]] = image
-    pixels[..., :3] *= pixels[..., 3:] / 255
-    return pixels
-
-
-def _gap(pixels: Floats, other: Floats) -> Floats:
-    """The difference in the most different channel."""
-    red, green, blue, alpha = np.moveaxis(np.abs(pixels - other), -1, 0)
-    return np.maximum(np.maximum(red, green), np.maximum(blue, alpha))
-
-
-def _within(pixels: Floats, colour: Floats, levels: float) -> float:
-    return float(np.mean(_gap(pixels, colour) <= levels))
-
-
 def _nearest(pixels: Floats, palette: Floats) -> Indices:
     return np.argmin([((pixels - colour) ** 2).sum(axis=-1) for colour in palette], axis=0)
 
 
 def _is_level(pixels: Floats) -> Mask:
     """The pixels that are like their four neighbours."""
-    across, down = _gap(pixels[:, 1:], pixels[:, :-1]), _gap(pixels[1:], pixels[:-1])
+    across, down = colour_gap(pixels[:, 1:], pixels[:, :-1]), colour_gap(pixels[1:], pixels[:-1])
     level = np.zeros(pixels.shape[:2], bool)
     steps = np.maximum.reduce(
         [across[1:-1, 1:], across[1:-1, :-1], down[1:, 1:-1], down[:-1, 1:-1]]
     )
-    level[1:-1, 1:-1] = steps <= _EXACT
+    level[1:-1, 1:-1] = steps <= EXACT
     return level
 
 
@@ -132,22 +116,22 @@ def _palette(pixels: Floats, inside: Mask, ground: Floats, most: int) -> Floats:
     """The ground, then the colours of level areas, then those of lines too thin to have any."""
     palette = [ground]
     left = pixels[_is_level(pixels) & inside]
-    left = left[:: len(left) // _SAMPLES + 1]
+    left = left[:: len(left) // SAMPLES + 1]
     least = max(4, len(left) // 2000)
-    while len(palette) <= most and len(left := left[_gap(left, palette[-1]) > _SAME]) >= least:
-        bins = (left[:, :3] // 8) @ np.array([1024, 32, 1])
-        commonest = bins == np.bincount(bins.astype(np.intp)).argmax()
-        if commonest.sum() < least:
+    while (
+        len(palette) <= most and len(left := left[colour_gap(left, palette[-1]) > _SAME]) >= least
+    ):
+        if len(alike := commonest(left)) < least:
             break
-        palette.append(np.median(left[commonest], axis=0))
+        palette.append(np.median(alike, axis=0))
     left = pixels[inside]
-    left = left[:: len(left) // _SAMPLES + 1]
+    left = left[:: len(left) // SAMPLES + 1]
     least = max(4, len(left) // 50)
     while len(palette) <= most:
         left = left[_mixtures(left, np.array(palette))[2] > 2 * _NOISE]
         if len(left) < least:
             break
-        strength = _gap(left, ground)
+        strength = colour_gap(left, ground)
         colour = np.median(left[strength >= np.quantile(strength, 0.9)], axis=0)
         palette.append(colour * 255 / max(colour[3], 1) if not ground[3] else colour)
     return np.array(palette, np.float32)
@@ -156,11 +140,11 @@ def _palette(pixels: Floats, inside: Mask, ground: Floats, most: int) -> Floats:
 def _mixtures(pixels: Floats, palette: Floats) -> tuple[Indices, Floats, Floats]:
     """For (N, 4) pixels: the two colours that mix to each, the second's share, and the miss."""
     pairs, shares = np.zeros((len(pixels), 2), np.intp), np.zeros(len(pixels), np.float32)
-    misses = _gap(pixels, palette[0])
+    misses = colour_gap(pixels, palette[0])
     for first, second in combinations(range(len(palette)), 2):
         step = palette[second] - palette[first]
         share = (((pixels - palette[first]) * step).sum(axis=1) / (step @ step + 1e-9)).clip(0, 1)
-        miss = _gap(pixels, palette[first] + share[:, None] * step)
+        miss = colour_gap(pixels, palette[first] + share[:, None] * step)
         better = miss < misses
         pairs[better], shares[better], misses[better] = (first, second), share[better], miss[better]
     return pairs, shares, misses
@@ -168,7 +152,7 @@ def _mixtures(pixels: Floats, palette: Floats) -> tuple[Indices, Floats, Floats]
 
 def _unmixed(pixels: Floats, palette: Floats) -> tuple[Floats, Floats]:
     """Each colour's (K, H, W) share of the pixels, and how far each pixel is from that mixture."""
-    gaps = np.stack([_gap(pixels, colour) for colour in palette])
+    gaps = np.stack([colour_gap(pixels, colour) for colour in palette])
     pure = gaps <= _SAME
     # A grey ink is also what the edge of a black one looks like, so only nearby inks may mix.
     solid = ndimage.minimum_filter(pure, (1, 2, 2))
@@ -176,7 +160,7 @@ def _unmixed(pixels: Floats, palette: Floats) -> tuple[Floats, Floats]:
     present = ndimage.maximum_filter(solid, (1, 7, 7)) | is_thin[:, None, None]
     present[:, ~present[1:].any(axis=0)] = True
     present[0] |= present.sum(axis=0) < 2
-    shares = (solid & (gaps <= _EXACT)).astype(np.float32)
+    shares = (solid & (gaps <= EXACT)).astype(np.float32)
     misses = np.zeros(pixels.shape[:2], np.float32)
     rows, columns = np.nonzero(~shares.any(axis=0))
     choices = (present[:, rows, columns].T * 2 ** np.arange(len(palette))).sum(axis=1)
@@ -191,11 +175,11 @@ def _unmixed(pixels: Floats, palette: Floats) -> tuple[Floats, Floats]:
 
 def _is_flat(pixels: Floats, palette: Floats, shares: Floats, misses: Floats) -> bool:
     """Whether a few solid colours, with no gradient, texture or shading, are all there is."""
-    if not 1 < len(palette) <= _MOST_INKS + 1 or palette[1:, 3].min() < 250:
+    if not 1 < len(palette) <= MOST_INKS + 1 or palette[1:, 3].min() < 250:
         return False
     inked = shares[0] < 0.5
     labels = shares.argmax(axis=0)
-    off = _gap(pixels, palette[labels])
+    off = colour_gap(pixels, palette[labels])
     greyer = np.abs(to_grey(pixels - palette[labels]))  # JPEG smears hue far more than lightness
     inner, deep = (
         inked & (ndimage.minimum_filter(labels, side) == ndimage.maximum_filter(labels, side))
@@ -205,7 +189,7 @@ def _is_flat(pixels: Floats, palette: Floats, shares: Floats, misses: Floats) ->
         (off > 2 * _NOISE) | (greyer > _NOISE), max(5, max(size_of(pixels)) // 80)
     )
     return bool(
-        np.count_nonzero(off[deep] > _EXACT) <= 0.1 * deep.sum() + 0.01 * inked.sum()
+        np.count_nonzero(off[deep] > EXACT) <= 0.1 * deep.sum() + 0.01 * inked.sum()
         and np.count_nonzero(greyer[inner] > _SAME) <= 0.1 * inner.sum()
         and np.count_nonzero(misses > 2 * _NOISE) <= 0.03 * inked.sum()
         and blurred.sum() <= 0.001 * inked.sum()
@@ -221,7 +205,7 @@ def _is_shaded(labels: Indices, palette: Floats) -> bool:
     chromas = palette[:, :3] - palette[:, :3].mean(axis=1, keepdims=True)
     hues = chromas / np.maximum(np.linalg.norm(chromas, axis=1, keepdims=True), 30)
     for first, second in combinations(range(1, len(palette)), 2):
-        gap = _gap(palette[first], palette[second])
+        gap = colour_gap(palette[first], palette[second])
         if gap < 32 or (not is_logo and (gap < 64 or hues[first] @ hues[second] > 0.96)):
             beside = ndimage.maximum_filter(labels == first, 3) & (labels == second)
             if beside.sum() > 0.1 * max(labels.shape):
@@ -232,6 +216,6 @@ def _is_shaded(labels: Indices, palette: Floats) -> bool:
 def _is_alone(image: Pixels, matte: Pixels, ground: Floats) -> bool:
     """Whether the image holds nothing but the object."""
     stride = max(1, max(matte.shape) // _SIDES[1])
-    marked = _gap(_premultiplied(image[::stride, ::stride]), ground) > _NOISE
+    marked = colour_gap(premultiplied(image[::stride, ::stride]), ground) > _NOISE
     near = ndimage.maximum_filter(matte[::stride, ::stride], 7) > 0
     return bool(np.count_nonzero(marked & ~near) <= 0.002 * marked.sum())

@@ -1,11 +1,12 @@
-"""Polylines as arrays of x + iy. A closed one repeats its first point at the end."""
+"""Polylines as arrays of x + iy. A closed one repeats its first point at the end.
+
+SciPy is imported where it is used, since a morph of photos loads this module too.
+"""
 
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
-from scipy.spatial import KDTree
 
 from cac.arrays import Floats, Indices, Mask
 from cac.geometry.complex_plane import as_complex, as_real
@@ -47,6 +48,7 @@ def spaced(line: Polyline, spacing: float) -> Polyline:
 
 def smoothed(line: Polyline, sigma: float, is_closed: bool) -> Polyline:
     """Blurred over `sigma` points. Ends stay put, and curves hardly shrink."""
+    from scipy.ndimage import gaussian_filter1d
 
     def blurred(values: Polyline) -> Polyline:
         if is_closed:
@@ -70,6 +72,8 @@ class PointCloud:
     """Points that are searched many times."""
 
     def __init__(self, points: Polyline) -> None:
+        from scipy.spatial import KDTree
+
         self.points, self._tree = points, KDTree(as_real(points), balanced_tree=False)
 
     def nearest(self, points: Polyline) -> tuple[Floats, Indices]:

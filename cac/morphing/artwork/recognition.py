@@ -1,29 +1,34 @@
 """Whether a pair is morphed as artwork."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from cac.lazy import once
-from cac.morphing.artwork.inks import Inks, read_inks
-from cac.morphing.artwork.layer import Motion
+from cac.morphing.artwork.flatness import may_be_flat
+from cac.morphing.layers.image_layers import in_colour
 from cac.segmentation.result import Segmentation
 from cac.settings.match import MatchSettings
 from cac.settings.morph import MorphSettings
 
-_known: WeakKeyDictionary[Segmentation, dict[bool, Inks | None]] = WeakKeyDictionary()
+if TYPE_CHECKING:
+    from cac.morphing.artwork.inks import Inks
+    from cac.morphing.artwork.layer import Motion
+
+_known: "WeakKeyDictionary[Segmentation, dict[bool, Inks | None]]" = WeakKeyDictionary()
 
 
 @dataclass(eq=False)
 class Artwork:
     """Two flat objects and the layers that move between them. No canvas is involved."""
 
-    inks: tuple[Inks, Inks]
+    inks: "tuple[Inks, Inks]"
     may_turn: bool
 
     @once
-    def plan(self) -> Motion:
+    def plan(self) -> "Motion":
         """It depends on the two objects alone, so it is made again rather than stored."""
-        from cac.morphing.artwork.plan import plan_morph  # photos need none of its libraries
+        from cac.morphing.artwork.plan import plan_morph
 
         return plan_morph(*self.inks, self.may_turn)
 
@@ -37,8 +42,13 @@ def as_artwork(
         return None
     if not forced and (match.shift is not None or match.rotation == "free" or _need_mesh(a, b)):
         return None
+    for source in a, b:
+        image = in_colour(source.image)
+        if image.shape[2] > 4 or not (forced or may_be_flat(image, source.mask)):
+            return None
+    from cac.morphing.artwork.inks import read_inks  # photos need none of its libraries
 
-    def inks_of(source: Segmentation) -> Inks | None:
+    def inks_of(source: Segmentation) -> "Inks | None":
         known = _known.setdefault(source, {})
         if forced not in known:
             known[forced] = read_inks(source, forced)

@@ -1,9 +1,18 @@
-"""Find the objects in photos, match their outlines and morph one into the next."""
+"""Find the objects in photos, match their outlines and morph one into the next.
+
+Images are uint8 arrays of shape (H, W, channels), and masks are bool (H, W). Points are (x, y) in
+pixels of the upright image, with pixel centres on integers. The examples start from the 600×400
+images that `cac demo` draws:
+
+>>> import cac
+>>> image = cac.read_image("demo/1-apple.png")
+>>> apple, pear = cac.segment(image), cac.segment(cac.read_image("demo/2-pear.png"))
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from cac.correspondence.match import correspond as correspond

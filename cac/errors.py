@@ -9,7 +9,12 @@ OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class CacError(ValueError):
-    """Bad input. The message names the cause and the remedy, and is shown with no traceback."""
+    """Bad input. The message names the cause and the remedy, and commands show no traceback.
+
+    >>> cac.read_image("lost.png")
+    Traceback (most recent call last):
+    cac.errors.CacError: lost.png: No such file or directory. Check the path.
+    """
 
     def _render_traceback_(self) -> list[str]:
         """What IPython shows in a notebook."""
@@ -21,7 +26,12 @@ class TooLargeError(CacError):
 
 
 class NoObjectError(CacError):
-    """The image, mask or seed holds no object."""
+    """The `CacError` of an image, mask or seed that holds no object.
+
+    >>> cac.segment(0 * image)
+    Traceback (most recent call last):
+    cac.errors.NoObjectError: ...
+    """
 
 
 @contextmanager

@@ -1,4 +1,10 @@
-"""Finding black and white in samples of more than eight bits, which seldom fill their type."""
+"""Finding black and white in samples of more than eight bits, which seldom fill their type.
+
+Sixteen bits that stay below 16,384, with no profile, are sensor data: white is the next power of
+two above them. Floats run from 0 to 1, or to their peak if that is above 1 or below 1/16. Clearly
+negative values run from the lowest to the highest. Hot, infinite and NaN pixels, and fill values
+such as -9999, have no effect on the others.
+"""
 
 import numpy as np
 

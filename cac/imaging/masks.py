@@ -1,4 +1,14 @@
-"""The one rule for a mask's object: all that is neither its background nor a frame round it."""
+"""The one rule for a mask's object: all that is neither its background nor a frame round it.
+
+Frames, bars and a scanner's edge are dropped if an object lies inside them. It may touch a frame of
+up to 6% of the side. The background is the tone that holds most of the edge and the corners, where
+black needs a smaller majority. In a close case, the tone that gathers in the middle is the object.
+Every other class is object, and so is a soft edge up to halfway.
+
+Some masks have two readings and are refused: half black and half white, a tightly cropped blocky
+letter, a nearly full rectangle with a small round or a large square hole, a disc in a frame of 6 to
+12.5%, and an object that covers a corner of a hairline frame.
+"""
 
 import numpy as np
 

@@ -142,6 +142,9 @@ def read_image(
 
     `source` is a path, or the bytes of a file, which errors call `name`. An SVG is drawn as large
     as fits in `size`.
+
+    >>> cac.read_image("demo/icons/4-heart.svg", size=64).shape
+    (64, 64, 4)
     """
     label = name or ("the image" if isinstance(source, bytes) else source)
     with _opened(source, label) as (picture, stream):
@@ -179,10 +182,13 @@ def _mask_levels(samples: Samples) -> Array:
 
 
 def read_mask(path: PathLike, size: Size | None = None) -> Mask:
-    """The object in a mask file: its opaque part if it has alpha, or else all but its background.
+    """The (H, W) object in a mask file: its opaque part, or else all but its background.
 
     Masks saved as 0/1, 0/255, labels, palette, RGB or 16 bits all read alike, on black or on white.
     `size` is the (width, height) that it must have.
+
+    >>> cac.read_mask("demo/masks/8-cat.png").shape
+    (400, 600)
     """
     with _opened(path, path) as (picture, stream):
         if isinstance(picture, bytes):

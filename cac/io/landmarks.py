@@ -197,6 +197,11 @@ def read_landmarks(path: PathLike, image: PathLike | None = None) -> Points:
 
     `image` is the photo. It picks one specimen from a file of several, and gives a TPS file the
     height that it counts from, unless the photo that the file names lies beside it.
+
+    >>> with open("apple.tem", "w") as file:
+    ...     print(2, "300 90", "300 330", sep="\\n", file=file)
+    >>> cac.read_landmarks("apple.tem").tolist()
+    [[300.0, 90.0], [300.0, 330.0]]
     """
     path = Path(path)
     found = everything = read_marks(path)

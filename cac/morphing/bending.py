@@ -17,10 +17,14 @@ from cac.segmentation.result import Segmentation, check_segmentation
 def warp(
     source: Segmentation, to: Segmentation | ArrayLike, amount: float = 1.0, **settings: Any
 ) -> Pixels:
-    """`source` bent `amount` of the way into the shape of another object, or to a moved cage.
+    """The image of `source`, bent `amount` of the way into another object's shape, or to a cage.
 
-    A cage has as many vertices as the source's, and moves every pixel by equation 5. The result
-    has the source's size unless `size` is given. The keywords are those of `Morph`.
+    A cage has as many vertices as the source's, and moves every pixel by its mean value
+    coordinates. The result has the source's size unless `size` is given.
+
+    >>> cac.warp(apple, pear).shape
+    (400, 600, 3)
+    >>> wider = cac.warp(apple, apple.cage * (1.2, 1))
     """
     check_segmentation(source, "source")
     if not isinstance(to, Segmentation):

@@ -69,7 +69,17 @@ def _learn(label: Label, shapes: Sequence[TrainingShape], settings: FitSettings)
 
 
 class ShapeModels:
-    """PCA models of several classes of shape (Lecumberry, Pardo and Sapiro 2009)."""
+    """PCA models of several classes of shape (Lecumberry, Pardo and Sapiro 2009).
+
+    `models[label].mask([2, -1])` draws a class so many standard deviations along its first modes.
+
+    >>> from cac.priors.examples import fish, photograph
+    >>> masks, labels = fish(30)
+    >>> models = cac.ShapeModels.fit(masks, labels)
+    >>> found = models.segment(photograph(masks[0]))
+    >>> found.label == labels[0], found.accepted
+    (True, True)
+    """
 
     def __init__(
         self,
@@ -95,8 +105,7 @@ class ShapeModels:
         """Learn a model for each label from masks, or segmentations, of any size and pose.
 
         With no labels, the shapes are first split into `classes` clusters, labelled 0, 1, 2...
-        A class of n shapes has at most n − 1 modes, whatever `order` asks for. `settings` are
-        those of `FitSettings`.
+        A class of n shapes has at most n − 1 modes. With `align=False` no pose is estimated.
         """
         chosen = FitSettings.parse(settings | {"order": order})
         shapes = _training_shapes(masks)
@@ -173,11 +182,10 @@ class ShapeModels:
         callback: Callback | None = None,
         **settings: Any,
     ) -> Recognition:
-        """Recognise and complete the object that the seeds point at, or else the largest.
+        """The `Recognition` of the object that the seeds point at, or else of the largest.
 
-        Images and seeds are as for `cac.segment`; a box need only hold what shows. `callback` is
-        given each `Step`. `settings` are those of `RecogniseSettings`. If no object stands out,
-        the result is refused, with no label and an empty mask.
+        A box need only hold what shows. `callback` is given the contour and each model's projection
+        at every step.
         """
         seeds = {"box": box, "circle": circle, "scribbles": scribbles}
         return next(self._objects(image, seeds, callback, settings))

@@ -30,10 +30,13 @@ _LEAST_WEIGHT = 0.01
 def correspond(
     a: Segmentation, b: Segmentation, *, pins: ArrayLike | None = None, **settings: Any
 ) -> Correspondence:
-    """Find which point of object `a` goes to which point of object `b`.
+    """The `Correspondence` of two objects: which point of `a` goes to which point of `b`.
 
     `pins` is (K, 2, 2): for each, a point in a's image and its partner in b's. Landmarks are used
-    if both objects have them. The keywords are those of `MatchSettings`.
+    if both objects have them.
+
+    >>> cac.correspond(apple, pear, rotation="upright").rotation
+    0.0
     """
     chosen = MatchSettings.parse(settings)
     sizes = size_of(a.mask), size_of(b.mask)

@@ -49,12 +49,16 @@ class PairSettings(MatchSettings, MorphSettings):
 class Morph:
     """The morph from object `a` into object `b`.
 
-    A level `t` is 0 at `a` and 1 at `b`; levels beyond them exaggerate the difference. Points are
-    in canvas pixels. Work is done when it is first needed, and every method is safe under threads.
+    A level `t` is 0 at `a` and 1 at `b`; levels beyond them, up to ±10, exaggerate the difference.
+    Points are in canvas pixels. Work is done when it is first needed, and any thread may call any
+    method. `pins` are as for `correspond`. `correspondence` and `warp` are those of an earlier
+    morph of the same objects. Between objects of one `equalise_set`, every frame is equalised too.
 
-    `pins` are pairs of points that the match must meet. `correspondence` and `warp` are those of an
-    earlier morph of the same objects. The keywords are those of `MatchSettings` and
-    `MorphSettings`. Between two objects of one `equalise_set`, every frame is equalised too.
+    >>> morph = cac.Morph(apple, pear, size=300, background="white")
+    >>> morph.frame(0.5).shape
+    (200, 300, 3)
+    >>> len(morph.save("continuum", steps=5))
+    5
     """
 
     def __init__(
@@ -152,7 +156,7 @@ class Morph:
         return 4 if clear else 3
 
     def frame(self, t: float, appearance: float | None = None) -> Pixels:
-        """The uint8 picture with the shape of level `t`, and the colours of level `appearance`."""
+        """The (H, W, channels) picture with the shape of `t` and the colours of `appearance`."""
         shape = self._shape(t)
         appearance = shape.t if appearance is None else _level(appearance, "appearance")
         draw = partial(self._draw, shape, appearance, self.settings.background, self.channels)
@@ -214,8 +218,7 @@ class Morph:
 
         The suffix picks the format: .mp4, .webm, .mov, .gif, .webp, .apng, .svg, or Lottie as .json
         or .lottie; .png or .jpg for a still at `levels` (0.5 by default). A folder gets numbered
-        PNGs that start with `name`.
-        `progress(done, total)` follows the frames. The rest are `SaveSettings`.
+        PNGs that start with `name`. `progress(done, total)` follows the frames.
         """
         from cac.outputs.saving import save_morph
 

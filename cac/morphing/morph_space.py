@@ -2,6 +2,9 @@
 
 A grid over the mean is carried into each object. A blend's shape is a weighted sum of those
 grids, and every image is bent once into it. Points are complex, on the canvas.
+
+The six most typical objects are matched to the most typical one and averaged, and the next six to
+that mean. All are matched to this second mean, so neither their order nor any one sets the result.
 """
 
 import hashlib

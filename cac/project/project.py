@@ -42,10 +42,16 @@ _FEWEST_KEPT, _MOST_KEPT, _KEPT_PIXELS = 4, 32, 8_000_000
 
 
 class Project:
-    """A folder whose outlines and morphs are computed on demand, with its edits applied.
+    """A folder whose outlines and morphs are computed on demand, with its seeds and edits applied.
 
-    Keyword settings override the folder's own. Where a method takes an `edit`, None means the
-    saved one. With `stored`, earlier stages are read from a run's files instead.
+    Settings override the folder's own. Where a method takes an `edit`, None means the saved one.
+    With `stored`, earlier stages are read from a run's files instead.
+
+    >>> from cac.project.edits import PairEdit
+    >>> project = cac.Project("demo")
+    >>> _ = project.save_edit(PairEdit(pins=[[(300, 200), (300, 240)]]), "1-apple", "2-pear")
+    >>> len(project.morph("1-apple", "2-pear").correspondence.pins)
+    1
     """
 
     def __init__(

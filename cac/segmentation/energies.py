@@ -21,7 +21,14 @@ _PIXELS_AT_ONCE = 1 << 16
 
 
 class Energy(ABC):
-    """Subclass this, write `cost`, and pass an instance as `energy=`."""
+    """Subclass this, write `cost`, and pass an instance as `energy=`.
+
+    >>> import numpy as np
+    >>> class Median(cac.Energy):
+    ...     def cost(self, pixels, sample):
+    ...         return abs(pixels - np.median(sample, axis=0)).sum(axis=1)
+    >>> found = cac.segment(image, circle=(300, 200, 60), energy=Median())
+    """
 
     @abstractmethod
     def cost(self, pixels: Floats, sample: Floats) -> Floats:

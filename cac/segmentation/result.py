@@ -14,7 +14,11 @@ DOUBTFUL_BELOW = 0.5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Segmentation:
-    """One object in one image."""
+    """One object in one image.
+
+    >>> apple.mask.shape, apple.cage.shape, apple.doubtful
+    ((400, 600), (32, 2), False)
+    """
 
     image: Pixels
     """The image as it was given, scaled to eight bits if it was deeper. Clear pixels are zero."""
@@ -23,15 +27,15 @@ class Segmentation:
     matte: Pixels
     """(H, W): the share of each pixel that the object covers, 0..255. A cut-out's is its alpha."""
     cage: Points
-    """(N, 2): the regular cage of Definition 10, deformed."""
+    """(N, 2): the polygon that controls the contour, clockwise on screen."""
     contour: Points
     """(M, 2): the regular circle, carried along by the cage. It never crosses itself."""
     confidence: float
     """0..1: how far the outline can be trusted."""
     cage_ratio: float = CAGE_RATIO
-    """The ratio of the regular cage and circle, which with the cage determines the contour."""
+    """The setting, which with the cage determines the contour."""
     close_window: Box | None = None
-    """Where the finder looked close up, if it used the backbone. `close_up` looks there again."""
+    """The box in which the backbone looked close up, if it did."""
     doubt: str = ""
     """Why the confidence is low and what to do about it, where that is known."""
     landmarks: Points | None = None

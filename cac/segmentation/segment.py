@@ -42,20 +42,22 @@ def segment(
     callback: Callback | None = None,
     **settings: Any,
 ) -> Segmentation:
-    """Outline the object in an (H, W) or (H, W, channels) image.
+    """Outline the object in an (H, W) or (H, W, channels) image, as a `Segmentation`.
 
     With no seed, alpha is the object if there is any, and else the object is sought. Seeds combine:
 
-    - `box`: (x0, y0, x1, y1) round the object, end excluded.
-    - `circle`: (x, y, radius) on the object.
-    - `scribbles`: an RGBA layer, green on the object and red on the background, or those two as
-      a tuple of masks. They always hold.
+    - `box`: (x0, y0, x1, y1) round the object, end excluded. Up to 2×2 pixels, it is a point on it.
+    - `circle`: (x, y, radius) on the object. The radius is a hint, and may be 0.
+    - `scribbles`: a layer or a copy of the photo, painted green on the object and red on the
+      background, or those two as a tuple of masks. They always hold.
     - `mask`: the object itself, taken as it is.
-    - `cage`: a corrected cage. The result has exactly this one; see `with_cage`.
+    - `cage`: a corrected cage, as for `with_cage`.
 
-    `landmarks` are (K, 2) points that the result carries along, with NaN for those missing.
-    `callback` is given a `Step` at each iteration. `settings` are those of `SegmentSettings`,
-    where `energy` may also be an `Energy`.
+    `landmarks` are (K, 2) points that the result carries along. `callback` is given a `Step` at
+    each iteration. `energy` may also be an `Energy`.
+
+    >>> cac.segment(image, box=(120, 20, 480, 380), vertices=20).cage.shape
+    (20, 2)
     """
     own_energy = settings.pop("energy") if isinstance(settings.get("energy"), Energy) else None
     chosen = SegmentSettings.parse(settings)
@@ -97,11 +99,13 @@ def segment(
 
 
 def segment_all(image: ArrayLike, **settings: Any) -> list[Segmentation]:
-    """Outline every object in an image, in reading order: by rows, and from the left in each.
+    """A `Segmentation` for each object in an image, by rows and from the left in each.
 
-    On a plain or clear backdrop these are all the separate things but dust, rulers, scale bars,
-    labels and fixtures. In a cluttered photo they are the ones that stand out. `settings` are
-    those of `segment`.
+    On a plain or clear backdrop these are the separate things with at least 1.5% of the largest's
+    area, but for rulers, labels and fixtures. In a cluttered photo they are those that stand out.
+
+    >>> len(cac.segment_all(cac.read_image("demo/icons/1-menu.svg")))
+    3
     """
     own_energy = settings.pop("energy") if isinstance(settings.get("energy"), Energy) else None
     chosen = SegmentSettings.parse(settings)

@@ -38,8 +38,11 @@ def before_equalising(drawing: dict[str, Any], stimuli: StimulusSettings) -> dic
 class Blends:
     """Any number of blends of the same objects, which are matched only once.
 
-    `blends.picture([1, 1, 0], appearance=[0, 0, 1])` has the mean shape of the first two objects
-    and the colours of the third. The keywords are those of `Morph` and of `equalise_set`.
+    Weights and settings are as for `average`.
+
+    >>> blends = cac.Blends([apple, pear])
+    >>> blends.picture([1, 1], appearance=[0, 1]).shape
+    (400, 600, 3)
     """
 
     def __init__(self, objects: Iterable[Segmentation], **settings: Any) -> None:
@@ -150,10 +153,14 @@ def average(
     appearance: ArrayLike | None = None,
     **settings: Any,
 ) -> Segmentation:
-    """The weighted mean of the objects, whatever their order. It can be an end of a `Morph`.
+    """The weighted mean of the objects, whatever their order, as a `Segmentation`.
 
-    Weights may be negative, and are divided by their sum. `appearance` gives the colours weights
-    of their own. The keywords are those of `Morph` and of `equalise_set`.
+    There is a weight for each object. They may be negative, and are divided by their sum.
+    `appearance` gives the colours weights of their own. The settings are those of `Morph` and of
+    `equalise_set`.
+
+    >>> mean = cac.average([apple, pear], weights=[2, 1])
+    >>> caricature = cac.Morph(mean, pear).frame(1.5)
     """
     objects = list(objects)
     return average_of(objects.__getitem__, len(objects), weights, appearance, **settings)

@@ -67,10 +67,13 @@ def _twins(landmarks: Points, landed: Points, across: Points) -> Points:
 
 
 def symmetrised(source: Segmentation, **settings: Any) -> Segmentation:
-    """The mean of an object and its mirror image, on the middle of its picture.
+    """The mean of an object and its mirror image, as a `Segmentation` in the middle of its picture.
 
-    Landmarks are paired left with right by a first match, and then met. The keywords are those of
-    `Morph`.
+    Landmarks are paired left with right by a first match, and then met.
+
+    >>> mask = cac.symmetrised(pear).mask
+    >>> bool((mask == mask[:, ::-1]).all())
+    True
     """
     twin, marks = mirrored(check_segmentation(source, "source")), source.landmarks
     settings |= {"rotation": "upright", "artwork": False}
@@ -100,6 +103,9 @@ def phase_scrambled(image: ArrayLike, level: float = 1.0, seed: int = 0) -> Pixe
     """An opaque picture with its own amplitude spectrum, and phases `level` of the way to random.
 
     All channels are shifted alike, which keeps the colours.
+
+    >>> cac.phase_scrambled(image, level=0.5, seed=7).shape
+    (400, 600, 3)
     """
     from scipy import fft
 
@@ -149,6 +155,9 @@ def diffeomorphic(source: Segmentation | ArrayLike, level: float = 1.0, seed: in
     """A picture, smoothly warped `level` of the way to being past recognition.
 
     For a segmentation the warp is scaled to its object. One seed's levels lie along one path.
+
+    >>> cac.diffeomorphic(apple, level=0.5).shape
+    (400, 600, 3)
     """
     if isinstance(source, Segmentation):
         x0, y0, x1, y1 = bounding_box(source.mask)

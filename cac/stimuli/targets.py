@@ -142,10 +142,14 @@ def equalise_set(
     backbone: Any = "auto",
     **settings: Any,
 ) -> list[Stimulus]:
-    """Make a set of objects alike, as in `equalise_set(objects, equalise=["size"], look="grey")`.
+    """The objects, made alike as the stimulus settings ask.
 
-    `size` is the canvas that they share if they are moved, and `backbone` tells which way they
-    face. The rest are `StimulusSettings`.
+    `size` is the canvas that they share if they are moved. Each result's `from_photo(points)`
+    carries (K, 2) points of its photo, such as pins, onto that canvas.
+
+    >>> a, b = cac.equalise_set([apple, pear], equalise=["size"], size="256x256")
+    >>> round(float(a.mask.sum() / b.mask.sum()), 1)
+    1.0
     """
     objects, parsed = list(segmentations), StimulusSettings.parse(settings)
     canvas = MorphSettings.parse({"size": size}).size

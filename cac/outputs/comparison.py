@@ -191,12 +191,13 @@ def write_comparison(
     cache: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Compare the shapes and write every table and figure into `folder`.
+    """Write the tables and figures of `cac compare` into `folder`, and return the `Comparison`.
 
-    A single shape is only measured.
-    `groups` and `scales` are as for `Comparison`, and `images` name each shape's file.
-    With a `cache` file, pairs that an earlier call measured are not measured again.
-    `progress(done, total)` counts pairs.
+    `images` name each shape's file. With a `cache` file, pairs that an earlier call measured are
+    not measured again.
+
+    >>> cac.write_comparison(["apple"], [apple], "measured", scales=4).names
+    ['apple']
     """
     chosen = (settings or CompareSettings()).given(CompareSettings)
     comparison = Comparison(names, shapes, groups=groups, scales=scales, **chosen)

@@ -70,10 +70,12 @@ def _scale(scale: Any) -> float | None:
 
 
 class Comparison:
-    """Named shapes and what is known of them. Each part is computed when it is first read.
+    """n named shapes and what is known of them. Each part is computed when it is first read.
 
-    `groups` and `scales`, in pixels to a millimetre, have an entry for each shape, which may be
-    None. `settings` are those of `CompareSettings`.
+    `groups` and `scales`, in pixels to a millimetre, have an entry for each shape, or None.
+
+    >>> cac.Comparison(["a", "b", "c"], [apple, pear, apple]).neighbours(1)[0].tolist()
+    [2]
     """
 
     def __init__(
@@ -109,7 +111,7 @@ class Comparison:
 
     @cached_property
     def distances(self) -> Floats:
-        """(n, n)"""
+        """(n, n): as `shape_distances` gives them."""
         self.measure()
         return reranked(self.pairwise) if self.settings.rerank else self.pairwise
 

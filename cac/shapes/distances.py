@@ -87,7 +87,10 @@ def shape_distances(
 ) -> Floats:
     """The (n, n) distances between masks, segmentations, or (N, 2) outlines and cages.
 
-    `settings` are those of `DistanceSettings`. `progress(done, total)` counts pairs.
+    They have no unit. `progress(done, total)` counts pairs.
+
+    >>> cac.shape_distances([apple, pear.mask, pear.contour]).shape
+    (3, 3)
     """
     chosen = DistanceSettings.parse({"metric": metric, "rerank": rerank} | settings)
     outlines = as_outlines(shapes, chosen.compare_by)
@@ -101,7 +104,11 @@ def nearest_shapes(
 ) -> tuple[Indices, Floats]:
     """The indices and distances of the `count` shapes most like `query`, nearest first.
 
-    Only the query's own pairs are measured. `rerank` measures those among its nearest too.
+    Only the query's own pairs are measured, and with `rerank` those among its 150 nearest. For many
+    queries, pass the shapes through `cac.shapes.outlines.as_outlines` once and keep the result.
+
+    >>> cac.nearest_shapes(pear.mask, [apple, pear])[0].tolist()
+    [1, 0]
     """
     chosen = DistanceSettings.parse(settings)
     if count < 1:

@@ -37,7 +37,7 @@ class ShapeModes:
     points: Points
     """(n, P, 2): the same points, centred, scaled to a centroid size of 1 and turned to agree."""
     mean: Points
-    """(P, 2)"""
+    """(P, 2): the mean of those."""
     directions: Floats
     """(K, P, 2): each mode's movement of the points, of length 1."""
     scores: Floats
@@ -121,11 +121,14 @@ def shape_modes(
     template: int = 0,
     **settings: Any,
 ) -> ShapeModes:
-    """Find `count` corresponding points on every shape, and analyse how they vary.
+    """The `ShapeModes` of `count` corresponding points on every shape.
 
-    Shapes are matched to the one numbered `template`, and then again to their own mean. Unless
-    `mirror` says otherwise, only those that clearly face the other way are flipped. The
-    `settings`, `rotation` and `backbone`, say what may settle which way round each goes.
+    Shapes are matched to the one numbered `template`, and then to their own mean. Unless `mirror`
+    is set, only those that clearly face the other way are flipped.
+
+    >>> modes = cac.shape_modes([apple, pear])
+    >>> modes.outline([2]).shape
+    (200, 2)
     """
     chosen, specimens = RotationSettings.parse(settings), each_of(shapes, as_specimen)
     if not specimens:

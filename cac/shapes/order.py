@@ -57,5 +57,9 @@ def shortest_chain(distances: Floats) -> list[int]:
 
 
 def similar_order(shapes: Iterable[Shape]) -> list[int]:
-    """The indices of the shapes, arranged so that each morph joins similar ones."""
+    """The indices of the shapes, arranged so that each morph joins similar ones.
+
+    >>> cac.similar_order([apple, pear, apple])[1] != 1
+    True
+    """
     return shortest_chain(shape_distances(shapes, mirror=False))  # a morph cannot flip a shape

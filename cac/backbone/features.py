@@ -2,8 +2,11 @@
 
 import hashlib
 import math
+import os
 import threading
 import uuid
+from collections import OrderedDict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -22,7 +25,8 @@ from cac.threads import core_count
 
 LAYERS = (3, 6, 8, 9, 12)
 CLOSE_UP_PATCHES = 784
-_KEPT_LOOKS = 64  # about 3 MB each
+_KEPT_LOOKS = 8  # up to 6 MB each
+_KEPT_LAST_LAYERS = 256  # 0.6 MB each
 _MOST_THREADS = 8
 _GREY = 128
 
@@ -34,8 +38,8 @@ class PatchFeatures:
     """What the backbone sees in a window of an image, on a grid of patches that covers it."""
 
     window: Box
-    tokens: Floats
-    """(len(LAYERS), 1 + patches, 384), float16 and read-only. The first is the class token."""
+    tokens: Sequence[Floats]
+    """Read-only (1 + patches, 384) for `LAYERS`, or for the last. The first is the class token."""
     attention: Floats
     """(rows, columns, 6): the class token's attention in the last layer, as log shares, by head."""
 
@@ -46,8 +50,8 @@ class PatchFeatures:
 
     def layer(self, number: int) -> Floats:
         """(rows, columns, 384): the features of one of `LAYERS`, after the model's last norm."""
-        patches = self.tokens[LAYERS.index(number), 1:]
-        return patches.astype(np.float32).reshape(*self.size[::-1], WIDTH)
+        patches = self.tokens[LAYERS.index(number) - len(LAYERS)][1:]
+        return patches.astype(np.float32, copy=False).reshape(*self.size[::-1], WIDTH)
 
     def unit(self, *layers: int) -> Floats:
         """(rows, columns, 384 a layer): unit vectors, whose products are mean cosines."""
@@ -69,6 +73,7 @@ class Backbone:
     def __init__(self, weights: Weights) -> None:
         self._session = open_session(_stored_graph(weights), min(core_count(), _MOST_THREADS))
         self._run_once = lru_cache(_KEPT_LOOKS)(self._run)
+        self._last_layers: OrderedDict[bytes, tuple[Floats, Floats]] = OrderedDict()
 
     def features(
         self, image: Pixels, window: Box | None = None, patches: int = CLOSE_UP_PATCHES
@@ -79,16 +84,20 @@ class Backbone:
         where it is grey too. The latest looks are kept, by their pixels.
         """
         window = window or (0, 0, image.shape[1], image.shape[0])
-        width, height = window[2] - window[0], window[3] - window[1]
-        columns = min(max(round(math.sqrt(patches * width / height)), 2), patches // 2)
-        size = columns * PATCH, round(patches / columns) * PATCH
-        return PatchFeatures(window, *self._run_once(_seen(image, window, size).tobytes(), size))
+        return PatchFeatures(window, *self._run_once(*_seen(image, window, patches)))
+
+    def last_layer(self, image: Pixels, window: Box) -> PatchFeatures:
+        """Only the last layer of a close look, which is kept for far longer than the others."""
+        seen = _seen(image, window, CLOSE_UP_PATCHES)
+        last, attention = self._last_layers.get(_key(*seen)) or _lasting(*self._run_once(*seen))
+        return PatchFeatures(window, [last], attention)
 
     def forget(self) -> None:
         """Drop the features that are kept."""
         self._run_once.cache_clear()
+        self._last_layers.clear()
 
-    def _run(self, rgb: bytes, size: Size) -> tuple[Floats, Floats]:
+    def _run(self, rgb: bytes, size: Size) -> tuple[list[Floats], Floats]:
         pixels = np.frombuffer(rgb, np.uint8).reshape(*size[::-1], 3)
         *layers, queries, keys = self._session.run(None, graph.graph_inputs(pixels))
         by_head = HEADS, WIDTH // HEADS
@@ -97,9 +106,23 @@ class Backbone:
         ) / math.sqrt(by_head[1])
         logits -= logits.max(axis=0)
         attention = logits - np.log(np.exp(logits).sum(axis=0))
-        tokens = np.concatenate(layers, dtype=np.float16)
-        tokens.flags.writeable = attention.flags.writeable = False
-        return tokens, attention.reshape(size[1] // PATCH, size[0] // PATCH, HEADS)
+        attention = attention.reshape(size[1] // PATCH, size[0] // PATCH, HEADS)
+        tokens = [layer[0] for layer in layers]
+        for array in (*tokens, attention):
+            array.flags.writeable = False
+        if attention[..., 0].size > 0.9 * CLOSE_UP_PATCHES:
+            self._last_layers[_key(rgb, size)] = _lasting(tokens, attention)
+            if len(self._last_layers) > _KEPT_LAST_LAYERS:
+                self._last_layers.popitem(last=False)
+        return tokens, attention
+
+
+def _key(rgb: bytes, size: Size) -> bytes:
+    return hashlib.sha256(rgb + repr(size).encode()).digest()
+
+
+def _lasting(tokens: list[Floats], attention: Floats) -> tuple[Floats, Floats]:
+    return tokens[-1].astype(np.float16), attention
 
 
 def load_backbone(backbone: str | Path) -> Backbone | None:
@@ -112,8 +135,11 @@ def load_backbone(backbone: str | Path) -> Backbone | None:
 _loaded = cache(Backbone)
 
 
-def _seen(image: Pixels, window: Box, size: Size) -> Image.Image:
-    """The window at `size`, in RGB."""
+def _seen(image: Pixels, window: Box, patches: int) -> tuple[bytes, Size]:
+    """The window's RGB pixels, at the size that has about so many patches, and that size."""
+    width, height = window[2] - window[0], window[3] - window[1]
+    columns = min(max(round(math.sqrt(patches * width / height)), 2), patches // 2)
+    size = columns * PATCH, round(patches / columns) * PATCH
     (x0, y0), (x1, y1) = np.maximum(window[:2], 0), window[2:]
     part = image[y0:y1, x0:x1]
     picture = Image.fromarray(part[..., 0] if part.shape[2:] == (1,) else part)
@@ -122,15 +148,15 @@ def _seen(image: Pixels, window: Box, size: Size) -> Image.Image:
     picture = picture.resize(size, Image.Resampling.BICUBIC, reducing_gap=3.0)
     seen = Image.new("RGB", size, (_GREY,) * 3)
     seen.paste(picture, mask=picture if picture.has_transparency_data else None)
-    return seen
+    return seen.tobytes(), size
 
 
-def _stored_graph(weights: Weights) -> bytes:
+def _stored_graph(weights: Weights) -> Path | bytes:
     """The graph, built once for these weights and this code and kept in the user's cache."""
     recipe = Path(graph.__file__).read_bytes() + repr((weights.sha256, LAYERS)).encode()
     path = user_cache_path("cac") / f"backbone-{hashlib.sha256(recipe).hexdigest()[:16]}.onnx"
-    with suppress(OSError):
-        return path.read_bytes()
+    if os.access(path, os.R_OK):
+        return path
     built = graph.build_graph(weights.path, LAYERS)
     with suppress(OSError):  # no writable cache only costs building it again
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,9 +1,10 @@
 """How every ONNX graph is run: on the CPU, and with no telemetry."""
 
+from pathlib import Path
 from typing import Any
 
 
-def open_session(graph: bytes, threads: int = 1) -> Any:
+def open_session(graph: Path | bytes, threads: int = 1) -> Any:
     """A session of ONNX Runtime, which callers on any thread may share.
 
     With more `threads`, matrix products keep their bits, but sums along an axis may not.

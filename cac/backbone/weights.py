@@ -63,21 +63,25 @@ def _fetched_if_possible() -> Weights | None:
 
 @cache
 def _fetched() -> Weights:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The hub's documented layout. Its client, which would look here too, is slow to import.
+    kept = Path(HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION)
+    if (kept / FILE).is_file():
+        return Weights(kept / FILE, _SHA256)
     import huggingface_hub as hub
 
-    path = hub.try_to_load_from_cache(REPOSITORY, FILE, revision=REVISION)
-    if not isinstance(path, str):
-        try:
-            # The download retries for minutes, so first see whether the hub answers at all.
-            address = hub.hf_hub_url(REPOSITORY, "config.json", revision=REVISION)
-            hub.get_hf_file_metadata(address, token=False, timeout=_WAIT_SECONDS)
-            path = hub.hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False)
-        except Exception as error:  # the client's errors share no base, and vary by its version
-            cause = str(error).partition("\n")[0] or type(error).__name__
-            raise CacError(
-                f"{REPOSITORY} could not be fetched ({cause}). Run 'cac fetch' where there is a "
-                "network, or set 'backbone' to a folder that holds it, or to 'none'."
-            ) from None
+    try:
+        # The download retries for minutes, so first see whether the hub answers at all.
+        address = hub.hf_hub_url(REPOSITORY, "config.json", revision=REVISION)
+        hub.get_hf_file_metadata(address, token=False, timeout=_WAIT_SECONDS)
+        path = hub.hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False)
+    except Exception as error:  # the client's errors share no base, and vary by its version
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise CacError(
+            f"{REPOSITORY} could not be fetched ({cause}). Run 'cac fetch' where there is a "
+            "network, or set 'backbone' to a folder that holds it, or to 'none'."
+        ) from None
     return Weights(Path(path), _SHA256)
 
 

@@ -58,6 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # A thread that returns from a kernel would wait 5 ms for one that is running Python.
     sys.setswitchinterval(0.0005)
     warnings.showwarning = lambda message, *_: print(f"cac: {message}", file=sys.stderr)
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # collecting numba's objects on the way out takes 0.2 s
     if threading.current_thread() is threading.main_thread():  # so that a kill cleans up
         signal.signal(signal.SIGTERM, signal.default_int_handler)

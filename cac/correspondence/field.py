@@ -10,6 +10,7 @@ from cac.kernels import kernel
 
 # Where the pairs nearby lie along a line, the map's slope across it stays that of the whole.
 _RIDGE = 0.05
+_SCALE = 30.0
 
 
 @kernel(reorder=True)
@@ -17,22 +18,28 @@ def _local_fits(points: Array, pairs: Floats, fits: Array) -> None:
     """`pairs` has rows of x, y, the two values to fit, and the weight. The reach is 1."""
     xs, ys, us, vs, weights = pairs[0], pairs[1], pairs[2], pairs[3], pairs[4]
     for k in range(len(points)):
-        total = x = y = u = v = xx = xy = yy = xu = xv = yu = yv = 0.0
+        total = x = y = u = v = xx = xy = yy = xu = xv = yu = yv = np.float32(0)
+        here, three = points[k], np.float32(3)
+        # Scaling all weights alike changes nothing, and keeps far ones within float32.
+        height = np.float32(_SCALE) + here.real * here.real + here.imag * here.imag
         for i in range(len(xs)):
-            dx, dy = xs[i] - points[k].real, ys[i] - points[k].imag
+            dx, dy = xs[i] - here.real, ys[i] - here.imag
             # A bell with long tails, so that far from all pairs the nearest still lead.
-            bell = 3 / (3 + dx * dx + dy * dy)
+            bell = height / (three + dx * dx + dy * dy)
             w = weights[i] * (bell * bell) * (bell * bell)
             total, x, y, u, v = total + w, x + w * dx, y + w * dy, u + w * us[i], v + w * vs[i]
             xx, xy, yy = xx + w * dx * dx, xy + w * dx * dy, yy + w * dy * dy
             xu, xv = xu + w * dx * us[i], xv + w * dx * vs[i]
             yu, yv = yu + w * dy * us[i], yv + w * dy * vs[i]
-        x, y, mean = x / total, y / total, complex(u, v) / total
-        ridge = _RIDGE * (1 + x * x + y * y)
-        xx, xy, yy = xx / total - x * x + ridge, xy / total - x * y, yy / total - y * y + ridge
-        along_x, along_y = complex(xu, xv) / total - x * mean, complex(yu, yv) / total - y * mean
-        lean = (yy * x - xy * y) * along_x + (xx * y - xy * x) * along_y
-        fits[k] = mean - lean / (xx * yy - xy * xy)
+        share = 1 / np.float64(total)
+        mx, my, mean = x * share, y * share, complex(u * share, v * share)
+        ridge = _RIDGE * (1 + mx * mx + my * my)
+        a, b = xx * share - mx * mx + ridge, xy * share - mx * my
+        c = yy * share - my * my + ridge
+        along_x = complex(xu * share, xv * share) - mx * mean
+        along_y = complex(yu * share, yv * share) - my * mean
+        lean = (c * mx - b * my) * along_x + (a * my - b * mx) * along_y
+        fits[k] = mean - lean / (a * c - b * b)
 
 
 class Pairs(NamedTuple):
@@ -65,10 +72,11 @@ class Pairs(NamedTuple):
     def carry(self, points: Array, reach: float) -> Array:
         """Where points go, each by the affine map that fits the pairs within about `reach`."""
         factor, offset = self.similarity()
-        rest, places = self.second - factor * self.first - offset, self.first / reach
+        rest, centre = self.second - factor * self.first - offset, self.first.mean()
+        places, weights = (self.first - centre) / reach, self.weights / self.weights.max()
         fits = np.empty(points.size, complex)
-        rows = np.array([places.real, places.imag, rest.real, rest.imag, self.weights])
-        _local_fits(points.ravel().astype(complex) / reach, rows, fits)
+        rows = np.array([places.real, places.imag, rest.real, rest.imag, weights], np.float32)
+        _local_fits(((points.ravel() - centre) / reach).astype(np.complex64), rows, fits)
         return factor * points + offset + fits.reshape(points.shape)
 
 

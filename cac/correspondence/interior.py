@@ -92,8 +92,8 @@ def _search(detail: Floats, hues: Floats, free: Mask) -> Floats:
 
 def _brought_together(detail: Floats, flow: Floats) -> tuple[Floats, Floats]:
     scale = detail.shape[-1] // flow.shape[-1]
-    pixels = np.indices(detail.shape[2:], np.float32)[::-1]
-    moves = scale * read_at(flow, (pixels + 0.5) / scale - 0.5)
+    pixels = np.array(np.indices(detail.shape[2:], np.float32)[::-1])
+    moves = read_at(scale * flow, (pixels + 0.5) / scale - 0.5)
     return read_at(detail[0], pixels - moves), read_at(detail[1], pixels + moves)
 
 
@@ -103,9 +103,9 @@ def _refine(level: _Level, flow: Floats, free: Mask) -> Floats:
     difference = second - first
     across, down = (slope / 2 for slope in gradients(first + second))
     terms = (across, across), (across, down), (down, down), (across, difference), (down, difference)
-    sums = np.array([(left * right).sum(axis=0) for left, right in terms])
-    sums /= 1 + 2 * blur(np.square(difference).sum(axis=0)[None], 1.5)
-    sums *= np.clip(level.prominence.mean(axis=0), 1, _FIRMEST_MARK)
+    *sums, misfit = (np.einsum("cyx,cyx->yx", *term) for term in (*terms, (difference,) * 2))
+    trust = np.clip(level.prominence.mean(axis=0), 1, _FIRMEST_MARK) / (1 + 2 * blur([misfit], 1.5))
+    sums = trust * sums
     scale = sums.shape[-1] // flow.shape[-1]
     while sums.shape[1:] != free.shape:
         sums = _halved(sums)

@@ -14,7 +14,7 @@ from cac.correspondence.result import OutlineMatch
 from cac.correspondence.rings import Pose, Ring, pose_of, poses_of, winding
 from cac.correspondence.simplify import simplify
 from cac.correspondence.stance import TRUSTED
-from cac.geometry.complex_plane import as_complex, as_real
+from cac.geometry.complex_plane import as_complex, as_real, nearest_gaps
 from cac.geometry.contours import centroid, points_along, resample
 from cac.geometry.coordinates import deform
 
@@ -169,8 +169,8 @@ class RingMatcher:
                 carried = (self.guide.carry, self.guide.carry_back)[side](as_complex(points))
                 firmness[_at_frame(points, self.sizes[side])] = 0
                 firmness[_at_frame(as_real(carried), self.sizes[1 - side])] = 0
-            gaps = abs(as_complex(points)[:, None] - as_complex(self.landmarks[:, side]))
-            nearest = gaps.min(axis=1, initial=np.inf) / abs(self.poses[side].axis)
+            gaps = nearest_gaps(as_complex(points), as_complex(self.landmarks[:, side]))
+            nearest = gaps / abs(self.poses[side].axis)
             firmness = np.minimum(firmness, np.interp(nearest, _BY_LANDMARK, (_YIELDING, 1)))
         return np.column_stack([firmness, firmness])
 

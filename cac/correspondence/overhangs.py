@@ -15,7 +15,7 @@ from cac.correspondence.field import Pairs
 from cac.correspondence.guide import Guide
 from cac.correspondence.rings import winding
 from cac.correspondence.stance import CLOSE_KINSHIP
-from cac.geometry.complex_plane import as_complex
+from cac.geometry.complex_plane import as_complex, nearest_gaps, squared_gaps
 
 _SPARSE = 8
 _EDGE_TIE = 3.0
@@ -31,12 +31,12 @@ _SUPPORT = 0.2, 0.5  # the weight of the ties nearby, over that of all
 def _overhung(guide: Guide, outlines: list[Array], carried: list[Array], side: int) -> Floats:
     """How surely each point of one outline lies under an unlike part of the other object."""
     inside, beyond = (
-        abs(carried[k][:, None] - outlines[1 - k]).min(axis=1)
+        nearest_gaps(carried[k], outlines[1 - k])
         * (2 * winding(outlines[1 - k], carried[k]) - 1)
         / guide.reaches[1 - k]
         for k in (side, 1 - side)
     )
-    gaps = abs(outlines[side][:, None] - guide.given[side]).min(axis=1, initial=np.inf)
+    gaps = nearest_gaps(outlines[side], guide.given[side])
     sure = guide.likeness * np.interp(gaps / guide.reaches[side], _BY_GIVEN, (1, 0))
     if guide.stance:
         places = [outlines[side], (carried[side] + 2 * outlines[1 - side]) / 3]
@@ -48,8 +48,10 @@ def _overhung(guide: Guide, outlines: list[Array], carried: list[Array], side: i
 
 def _astray(guide: Guide, outlines: list[Array], carried: list[Array], side: int) -> Floats:
     """How surely each point of one outline has a partner far from the one that it was given."""
-    offsets = (outlines[side][:, None] - guide.ties[side]).astype(np.complex64)
-    near, weights = 1 / (1 + abs(offsets / guide.reaches[side]) ** 4), guide.ties.weights
+    gaps = squared_gaps(
+        outlines[side] / guide.reaches[side], guide.ties[side] / guide.reaches[side]
+    )
+    near, weights = 1 / (1 + gaps * gaps), guide.ties.weights.astype(np.float32)
     support = (near * weights).sum(axis=1) / (near.sum(axis=1) * weights.mean() + 1e-12)
     misses = abs(carried[side] - outlines[1 - side]) / guide.reaches[1 - side]
     return np.interp(misses, _ASTRAY, (0, guide.likeness)) * np.interp(support, _SUPPORT, (0, 1))

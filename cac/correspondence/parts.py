@@ -11,6 +11,7 @@ from cac.arrays import Array, Floats
 from cac.backbone.features import Backbone
 from cac.correspondence.field import Pairs
 from cac.correspondence.patches import Likenesses, PatchGrid, patches_through
+from cac.geometry.complex_plane import squared_gaps
 from cac.segmentation.result import Segmentation
 
 # The best partners are neither one-to-one nor all right. Each round fits a less stiff map to
@@ -66,7 +67,7 @@ def _smoothed(pairs: Pairs, a: PatchGrid, b: PatchGrid) -> Pairs:
 
 def _closer_grid(patches: PatchGrid) -> Array:
     half = _CLOSER_SIDE * patches.radius / 2
-    nearness = np.exp(-((abs(patches.points[:, None] - patches.points) / half) ** 4))
+    nearness = np.exp(-np.square(squared_gaps(patches.points / half, patches.points / half)))
     held = (nearness * patches.rarities()).sum(axis=1)
     steps = (np.arange(_CLOSER_PATCHES) + 0.5) * (2 * half / _CLOSER_PATCHES) - half
     return patches.points[held.argmax()] + steps + 1j * steps[:, None]

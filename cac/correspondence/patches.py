@@ -8,18 +8,19 @@ import numpy as np
 from PIL import Image
 
 from cac.arrays import Array, Floats, Indices, Mask
-from cac.backbone.features import CLOSE_UP_PATCHES, Backbone
+from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
 from cac.backbone.graph import PATCH
 from cac.correspondence.field import Pairs
 from cac.correspondence.pictures import picture_at
-from cac.geometry.complex_plane import as_complex, as_real
+from cac.geometry.complex_plane import as_complex, as_real, nearest_gaps, squared_gaps
 from cac.geometry.regions import distance_to
 from cac.imaging.bilinear import read_at
 from cac.imaging.resize import resize
+from cac.lazy import once
 from cac.segmentation.close_up import close_up
 from cac.segmentation.result import Segmentation
 
-MEANING = (12,)
+MEANING = LAYERS[-1:]
 """The layer that best tells what a patch shows."""
 _LEAST_COVER = 0.25
 # Features are rounded to whole numbers, whose products add up exactly on any number of threads.
@@ -59,16 +60,17 @@ class PatchGrid(NamedTuple):
         """That of a disc which is as spread out as they are."""
         return math.sqrt(2 * self.points.var() + self.step**2 / 3)
 
-    def cosines(self, other: "PatchGrid") -> Floats:
-        """How like each of these patches is to each of the other's, held or not."""
-        return self.features[self.held] @ other.features.T / np.float32(_UNIT**2)
-
     def rarities(self) -> Floats:
         """For each held patch, 1 over the number like it in the object; 0 along the outline."""
         outside = ~np.isin(np.arange(self.grid.size), self.held).reshape(self.grid.shape)
         depths = distance_to(np.pad(outside, 1, constant_values=True))[1:-1, 1:-1]
-        likes = np.exp((self.cosines(self)[:, self.held] - 1) / _ALIKE).sum(axis=1)
+        own = self.features[self.held]
+        likes = np.exp((_cosines(own, own) - 1) / _ALIKE).sum(axis=1)
         return (depths.ravel()[self.held] > 1.5) / likes
+
+
+def _cosines(first: Floats, second: Floats) -> Floats:
+    return first @ second.T / np.float32(_UNIT**2)
 
 
 class _Picture(NamedTuple):
@@ -110,9 +112,11 @@ def _patch_grid(
     cover = resize(picture.inside, (columns, rows), Image.Resampling.BOX)
     held = np.flatnonzero(cover >= min(_LEAST_COVER, cover.max() / 2))
     cells = picture.colours.reshape(3, rows, len(picture.inside) // rows, columns, -1)
-    variances = cells.var(axis=(2, 4)).mean(axis=0).ravel()[held] + _BLANK**2 / 30
-    gaps = abs(picture.places.ravel()[held, None] - _cut_edge(source.mask))
-    gaps = gaps.min(axis=1, initial=np.inf) / _step(picture.places)
+    cells = cells.swapaxes(2, 3).reshape(3, grid.size, -1)
+    variances = cells[:, held].var(axis=2).mean(axis=0) + _BLANK**2 / 30
+    gaps = nearest_gaps(picture.places.ravel()[held], _cut_edge(source.mask)) / _step(
+        picture.places
+    )
     return PatchGrid(
         grid=grid,
         features=np.rint(_UNIT * features).reshape(grid.size, -1),
@@ -164,7 +168,8 @@ class Likenesses:
 
     def __init__(self, first: PatchGrid, second: PatchGrid) -> None:
         self.sides = first, second
-        self._cosines = first.cosines(second), second.cosines(first)
+        cosines = _cosines(first.features, second.features)
+        self._cosines = cosines[first.held], np.ascontiguousarray(cosines[:, second.held].T)
 
     def partners(self, guide: Pairs | None = None, reach: float = 1, slack: float = 1) -> Pairs:
         """Each patch of the first object with its best partner, then each of the second.
@@ -176,20 +181,24 @@ class Likenesses:
         if guide is not None:
             ways = zip((guide, guide.reversed()), self.sides, strict=True)
             expected = [way.carry(side.points, reach * side.step) for way, side in ways]
-        pairs, cosines, returns = self._both_ways(expected, slack)
+        pairs, cosines, returns = self._both_ways(expected, slack) if guide else self._unguided
         details = np.concatenate([side.details for side in self.sides])
         return pairs.weighted(details * np.square(cosines.clip(0.01)) / (1 + returns**2 / 2) ** 2)
 
     def between(self, here: Array, there: Array) -> Floats:
         """The cosines of the patches nearest to points of the first object and of the second."""
         a, b = self.sides
-        rows, columns = abs(here[:, None] - a.points), abs(there[:, None] - b.points)
+        rows, columns = squared_gaps(here, a.points), squared_gaps(there, b.points)
         return self._cosines[0][rows.argmin(axis=1), b.held[columns.argmin(axis=1)]]
 
     def summary(self) -> tuple[float, float]:
         """The mean cosine of the best partners, and the share of them that are mutual."""
-        _, cosines, returns = self._both_ways([None, None], 1)
+        _, cosines, returns = self._unguided
         return float(cosines.mean()), float(np.mean(returns < _MUTUAL))
+
+    @once
+    def _unguided(self) -> tuple[Pairs, Floats, Floats]:
+        return self._both_ways([None, None], 1)
 
     def _both_ways(
         self, expected: list[Array | None], slack: float
@@ -213,8 +222,8 @@ def _best(
     """For each row: the best of the held patches, the best place round it, and its cosine."""
     scores = cosines[:, among.held]
     if expected is not None:
-        strays = abs((among.points - expected[:, None]).astype(np.complex64)) / (slack * among.step)
-        scores -= _DISTANCE_COST * np.log1p(strays**2)
+        reach = slack * among.step
+        scores -= _DISTANCE_COST * np.log1p(squared_gaps(expected / reach, among.points / reach))
     chosen = scores.argmax(axis=1)
     cells = np.array(np.unravel_index(among.held[chosen], among.grid.shape))[..., None] + _AROUND
     around = np.ravel_multi_index(tuple(cells), among.grid.shape, mode="clip")

@@ -26,23 +26,27 @@ def picture_at(
 
     If some pixels are `wanted`, only those are sure to be right.
     """
-    wanted = np.ones(places.shape[1:], bool) if wanted is None else wanted
-    needed, limit = places[:, wanted], size_of(source.matte)
-    x0, y0 = np.clip(needed.min(axis=1) - 1, 0, np.subtract(limit, 1)).astype(int)
-    x1, y1 = np.clip(needed.max(axis=1) + 2, (x0 + 1, y0 + 1), limit).astype(int)
-    grid = Grid.over((x0, y0, x1, y1), max(wanted.shape))
+    places, limit = np.ascontiguousarray(places, np.float32), size_of(source.matte)
+    needed = [axis if wanted is None else axis[wanted] for axis in places]
+    x0, y0 = np.clip([axis.min() - 1 for axis in needed], 0, np.subtract(limit, 1)).astype(int)
+    x1, y1 = np.clip([axis.max() + 2 for axis in needed], (x0 + 1, y0 + 1), limit).astype(int)
+    grid = Grid.over((x0, y0, x1, y1), max(places.shape[1:]))
     skip = max(1, int(grid.cell.min() / 2))  # four samples a pixel are enough
-    rows, columns = np.arange(y0 + skip // 2, y1, skip), np.arange(x0 + skip // 2, x1, skip)
-    colour, alpha = split_alpha(source.image[rows].take(columns, axis=1), "auto")
+    samples = source.image[y0 + skip // 2 : y1 : skip, x0:x1]
+    if skip > 1:
+        samples = samples.take(np.arange(skip // 2, x1 - x0, skip), axis=1)
+    colour, alpha = split_alpha(samples, "auto")
     colour = as_rgb(colour)
     if alpha is not None:
         colour = np.rint(_GREY + (colour - np.float32(_GREY)) * (alpha[..., None] / 255))
-    small = resize(colour.astype(np.uint8), grid.size)
-    planes = np.pad(small.transpose(2, 0, 1), [(0, 0), (0, 1), (0, 1)], "edge")
-    x, y = nearest = np.rint(places)
-    held = [axis.clip(0, side - 1).astype(int) for axis, side in zip(nearest, limit, strict=True)]
-    inside = source.mask[held[1], held[0]] & (held[0] == x) & (held[1] == y)
-    return read_at(planes, grid.to_cells(places.T).T), inside
+    planes = resize(colour.astype(np.uint8, copy=False), grid.size).transpose(2, 0, 1)
+    if min(grid.size) < 2:
+        planes = np.pad(planes, [(0, 0), (0, 1), (0, 1)], "edge")
+    x, y = np.rint(places)
+    within = (x >= 0) & (x < limit[0]) & (y >= 0) & (y < limit[1])
+    flat = np.where(within, y, 0).astype(int) * limit[0] + np.where(within, x, 0).astype(int)
+    origin, cell = np.array([grid.to_image(np.zeros(2)), grid.cell], np.float32)[..., None, None]
+    return read_at(planes, (places - origin) / cell), within & source.mask.take(flat)
 
 
 def _glance(source: Segmentation, side: int) -> Floats:

@@ -34,16 +34,15 @@ def read_cell(plane: Floats, column: int, row: int, right: float, down: float) -
 @kernel
 def _read(planes: Floats, xs: Floats, ys: Floats, values: Floats) -> None:
     count, height, width = planes.shape
-    for c in range(count):
-        plane = planes[c]
-        for i in range(len(xs)):
-            (column, right, _), (row, down, _) = locate(xs[i], width), locate(ys[i], height)
-            values[c, i] = read_cell(plane, column, row, np.float32(right), np.float32(down))  # type: ignore[arg-type]
+    for i in range(len(xs)):
+        (column, right, _), (row, down, _) = locate(xs[i], width), locate(ys[i], height)
+        for c in range(count):
+            values[c, i] = read_cell(planes[c], column, row, np.float32(right), np.float32(down))  # type: ignore[arg-type]
 
 
 def read_at(planes: Array, places: Floats) -> Floats:
     """(C, H, W) planes of at least 2×2 cells at (2, ...) x and y, held at the edges, as float32."""
-    xs, ys = np.array(places, np.float32, order="C").reshape(2, -1)
+    xs, ys = np.require(places, np.float32, "CW").reshape(2, -1)
     values = np.empty((len(planes), len(xs)), np.float32)
     _read(np.ascontiguousarray(planes, np.float32), xs, ys, values)
     return values.reshape(-1, *places.shape[1:])

@@ -13,7 +13,7 @@ _LEAST_FILL = 0.35  # of the finder's window, by the object's box; else the look
 
 
 def close_up(segmentation: Segmentation, backbone: Backbone) -> PatchFeatures:
-    """The features of a window that holds the object and a margin, within the image.
+    """The last layer's features of a window that holds the object and a margin, within the image.
 
     It is the finder's own where that still suits the mask, so its features are not made again.
     """
@@ -24,4 +24,4 @@ def close_up(segmentation: Segmentation, backbone: Backbone) -> PatchFeatures:
         window = with_margin(box, _MARGIN, size_of(segmentation.mask))
     image = segmentation.image
     colour, alpha = split_alpha(image, "auto")
-    return backbone.features(as_rgb(colour) if alpha is None else image, window)
+    return backbone.last_layer(as_rgb(colour) if alpha is None else image, window)

@@ -74,12 +74,20 @@ def _accumulate(costs: Floats, depths: Floats) -> None:
     height, width = depths.shape
     for sweep in range(4):
         dy, dx = 1 - sweep % 2 * 2, 1 - (sweep + 1) // 2 % 2 * 2
+        first = 1 if dx > 0 else 0
         for y in range(1 if dy > 0 else height - 2, height if dy > 0 else -1, dy):
-            for x in range(1 if dx > 0 else width - 2, width if dx > 0 else -1, dx):
-                straight = min(depths[y - dy, x], depths[y, x - dx]) + costs[y, x]
-                depths[y, x] = min(
-                    depths[y, x], straight, depths[y - dy, x - dx] + 1.4 * costs[y, x]
-                )
+            row, cost = depths[y, first:], costs[y, first:]
+            above, aslant = depths[y - dy, first:], depths[y - dy, 1 - first :]
+            for x in range(width - 1):  # no cell waits for another here
+                row[x] = min(row[x], above[x] + cost[x], aslant[x] + np.float32(1.4) * cost[x])
+            last = depths[y, 0 if dx > 0 else width - 1]
+            for step in range(width - 1):
+                at = np.uint64(step if dx > 0 else width - 2 - step)
+                last += cost[at]
+                if last < row[at]:
+                    row[at] = last
+                else:
+                    last = row[at]
 
 
 def _depth(costs: Floats, start: Mask) -> Floats:

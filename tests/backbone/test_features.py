@@ -110,6 +110,8 @@ def test_threads_that_share_the_model_get_their_own_features(backbone):
 
 def test_matching_reuses_the_finders_close_look(backbone):
     found = cac.segment(data.coffee(), backbone="dinov2")
+    for left in range(12):  # as other photos of a folder would
+        backbone.features(CAT[:, left:], patches=30)
     runs = backbone._run_once.cache_info().misses
     assert close_up(found, backbone).window == found.close_window
     assert backbone._run_once.cache_info().misses == runs

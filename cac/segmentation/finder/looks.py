@@ -34,14 +34,14 @@ def network_file(name: str) -> Path:
 
 @cache
 def _session(name: str) -> Any:
-    return open_session(network_file(name).read_bytes())
+    return open_session(network_file(name))
 
 
 def _run(network: str, inputs: Cues) -> list[Floats]:
     """A network's outputs. It takes its inputs by name."""
     session = _session(network)
     wanted = (each.name for each in session.get_inputs())
-    return session.run(None, {name: inputs[name].astype(np.float32) for name in wanted})
+    return session.run(None, {name: np.asarray(inputs[name], np.float32) for name in wanted})
 
 
 @dataclass(frozen=True, eq=False)

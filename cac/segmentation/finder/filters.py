@@ -73,8 +73,8 @@ def passage(steps: Floats, reach: float = 10) -> Floats:
 
 
 @kernel(reorder=True)
-def _vote(planes: Floats, offsets: Indices, for_object: Floats, total: Floats) -> None:
-    margin, one = offsets.max(), np.float32(1)
+def _vote(planes: Floats, offsets: Indices, margin: int, for_object: Floats, total: Floats) -> None:
+    one = np.float32(1)
     for start in range(margin, len(total) - margin, _PIXELS_PER_BLOCK):
         stop = min(start + _PIXELS_PER_BLOCK, len(total) - margin)
         own0, own1, own2 = planes[0][start:], planes[1][start:], planes[2][start:]
@@ -101,7 +101,8 @@ def vote(colour: Floats, belief: Floats, radius: int, count: int) -> tuple[Float
     padded = np.pad(np.concatenate([colour, belief[None]]), [(0, 0), *[(radius,) * 2] * 2], "edge")
     offsets = (spiral.imag.round() * padded.shape[2] + spiral.real.round()).astype(np.int64)
     sums = np.zeros((2, *padded.shape[1:]), np.float32)
-    _vote(padded.reshape(4, -1), np.concatenate([offsets, -offsets]), *sums.reshape(2, -1))
+    offsets = np.concatenate([offsets, -offsets])
+    _vote(padded.reshape(4, -1), offsets, int(offsets.max()), *sums.reshape(2, -1))
     for_object, total = sums[:, radius:-radius, radius:-radius] / np.float32(count)
     return for_object, np.maximum(total - for_object, 0)
 

@@ -42,10 +42,14 @@ def check_cage(cage: ArrayLike, ratio: float) -> Points:
 
 
 def with_cage(segmentation: Segmentation, cage: ArrayLike) -> Segmentation:
-    """The segmentation with exactly this cage.
+    """The segmentation with exactly this (N, 2) cage, whose contour must not cross itself.
 
     The mask follows the contour where that has moved, and keeps its detail elsewhere. While
     dragging, call this on the first segmentation each time, so that a drag can be taken back.
+
+    >>> cage = apple.cage.copy()
+    >>> cage[5] += (20, 10)
+    >>> corrected = cac.with_cage(apple, cage)
     """
     cage = check_cage(cage, segmentation.cage_ratio)
     old, new = segmentation.contour, contour_of(cage, segmentation.cage_ratio)

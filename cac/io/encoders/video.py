@@ -24,6 +24,9 @@ _QP_TO_LAMBDA = 118  # FFmpeg's unit of global_quality
 _PIXELS_A_THREAD = 300_000
 _MOST_THREADS = 6
 _LARGE_FRAME = 4_000_000
+# A morph has no cuts and moves evenly, so x264's searches for frame types, split blocks and finer
+# motion take half its time and gain little.
+_SMOOTH_MOTION = ":scenecut=0:b-adapt=0:partitions=i8x8:subme=1"
 
 
 class _VideoEncoder(Encoder):
@@ -88,9 +91,12 @@ class Mp4Encoder(_SubsampledEncoder):
         return "yuv420p"
 
     def _options(self) -> dict[str, str]:
-        presets = {"draft": ("ultrafast", 23), "standard": ("veryfast", 18), "best": ("medium", 12)}
-        preset, crf = presets[self.settings.quality]
-        parameters = "stitchable=1:cpu-independent=1"
+        preset, crf, shortcuts = {
+            "draft": ("ultrafast", 23, ""),
+            "standard": ("veryfast", 17.6, _SMOOTH_MOTION),
+            "best": ("medium", 12, ""),
+        }[self.settings.quality]
+        parameters = "stitchable=1:cpu-independent=1" + shortcuts
         if self.size[0] * self.size[1] > _LARGE_FRAME:
             # A frame for each thread and a long look ahead would take a gigabyte at 4K.
             parameters += ":sliced-threads=1:sync-lookahead=0:rc-lookahead=4:bframes=2"

@@ -67,7 +67,7 @@ def _hairline(levels: Array) -> float:
 def _pieces(mask: Mask) -> list[tuple[Mask, Window]]:
     """The pieces that are more than specks, largest first, and the window that each spans."""
     labels, _ = label(mask)
-    areas, windows = np.bincount(labels[mask])[1:], windows_of(labels)
+    areas, windows = np.bincount(labels[mask])[1:], windows_of(mask)
     largest = np.argsort(-areas, kind="stable")
     return [
         (labels == k + 1, windows[k]) for k in largest if areas[k] >= _LEAST_PIECE * areas.max()

@@ -6,7 +6,7 @@ from cac.arrays import Mask, Pixels
 from cac.errors import NoObjectError
 from cac.imaging.mask_frames import inside_frame
 from cac.imaging.masks import mask_object
-from cac.imaging.morphology import dilate, rim_of
+from cac.imaging.morphology import dilate, erode, rim_of
 from cac.imaging.tones import NOISE, flat_share
 
 # The share of the object that may be neither tone nor part of a soft edge.
@@ -40,6 +40,19 @@ def _is_labels(grey: Pixels) -> bool:
     return len(np.unique(grey)) <= _MOST_LABELS
 
 
+def _is_shaded(grey: Pixels) -> bool:
+    """Whether a sample from the middle of a large image shows it to be neither of those kinds."""
+    step = min(grey.shape) // _PROBES
+    if step < 2:
+        return False
+    sample = grey[len(grey) // 8 : -len(grey) // 8 : step, ::step]
+    low, high = erode(sample), dilate(sample)
+    margin = 2 * NOISE * int(np.ptp(sample))
+    between = (low > sample.min() + margin) & (high < sample.max() - margin)
+    shades = np.count_nonzero(np.bincount(sample[between]))
+    return bool(shades > _MOST_LABELS and between.sum() > 4 * _STRAY * between.size)
+
+
 def silhouette_mask(image: Pixels) -> Mask | None:
     """The object of a grey image that is a mask, as `read_mask` finds it; None for any other image.
 
@@ -55,5 +68,7 @@ def silhouette_mask(image: Pixels) -> Mask | None:
     if np.ptp(np.moveaxis(coarse, 2, 0).copy(), axis=0).max() > 255 * NOISE:
         return None
     grey = np.ascontiguousarray(channels[..., channels.shape[2] // 2])
+    if _is_shaded(grey):
+        return None
     inner = grey[inside_frame(grey[..., None]).window]
     return mask_object(grey[..., None]) if _is_two_tones(inner) or _is_labels(inner) else None

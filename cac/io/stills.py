@@ -1,5 +1,9 @@
 """Writing single pictures."""
 
+import io
+
+from PIL import Image
+
 from cac.arrays import Array, Pixels
 from cac.imaging.colour import flatten
 from cac.io.encoders.png import encode_png
@@ -8,10 +12,10 @@ from cac.io.files import PathLike, write_file
 
 def encode_jpeg(pixels: Pixels, quality: int = 85, flatten_onto: str = "white") -> bytes:
     """The JPEG file of RGB or RGBA pixels, with full-resolution colour so thin lines keep it."""
-    from imageio.v3 import imwrite  # here, as `cac morph` seldom needs it
-
-    flat = flatten(pixels, flatten_onto)
-    return imwrite("<bytes>", flat, extension=".jpg", quality=quality, subsampling="4:4:4")
+    file = io.BytesIO()
+    picture = Image.fromarray(flatten(pixels, flatten_onto))
+    picture.save(file, "JPEG", quality=quality, subsampling="4:4:4")
+    return file.getvalue()
 
 
 def write_jpeg(path: PathLike, pixels: Pixels) -> None:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -53,12 +54,15 @@ def measure_with_cache(
     comparison.measure(keep)
 
 
-def _rounded(values: Floats) -> list[float]:
+def _rounded(values: Floats) -> list[Any]:
     return (np.round(values, 7) + 0.0).tolist()  # adding zero turns -0.0 into 0.0
 
 
 def _labelled(names: Sequence[object], table: Floats) -> Iterator[list[object]]:
-    return ([name, *_rounded(row)] for name, row in zip(names, table, strict=True))
+    rows = (
+        row for start in range(0, len(table), 256) for row in _rounded(table[start : start + 256])
+    )
+    return ([name, *row] for name, row in zip(names, rows, strict=True))
 
 
 def _write_distances(comparison: Comparison, folder: Path) -> None:

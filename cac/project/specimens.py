@@ -31,7 +31,7 @@ from cac.threads import parallel_map
 
 _INPUT_FOLDERS = ("masks", "scribbles", "edits", "landmarks")
 _RESULT_SIGNS = (".cac", "distances.csv")
-_OVERLAY, _OVERLAY_OF_SEVERAL = 640, 1200  # pixels
+_OVERLAY, _OVERLAY_OF_SEVERAL = 640, 1200  # pixels, roughly
 
 
 def some_of(names: Collection[str], most: int = 5) -> str:
@@ -88,7 +88,13 @@ class Photo:
             union = found
         if union is None:
             return None, failures
-        picture = overlay(union, _OVERLAY_OF_SEVERAL if len(self.names) > 1 else _OVERLAY)
+        side, wanted = (
+            max(union.mask.shape),
+            _OVERLAY_OF_SEVERAL if len(specimens) > 1 else _OVERLAY,
+        )
+        picture = overlay(
+            union, -(-side // max(round(side / wanted), 1))
+        )  # a whole factor is quick
         return Outlined(specimens, doubts, encode_jpeg(picture, 92), union.mask.shape[1]), failures
 
 

@@ -1,6 +1,7 @@
 """Finding the picture inside a flat or clear border, upright or turned."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from cac.segmentation.plain.backdrop import in_main_colours
 from cac.segmentation.plain.parts import tightest_rectangle
 
 _PROBES = 160  # along a side
+_ROWS_AT_ONCE = 128
 _LEAST_SIDE = 24  # pixels of picture
 _RINGING = 17  # pixels: how far before an edge JPEG may disturb a border
 _STRAIGHT = 0.6  # of a side must show the step from border to picture
@@ -47,12 +49,14 @@ class Inset:
 
 
 def _probes(start: int, stop: int) -> Array:
-    return np.unique(np.linspace(start, stop - 1, _PROBES).astype(int))
+    return np.linspace(start, stop - 1, min(_PROBES, stop - start)).astype(int)
 
 
 def _apart(pixels: Pixels, colour: Array) -> Array:
     """The mean difference of the channels from a colour."""
-    return np.abs(pixels - colour.astype(np.int16)).sum(axis=-1, dtype=np.int16) // pixels.shape[-1]
+    channels, colour = range(pixels.shape[-1]), colour.astype(np.int16)
+    gaps = [np.abs(pixels[..., c].astype(np.int16) - colour[..., c]) for c in channels]
+    return reduce(np.add, gaps) // len(gaps)
 
 
 class _Side:
@@ -65,9 +69,11 @@ class _Side:
         first = _apart(image[0, columns], self.colour)
         self.flat = bool(np.median(first) <= 6 and np.quantile(first, 0.9) <= 20)
         self.tolerance = 3 + 4 * float(np.median(first))
-        if self.flat:
-            busy = (_apart(image[:, columns], self.colour) > self.tolerance).mean(axis=1) > 0.03
-            self.start = int(busy.argmax())
+        for top in range(0, len(image) * self.flat, _ROWS_AT_ONCE):
+            apart = _apart(image[top : top + _ROWS_AT_ONCE, columns], self.colour)
+            if (busy := (apart > self.tolerance).mean(axis=1) > 0.03).any():
+                self.start = top + int(busy.argmax())
+                break
 
     def edge(self, left: int, right: int, reach: int = _RINGING) -> tuple[int, float]:
         """The row where the picture starts, and the share of these columns that step there."""

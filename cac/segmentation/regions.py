@@ -24,6 +24,7 @@ from cac.segmentation.editing import soft_edge
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.finder.find import find_object
 from cac.segmentation.plain.clutter import nested, specimens, without_clutter
+from cac.segmentation.plain.lone import is_lone
 from cac.segmentation.plain.objects import Spread, cut_off
 from cac.segmentation.plain.parts import joined, parts_of
 from cac.segmentation.result import Region
@@ -51,9 +52,11 @@ def has_plain_backdrop(image: ArrayLike, *, several: bool = False) -> bool:
     `several` also rules out a backdrop on which only one thing shows, without outlining it.
     """
     colour, alpha = split_alpha(as_pixels(image), "auto")
+    rgb = as_rgb(colour)
+    if several and alpha is None and is_lone(rgb):
+        return False
     if alpha is None and _silhouette(colour) is not None:
         return True
-    rgb = as_rgb(colour)
     if (picture := find_picture(rgb, alpha)) and picture.certain:
         rgb, alpha = picture.pixels, None
     if alpha is not None:

@@ -7,11 +7,7 @@ from typing import Any
 
 import numpy as np
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
-from sklearn.cluster import AgglomerativeClustering
-from sklearn.manifold import TSNE, smacof
-from sklearn.metrics import silhouette_score
-from sklearn.neighbors import NearestNeighbors
+from scipy.spatial.distance import cdist, squareform
 from threadpoolctl import threadpool_limits
 
 from cac.arrays import Floats, Indices, Mask, Points
@@ -24,26 +20,17 @@ from cac.shapes.groups import Groups
 from cac.shapes.modes import ShapeModes, shape_modes
 from cac.shapes.outlines import Shape, each_of
 from cac.shapes.reranking import reranked
+from cac.shapes.scaling import classical_scaling, least_stress, silhouette_width
 from cac.shapes.specimen import as_specimen
+from cac.threads import parallel_ranges
 
 # Two dimensions cannot hold the distances of more shapes than this, only their neighbourhoods.
 _MOST_TO_SCALE = 80
 _MOST_TO_ORDER = 600
 _COUNTS_TRIED = 30
+_ROWS_A_TASK = 256
 # An outlier's nearest shape is this many times further than is usual, and this far at least.
 _OUTLYING, _LEAST_OUTLYING = 3, 0.1
-
-
-def _classical_scaling(distances: Floats) -> Points:
-    """The two leading axes of the doubly centred squares, by subspace iteration."""
-    inner = -0.5 * distances**2
-    inner -= inner.mean(axis=0)
-    inner -= inner.mean(axis=1)[:, None]
-    basis = np.random.default_rng(0).normal(size=(len(inner), 8))
-    for _ in range(12):
-        basis = np.linalg.qr(inner @ basis)[0]
-    values, vectors = np.linalg.eigh(basis.T @ inner @ basis)
-    return (basis @ vectors * np.sqrt(values.clip(0)))[:, :-3:-1]
 
 
 def _for_each(values: Any, count: int, what: str) -> list[Any]:
@@ -137,8 +124,10 @@ class Comparison:
         return hierarchy.leaves_list(self.tree)
 
     def _cut(self, count: int) -> Indices:
-        cutter = AgglomerativeClustering(count, metric="precomputed", linkage="average")
-        return cutter.fit_predict(self.distances)
+        """Each shape's cluster, when the tree's last `count - 1` joins are undone."""
+        tree = self.tree.copy()
+        tree[:, 2] = np.arange(1, len(tree) + 1)  # so that ties part too
+        return hierarchy.fcluster(tree, len(self.names) - count, "distance") - 1
 
     def _clearest_cut(self) -> Indices:
         count = len(self.names)
@@ -147,10 +136,8 @@ class Comparison:
         # Pairs of near copies would otherwise win, as clusters of their own.
         most = max(count // 4, min(count // 2, 6), 2)
         tried = np.unique(np.geomspace(2, most, _COUNTS_TRIED).round().astype(int))
-        return max(
-            map(self._cut, tried),
-            key=lambda labels: silhouette_score(self.distances, labels, metric="precomputed"),
-        )
+        with threadpool_limits(1):
+            return max(map(self._cut, tried), key=partial(silhouette_width, self.distances))
 
     @cached_property
     def clusters(self) -> Indices:
@@ -171,13 +158,16 @@ class Comparison:
         """(n, 2): a map on which similar shapes lie close together."""
         distances = self.distances
         with threadpool_limits(1):  # the last bits would otherwise follow the core count
-            start = _classical_scaling(distances)
+            start = classical_scaling(distances)
             if len(distances) < 3 or not distances.any():
                 return start
             if len(distances) <= _MOST_TO_SCALE:
-                return smacof(distances, init=start, n_init=1, eps=1e-7)[0]
+                return least_stress(distances, start)
+            from sklearn.manifold import TSNE
+
             start *= 1e-4 / start.std()
             embedding = TSNE(metric="precomputed", init=start, perplexity=20, max_iter=500)
+        with threadpool_limits(1):  # again, for the libraries that came with it
             return embedding.fit_transform(distances).astype(np.float64)
 
     @cached_property
@@ -194,8 +184,11 @@ class Comparison:
         scores = self.modes.scores
         if not scores.size:
             return np.zeros(len(scores), bool)
-        with threadpool_limits(1):
-            gaps = NearestNeighbors(n_neighbors=1).fit(scores).kneighbors()[0][:, 0]
+
+        def nearest(start: int, stop: int) -> Floats:
+            return np.partition(cdist(scores[start:stop], scores), 1)[:, 1]
+
+        gaps = np.concatenate(parallel_ranges(nearest, len(scores), _ROWS_A_TASK))
         return np.greater(gaps, max(_OUTLYING * np.median(gaps), _LEAST_OUTLYING))
 
     @cached_property

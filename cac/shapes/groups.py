@@ -1,4 +1,7 @@
-"""Whether groups of specimens differ in shape, and how well shape tells a specimen's group."""
+"""Whether groups of specimens differ in shape, and how well shape tells a specimen's group.
+
+SciPy's statistics and scikit-learn are slow to load, so they are imported only where needed.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,11 +9,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
-from sklearn.covariance import OAS
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import calinski_harabasz_score, confusion_matrix
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from threadpoolctl import threadpool_limits
 
 from cac.arrays import Floats, Indices, Points
@@ -60,6 +58,9 @@ class Groups:
         return np.array([points[self.indices == g].mean(axis=0) for g in range(len(self.names))])
 
     def _test(self, groups: Sequence[int]) -> GroupTest:
+        from scipy import stats
+        from sklearn.metrics import calinski_harabasz_score
+
         chosen = np.isin(self.indices, groups)
         labels, scores = self.indices[chosen], self._modes.scores[chosen]
         scores = scores - scores.mean(axis=0)
@@ -92,6 +93,8 @@ class Groups:
     @cached_property
     def tests(self) -> list[GroupTest]:
         """All the `tested` groups together, and then each pair of them."""
+        from scipy import stats
+
         groups = self.tested.tolist()
         tests = [self._test(groups)] if groups else []
         if 2 < len(groups) <= _MOST_PAIRED:
@@ -106,6 +109,10 @@ class Groups:
 
         Every group is taken as equally likely: sample sizes say little of a specimen's origin.
         """
+        from sklearn.covariance import OAS
+        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+        from sklearn.model_selection import PredefinedSplit, cross_val_predict
+
         found = np.full((len(self.indices), len(self.tested)), np.nan)
         if not len(self.tested):
             return found
@@ -140,6 +147,8 @@ class Groups:
     @cached_property
     def confusion(self) -> Indices:
         """(tested, tested): how many of each row's group were put in each column's."""
+        from sklearn.metrics import confusion_matrix
+
         return confusion_matrix(self.indices, self.predicted, labels=self.tested)
 
     @property

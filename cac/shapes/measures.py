@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import ConvexHull
+from scipy.spatial.distance import pdist
 
 from cac.arrays import Mask, Points
 from cac.geometry.contours import arc_lengths, edges, signed_area
 from cac.geometry.regions import SPECK, trace_outlines
 from cac.shapes.outlines import STAIR_SIDES, smoothed
+
+_MOST_CORNERS = 2048  # of a hull: only a smooth curve has more
 
 
 class Measures(NamedTuple):
@@ -45,11 +48,11 @@ class Measures(NamedTuple):
 
 def _measures(rings: list[Points], area: float, hole_area: float) -> Measures:
     hull = ConvexHull(np.concatenate(rings))
-    corners = hull.points[hull.vertices]
-    length = max(np.hypot(*(corners - corner).T).max() for corner in corners)
+    corners = hull.points[hull.vertices[:: -(-len(hull.vertices) // _MOST_CORNERS)]]
+    length = pdist(corners).max()
     # A calliper is narrowest with one jaw flat on a side of the hull.
     sides = edges(corners) / np.hypot(*edges(corners).T)[:, None]
-    width = min(np.ptp(corners[:, 0] * y - corners[:, 1] * x) for x, y in sides)
+    width = np.ptp(sides[:, 1:] * corners[:, 0] - sides[:, :1] * corners[:, 1], axis=1).min()
     perimeter = sum(arc_lengths(ring)[-1] for ring in rings)
     values = area, hole_area, perimeter, length, width, hull.volume, hull.area
     return Measures(*map(float, values))

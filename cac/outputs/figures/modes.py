@@ -1,17 +1,16 @@
 """Pictures of the mean shape and the principal modes, and morphs of them."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator
+from PIL import Image
 
-from cac.arrays import Floats, Pixels, Points
+from cac.arrays import Floats, Points
 from cac.geometry.regions import fill_outlines
+from cac.io.files import replacing
 from cac.outputs.figures.common import (
     FAINT,
     INK,
@@ -25,11 +24,10 @@ from cac.outputs.figures.common import (
     shape_colours,
     write,
 )
-from cac.outputs.streaming import encoding
-from cac.settings.output import AnimationSettings
 from cac.shapes.comparison import Comparison
 from cac.shapes.groups import Groups
 from cac.shapes.modes import ShapeModes
+from cac.threads import parallel_map
 
 _REACH = 2  # standard deviations
 _MOST_UNDER_THE_MEAN, _MOST_GROUPS = 300, 20
@@ -106,37 +104,26 @@ def scores_figure(comparison: Comparison) -> Figure:
     return figure
 
 
-@dataclass(frozen=True)
-class _Silhouette:
-    outline: Points
-    colour: Floats
-    before: "_Silhouette | None"
-
-    @property
-    def drawing(self) -> list[Any]:
-        return []  # only pictures are made of it
-
-    @cached_property
-    def pixels(self) -> Pixels:
-        fine = fill_outlines([self.outline * _SUBPIXELS], (_SIDE * _SUBPIXELS,) * 2)
-        phases = range(_SUBPIXELS)
-        covered = sum(
-            fine[y::_SUBPIXELS, x::_SUBPIXELS].view(np.uint8) for y in phases for x in phases
-        )
-        return np.linspace(255, self.colour, _SUBPIXELS**2 + 1).round().astype(np.uint8)[covered]
+def _coverage(outline: Points) -> Image.Image:
+    """How many of each pixel's subpixels the outline holds."""
+    fine = fill_outlines([outline * _SUBPIXELS], (_SIDE * _SUBPIXELS,) * 2)
+    return Image.fromarray(fine.view(np.uint8) * np.uint8(_SUBPIXELS**2)).reduce(_SUBPIXELS)
 
 
 def _write_morph(outlines: Points, colours: Floats, path: Path) -> None:
-    """A looping animation of filled outlines. The suffix picks the format."""
-    placed = _fit(outlines, 0.9 * _SIDE) + _SIDE / 2
-    pictures: list[_Silhouette] = []
-    for outline, colour in zip(placed, colours, strict=True):
-        pictures.append(_Silhouette(outline, colour, pictures[-1] if pictures else None))
-    settings = AnimationSettings(fps=_FPS)
-    with encoding(path, path.suffix[1:], (_SIDE, _SIDE), False, settings) as encoder:
-        encoder.preview(pictures[:: 1 if np.ptp(colours, axis=0).any() else len(pictures)])
-        for index, picture in enumerate(pictures):
-            encoder.write(encoder.pack(picture), 1, index == 0)
+    """A looping GIF of filled outlines."""
+    placed = (_fit(outlines, 0.9 * _SIDE) + _SIDE / 2).round(6)
+    distinct = {outline.tobytes(): outline for outline in placed}  # a swing comes back the same way
+    drawn = dict(zip(distinct, parallel_map(_coverage, distinct.values()), strict=True))
+    frames = [drawn[outline.tobytes()].copy() for outline in placed]
+    for frame, colour in zip(frames, colours, strict=True):
+        shades = np.linspace(255, colour, _SUBPIXELS**2 + 1).round().astype(np.uint8)
+        frame.putpalette(shades.tobytes())
+    with replacing(path) as partial:
+        timing = {"duration": 1000 // _FPS, "loop": 0}
+        frames[0].save(
+            partial, "GIF", append_images=frames[1:], save_all=True, optimize=False, **timing
+        )
 
 
 def write_mode_morph(modes: ShapeModes, mode: int, path: Path) -> None:

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from cac.arrays import Pixels, Points
 from cac.geometry.contours import arc_lengths
 from cac.geometry.regions import trace_outlines
-from cac.imaging.resize import fit_within, resize, size_of
+from cac.imaging.resize import fit_within, resize, shrunk, size_of
 from cac.morphing.layers.image_layers import in_colour
 from cac.morphing.morph import Morph
 from cac.segmentation.result import Segmentation
@@ -18,6 +18,7 @@ from cac.threads import parallel_map
 _SMOOTHING = 2  # Pillow draws without antialiasing, so lines are drawn this much larger
 _OUTLINE, _DOUBTFUL, _SHADOW = (0, 230, 118), (255, 145, 0), (0, 0, 0, 150)
 _SQUARE = 8
+_FINE = 200  # points of a ring, every other of which draw it as well
 _GAP = 4
 _MATCH_DOTS = 24
 
@@ -34,24 +35,31 @@ def on_checks(pixels: Pixels) -> Pixels:
 
 
 class _Sketch:
-    """Smooth lines and dots over a picture."""
+    """Smooth lines and dots over a picture, all within `margin` of the points `among`, if given."""
 
-    def __init__(self, picture: Pixels) -> None:
+    def __init__(self, picture: Pixels, among: Points | None = None, margin: float = 0) -> None:
         self._picture = Image.fromarray(picture)
-        width, height = self._picture.size
+        low, high = np.zeros(2, int), np.array(self._picture.size)
+        if among is not None and len(among):
+            low = np.clip(among.min(axis=0) - margin, 0, high - 1).astype(int)
+            high = np.clip(among.max(axis=0) + margin + 2, low + 1, high).astype(int)
+        self._corner, (width, height) = low, (high - low).tolist()
         self._layer = Image.new("RGBA", (width * _SMOOTHING, height * _SMOOTHING))
         self._draw = ImageDraw.Draw(self._layer)
 
+    def _placed(self, points: Points) -> list[float]:
+        return ((points - self._corner + 0.5) * _SMOOTHING).ravel().tolist()
+
     def ring(self, points: Points, colour: tuple[int, ...], width: float) -> None:
-        closed = (np.vstack([points, points[:1]]) + 0.5) * _SMOOTHING
-        self._draw.line(closed.ravel().tolist(), colour, round(width * _SMOOTHING))
+        closed = self._placed(np.vstack([points, points[:1]]))
+        self._draw.line(closed, colour, round(width * _SMOOTHING))
 
     def dot(self, point: Points, colour: tuple[int, ...], radius: float) -> None:
-        centre = ((point + 0.5) * _SMOOTHING).tolist()
+        centre = self._placed(point)
         self._draw.circle(centre, radius * _SMOOTHING, colour, "black", _SMOOTHING)
 
     def tag(self, point: Points, text: str, colour: tuple[int, ...], size: float) -> None:
-        centre, high = ((point + 0.5) * _SMOOTHING).tolist(), size * _SMOOTHING
+        centre, high = self._placed(point), size * _SMOOTHING
         edge = max(round(high / 9), 1)
         self._draw.text(
             centre,
@@ -65,7 +73,7 @@ class _Sketch:
 
     def pixels(self) -> Pixels:
         layer = self._layer.reduce(_SMOOTHING)
-        self._picture.paste(layer, mask=layer)
+        self._picture.paste(layer, tuple(self._corner.tolist()), layer)
         return np.array(self._picture)
 
 
@@ -77,11 +85,14 @@ def _side_by_side(pictures: Sequence[Pixels]) -> Pixels:
 def overlay(segmentation: Segmentation, longest: int = 640) -> Pixels:
     """The photo, dimmed round the object's outline: green, or orange if it is doubtful."""
     size = fit_within(size_of(segmentation.image), longest)
-    photo = on_checks(in_colour(resize(segmentation.image, size)))
-    matte = resize(segmentation.matte, size)
-    sketch = _Sketch(np.where((matte >= 128)[..., None], photo, photo // 2))
+    photo = on_checks(in_colour(shrunk(segmentation.image, size)))
+    matte = shrunk(segmentation.matte, size)
     rings = trace_outlines(matte) if matte.max() >= 128 else []
     width = max(2, max(size) / 180)  # still clear in a thumbnail
+    dimmed = Image.fromarray(photo // 2)
+    dimmed.paste(Image.fromarray(photo), mask=Image.fromarray(matte >= 128))
+    sketch = _Sketch(np.asarray(dimmed), np.concatenate(rings) if rings else None, width + 2)
+    rings = [ring[:: 1 + (len(ring) > _FINE)] for ring in rings]
     for ring in rings:
         sketch.ring(ring, _SHADOW, width + 2)
     for ring in rings:
@@ -108,10 +119,11 @@ def numbered(
     picture: Pixels, outlines: Sequence[Points], numbers: Sequence[str], doubtful: Sequence[bool]
 ) -> Pixels:
     """An overlay with a number on each of its outlines, and a dot on each one's first point."""
-    sketch = _Sketch(picture)
+    sketch = _Sketch(picture, None if any(numbers) else np.array(outlines)[:, 0], 12)
     for outline, number, in_doubt in zip(outlines, numbers, doubtful, strict=True):
         size = float(np.clip(0.4 * np.ptp(outline, axis=0).min(), 12, 44))
-        sketch.tag(outline.mean(axis=0), number, _DOUBTFUL if in_doubt else (255, 255, 255), size)
+        if number:
+            sketch.tag(outline.mean(axis=0), number, _DOUBTFUL if in_doubt else (255,) * 3, size)
         sketch.dot(outline[0], _DOUBTFUL if in_doubt else (255, 40, 40), 2 + size / 7)
     return sketch.pixels()
 

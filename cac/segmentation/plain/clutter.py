@@ -60,7 +60,7 @@ def _turns(values: Floats, least: float) -> int:
 
 def _is_square_rule(part: Part, contrast: Pixels | None) -> bool:
     """Two straight arms at a right angle, with ticks that notch them or change their tone."""
-    (width, length), places = part.sides, _places(part)
+    width, length = part.sides
     if (
         part.squareness > 0.5
         or part.thickness < 12
@@ -70,6 +70,7 @@ def _is_square_rule(part: Part, contrast: Pixels | None) -> bool:
         return False
     if part.area > 1.15 * part.thickness * (width + length):
         return False
+    places = _places(part)
     for along, extent, other in ((places[0], width, length), (places[1], length, width)):
         full = np.flatnonzero(np.bincount(np.rint(along).astype(int)) >= 0.85 * other)
         if not full.size or min(full[0], extent - 1 - full[-1]) > 0.05 * extent:

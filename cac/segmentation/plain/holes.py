@@ -26,8 +26,13 @@ class _Walls:
         self.holes = parts_of(part.solid & ~part.mask)[:_MOST_HOLES]
         self.inks: dict[bytes, tuple[Mask, float]] = {}
         self.widths: dict[int, Floats] = {}
+
+    @property
+    def seamless(self) -> bool:
+        """Whether hardly an edge runs within the object."""
+        part, key = self.part, self.key
         seams = key.roughness[part.cells][part.depth > key.reach + 1.5] > 12 + 0.1 * key.level
-        self.seamless = np.count_nonzero(seams) < 0.1 * part.size
+        return np.count_nonzero(seams) < 0.1 * part.size
 
     def ink(self, colour: Pixels) -> tuple[Mask, float]:
         """The cells of this colour, and the thickness of the broadest patch of any other."""

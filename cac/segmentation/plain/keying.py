@@ -66,17 +66,33 @@ def _measure(first: Pixels, second: Pixels, distances: Pixels) -> None:
         distances[i] = int(min(math.sqrt(_product(r, g, b, r, g, b)) + 0.5, 255.0))
 
 
+def _all_over(colour: Pixels, shape: tuple[int, ...]) -> Pixels:
+    """By whole rows, as NumPy is slow to broadcast three bytes."""
+    row = np.tile(colour, math.prod(shape[1:-1]))
+    return np.tile(row, shape[0]).reshape(shape) if len(shape) > 1 else colour
+
+
 def colour_distance(first: Pixels, second: Pixels) -> Pixels:
-    """Between RGB arrays, in levels of grey. The second is broadcast to the first."""
+    """Between RGB arrays, in levels of grey. The second may be one colour."""
     distances = np.empty(first.shape[:-1], np.uint8)
-    flat = (np.broadcast_to(each, first.shape).flatten() for each in (first, second))
-    _measure(*flat, distances.reshape(-1))  # type: ignore[call-arg]
+    if second.shape != first.shape:
+        second = _all_over(second, first.shape)
+    one, other = (np.require(each, requirements=["C", "W"]).ravel() for each in (first, second))
+    _measure(one, other, distances.reshape(-1))
     return distances
 
 
 def _share(levels: Pixels, share: float, floor: float = 0) -> Pixels:
     """`floor + share * levels`, without leaving bytes."""
-    return (floor + share * np.arange(256)).clip(0, 255).astype(np.uint8).take(levels)
+    return _looked_up(levels, (floor + share * np.arange(256)).clip(0, 255).astype(np.uint8))
+
+
+def _looked_up(levels: Pixels, table: Pixels) -> Pixels:
+    """`table[levels]`, which would first widen every index."""
+    values = bytearray(levels.data if levels.flags.c_contiguous else levels.tobytes())
+    return np.frombuffer(values.translate(table.tobytes().ljust(256)), np.uint8).reshape(
+        levels.shape
+    )
 
 
 def _edge_qualities(contrast: Pixels, nearby: Pixels, tolerance: float) -> tuple[int, float, float]:
@@ -98,11 +114,19 @@ def _edge_qualities(contrast: Pixels, nearby: Pixels, tolerance: float) -> tuple
     return reach, level, min(ringing, _MOST_RINGING)
 
 
+def cells_of(rgb: Pixels) -> tuple[int, Pixels]:
+    """The side of a key's cells, and the mean colour of each."""
+    factor = math.ceil(math.sqrt(rgb.shape[0] * rgb.shape[1] / _MOST_CELLS))
+    return factor, rgb if factor == 1 else np.array(Image.fromarray(rgb).reduce(factor))
+
+
 def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
     """Set an image against its backdrop."""
-    factor = math.ceil(math.sqrt(rgb.shape[0] * rgb.shape[1] / _MOST_CELLS))
-    colours = np.array(Image.fromarray(rgb).reduce(factor))
-    behind = resize(backdrop.colours, size_of(colours))
+    factor, colours = cells_of(rgb)
+    if (backdrop.colours == (corner := backdrop.colours[0, 0])).all():
+        behind = _all_over(corner, colours.shape)
+    else:
+        behind = resize(backdrop.colours, size_of(colours))
     contrast = colour_distance(colours, behind)
     tolerance = 3 + 3.5 * backdrop.noise
     nearby = dilate(contrast, _BLOCK)
@@ -178,7 +202,7 @@ def matte_of(rgb: Pixels, key: Key, chosen: Mask, window: Box) -> Pixels:
     cells, factor = (slice(y0, y1), slice(x0, x1)), key.factor
     levels = np.array([0, 60, 195, 255], np.uint8)
     inner, outer = erode(chosen), dilate(chosen)
-    rough = levels.take(outer.view(np.uint8) + chosen + inner)
+    rough = _looked_up(outer.view(np.uint8) + chosen + inner, levels)
     # Colour cannot place an edge that runs through the object's pale parts, or against another.
     contrast = key.contrast[cells]
     pale = inner & (contrast <= dilate(contrast, 2) // 2)

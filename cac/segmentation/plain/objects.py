@@ -18,7 +18,7 @@ from cac.segmentation.plain.fixtures import without_fixtures
 from cac.segmentation.plain.holes import with_paint
 from cac.segmentation.plain.keying import Key, colour_distance, key_out, matte_of, without_ringing
 from cac.segmentation.plain.parts import Part, joined, parts_of
-from cac.segmentation.plain.shadows import without_shadow
+from cac.segmentation.plain.shadows import only_glows, without_shadow
 from cac.segmentation.result import Region
 from cac.segmentation.seeds import Seeds
 
@@ -27,6 +27,7 @@ _LEAST_OBJECT = 12  # cells
 _EVEN = 4  # levels: no lighting is this even
 _MOST_STRAY = 0.11  # of the image may be dust and haze
 _MOST_HAZE = 0.16  # of the image: more is a real wall or floor, and only the frame is plain
+_PREVAILS = 0.85  # of the band along the frame
 _CLEAN = 0.7  # levels of noise: no camera leaves less, so the backdrop was drawn or burnt out
 _HELD = 0.93  # a box that holds this much of a part means all of it
 _RIVAL = 0.4  # of the object's area
@@ -41,13 +42,22 @@ Find = Callable[[Box | None], Region]
 """Seeks the object by other means, in a box or in the whole image."""
 
 
+def _median_level(levels: Pixels) -> float:
+    return float(np.median(levels[:: 1 + len(levels) // 8000]))
+
+
 def _is_drawn(parts: list[Part], key: Key) -> bool:
     """Whether the parts are as flat as the backdrop, as in artwork."""
-    grain = float(np.median(key.roughness[::4, ::4][~dilate(key.mask, 4)[::4, ::4]].tolist() or 0))
+    clear = key.roughness[::4, ::4][~dilate(key.mask, 4)[::4, ::4]]
+    grain = _median_level(clear) if clear.size else 0
     flat = 0
     for part in parts[:12]:
-        deep = part.depth >= min(8, part.thickness / 2.5)
-        rough = np.median(key.roughness[part.cells][deep])
+        deep = (
+            part.deeper_than(7)
+            if part.thickness > 40
+            else part.depth >= min(8, part.thickness / 2.5)
+        )
+        rough = _median_level(key.roughness[part.cells][deep])
         # Compression rings all through a thin stroke.
         share = 0.03 + min(10 * key.ringing, 0.22) * (part.thickness < 32)
         ringing = key.level * (1 if part.thickness < 7 else share)
@@ -88,18 +98,22 @@ class Spread:
             parts = parts_of(key.mask, _LEAST_PART) or parts
         stray = np.count_nonzero(key.mask | (key.haze & (not clean)))
         stray -= sum(part.area for part in parts if part.area >= 0.05 * parts[0].area)
-        parts = nested(without_fixtures(parts, key, drawn))
-        parts = [without_shadow(p, key) if p.area > 0.01 * parts[0].area else p for p in parts]
-        if drawn and clean and even:
-            return cls(rgb, key, drawn, True, parts)
-        large = [part for part in parts if part.area >= 0.1 * parts[0].area]
-        if _is_scenery(large, key) or stray > _MOST_STRAY * key.mask.size:
+        pure = clean and even
+        if stray > _MOST_STRAY * key.mask.size and not (drawn and pure):
             return None
         # A coloured surface tints the object's edge and its shadow, so more contrast is needed.
-        neutral = np.ptp(key.behind[0, 0]) < 30
-        if (clean and even) or _is_bold(large, key, 4 if even else 8 if neutral else 14):
-            return cls(rgb, key, drawn, True, parts)
-        return cls(rgb, key, drawn, False, parts) if backdrop.share > 0.85 else None
+        margin = 4 if even else 8 if np.ptp(key.behind[0, 0]) < 30 else 14
+        may_be_exact = pure or key.level > margin * key.tolerance
+        if not may_be_exact and backdrop.share <= _PREVAILS:
+            return None
+        parts = nested(without_fixtures(parts, key, drawn))
+        if not (drawn and pure) and _is_scenery(_large(parts), key, solidly=True):
+            return None  # a portrait, say: known before the costly search for shadows
+        parts = [without_shadow(p, key) if p.area > 0.01 * parts[0].area else p for p in parts]
+        if not (drawn and pure) and _is_scenery(_large(parts), key):
+            return None
+        exact = pure or (may_be_exact and _is_bold(_large(parts), key, margin))
+        return cls(rgb, key, drawn, exact, parts) if exact or backdrop.share > _PREVAILS else None
 
     def objects(self) -> list[Part]:
         """Each specimen by itself, largest first."""
@@ -209,6 +223,8 @@ class Spread:
     def _pale_extent(self, whole: Part, chosen: Mask) -> Part | None:
         """The object with the haze beside it, if much of it may have the backdrop's colour."""
         key = self.key
+        if only_glows(whole, key):
+            return None
         x0, y0, x1, y1 = grown(whole.box, 0.25, size_of(chosen))
         near = np.s_[y0:y1, x0:x1]
         haze = opened(key.haze[near] & ~chosen[near], 1 + whole.size // 60)
@@ -250,9 +266,19 @@ def _several(count: int, outcome: str) -> str:
     )
 
 
-def _is_scenery(parts: list[Part], key: Key) -> bool:
-    """Whether much runs off the image, other than specimens like those that lie whole in it."""
-    cut = [part for part in parts if part.contact > 0.05 * part.size]
+def _large(parts: list[Part]) -> list[Part]:
+    return [part for part in parts if part.area >= 0.1 * parts[0].area]
+
+
+def _is_scenery(parts: list[Part], key: Key, solidly: bool = False) -> bool:
+    """Whether much runs off the image, other than specimens like those that lie whole in it.
+
+    `solidly` counts only what does so along too much of the frame to be a shadow.
+    """
+    if not (
+        cut := [part for part in parts if part.contact > (0.3 if solidly else 0.05) * part.size]
+    ):
+        return False
     free = [part for part in parts if part not in cut]
     if sum(part.area for part in cut) > sum(part.area for part in free):
         return True
@@ -263,14 +289,13 @@ def _is_scenery(parts: list[Part], key: Key) -> bool:
 def _is_bold(parts: list[Part], key: Key, margin: float) -> bool:
     """Whether the parts are far from the backdrop's colour all over, and all round their edges.
 
-    Their contrast must be `margin` times what noise can reach.
+    Haze is allowed if their contrast is twice `margin` times what noise can reach.
     """
     whole = joined(parts)
     edge = whole.solid & ~erode(np.pad(whole.solid, 1))[1:-1, 1:-1]
     contrast = key.contrast[whole.cells]
     return bool(
-        key.level > margin * key.tolerance
-        and (dilate(contrast, key.reach + 1)[edge] > 0.4 * key.level).mean() > 0.96
+        (dilate(contrast, key.reach + 1)[edge] > 0.4 * key.level).mean() > 0.96
         and (contrast[whole.mask] > 2 * key.tolerance).mean() > 0.96
         and (
             key.level > 2 * margin * key.tolerance or key.haze[whole.cells].sum() < 0.1 * whole.area

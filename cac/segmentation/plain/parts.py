@@ -1,5 +1,6 @@
 """The separate parts of a mask, and the measures of their shapes."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,10 +9,11 @@ import numpy as np
 
 from cac.arrays import Array, Box, Floats, Mask, Points
 from cac.geometry.regions import bounding_box, distance_to
-from cac.imaging.morphology import erode, filled, label, rim_of, windows_of
+from cac.imaging.morphology import Pieces, erode, filled, rim_of
 
 MOST_PARTS = 2000
 _EDGE_POINTS = 160
+_COARSE = 64  # cells across
 _TURNS = np.radians(np.arange(0, 90, 0.5))
 
 
@@ -81,17 +83,28 @@ class Part:
     @cached_property
     def thickness(self) -> float:
         """The width of the largest disc that fits."""
+        if (every := min(self.mask.shape) // _COARSE) > 1:  # to a few per cent, if it is broad
+            coarse = Part(self.box, self.mask[::every, ::every], self.shape).depth.max()
+            if coarse >= _COARSE / 4:
+                return every * (2 * float(coarse) - 1)
         return 2 * float(self.depth.max()) - 1
+
+    def deeper_than(self, reach: int) -> Mask:
+        """The cells with this many more on every side."""
+        return erode(np.pad(self.mask, 1), reach)[1:-1, 1:-1]
 
     @cached_property
     def core(self) -> Mask:
         """The cells whose colour is not mixed with what lies outside."""
+        if self.thickness >= 7:
+            return self.deeper_than(2)
         return self.depth >= min(3, (self.thickness + 1) / 2.5)
 
     @cached_property
     def edge(self) -> Points:
         """Points spread round the part and its holes."""
-        y, x = np.nonzero(self.mask & ~erode(np.pad(self.mask, 1))[1:-1, 1:-1])
+        rim = self.mask & ~self.deeper_than(1)
+        y, x = np.divmod(np.flatnonzero(rim), rim.shape[1])
         return np.column_stack([x, y])[:: -(-len(x) // (4 * _EDGE_POINTS))] + self.box[:2]
 
     @cached_property
@@ -126,8 +139,9 @@ class Part:
 
     def median(self, plane: Array) -> Array:
         """The usual value of a plane of the grid, in the part's core."""
-        values = plane[self.cells][self.core]
-        return np.median(values[:: 1 + len(values) // 2000], axis=0)
+        every = 1 + math.isqrt(self.area // 4000)
+        sample = np.s_[::every, ::every] if self.core[::every, ::every].any() else np.s_[:]
+        return np.median(plane[self.cells][sample][self.core[sample]], axis=0)
 
     def gap(self, other: "Part") -> float:
         """The least distance between the two."""
@@ -144,16 +158,15 @@ class Part:
 
 def parts_of(mask: Mask, least: float = 0) -> list[Part]:
     """The parts with at least this share of the largest's area, largest first."""
-    labels, count = label(mask)
-    if not count:
+    pieces = Pieces(mask)
+    if not pieces.count:
         return []
-    areas, windows = np.bincount(labels[mask], minlength=count + 1)[1:], windows_of(labels)
+    areas, boxes, labels = pieces.areas, pieces.boxes, pieces.labels()
     order = np.argsort(-areas, kind="stable")[:MOST_PARTS]
     parts = []
-    for index in order[areas[order] >= least * areas.max()]:
-        rows, columns = window = windows[index]
-        box = columns.start, rows.start, columns.stop, rows.stop
-        parts.append(Part(box, labels[window] == index + 1, mask.shape))
+    for index in order[areas[order] >= least * areas.max()].tolist():
+        x0, y0, x1, y1 = boxes[index].tolist()
+        parts.append(Part((x0, y0, x1, y1), labels[y0:y1, x0:x1] == index + 1, mask.shape))
     return parts
 
 

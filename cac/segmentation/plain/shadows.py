@@ -9,7 +9,7 @@ import numpy as np
 from cac.arrays import Floats, Mask, Pixels, Points
 from cac.geometry.regions import fill_outlines, trace_outlines
 from cac.imaging.colour import to_grey
-from cac.imaging.morphology import dilate, erode, label, opened, windows_of
+from cac.imaging.morphology import dilate, erode, opened, windows_of
 from cac.segmentation.plain.keying import Key
 from cac.segmentation.plain.parts import Part, joined, parts_of
 
@@ -17,6 +17,8 @@ _FOOT = 0.55  # of the object's height: a shadow lies below this
 _CRISP = 0.45  # of the object's contrast: what a sharp edge spans
 _FLAT = 0.3  # a shadow's height over its width
 _TALLEST = 0.1  # of the object's size
+_DARK = 48  # levels: no shadow shows on a darker backdrop
+_BRIGHT = 12  # times the contrast that noise can reach
 _BARE = 0.08  # the worth of a step along no edge, where that of a crisp one is 1
 
 
@@ -70,6 +72,27 @@ def _lies_flat(cut: Mask, strength: Floats, size: int) -> bool:
     return bool(wide and texture < 0.7 and height < _TALLEST * size * (2 if texture < 0.1 else 1))
 
 
+def only_glows(part: Part, key: Key) -> bool:
+    """Whether any haze is the light that a bright part spills on a dark backdrop.
+
+    The part then has a crisp, high step all round, and the haze shows no texture.
+    """
+    if key.behind[part.cells][0, 0].max() > _DARK or key.level < _BRIGHT * key.tolerance:
+        return False
+    margin = 3 * key.reach + 1
+    x0, y0, x1, y1 = part.box
+    if min(x0, y0) < margin:
+        return False
+    near = np.s_[y0 - margin : y1 + margin, x0 - margin : x1 + margin]
+    contrast = key.contrast[near]
+    solid = np.pad(part.solid, margin)[: len(contrast), : contrast.shape[1]]
+    edge = solid & ~erode(solid)
+    inner, outer = dilate(contrast, key.reach + 1)[edge], erode(contrast, margin)[edge]
+    crisp = (inner > 0.35 * key.level) & (outer < 0.35 * inner)
+    rough = key.roughness[near][key.haze[near] & ~dilate(solid, margin)] > 0.06 * key.level
+    return bool(crisp.mean() > 0.96 and rough.sum() < 0.1 * rough.size + 0.002 * part.area)
+
+
 def without_shadow(part: Part, key: Key) -> Part:
     """The part, less what fades into the backdrop at its foot."""
     (x0, y0, x1, y1), reach = part.box, key.reach
@@ -77,7 +100,7 @@ def without_shadow(part: Part, key: Key) -> Part:
     cells = np.s_[top : y1 + 4 * reach, left : x1 + 4 * reach]
     haze = opened(key.haze[cells])
     foot = y0 - top + round(_FOOT * (y1 - y0))
-    if np.count_nonzero(haze[foot:]) < 0.002 * part.area:
+    if np.count_nonzero(haze[foot:]) < 0.002 * part.area or only_glows(part, key):
         return part
     if (key.contrast[part.cells][part.on_frame] > 0.4 * key.level).sum() > 0.05 * part.size:
         return part  # it runs off the image, where the outline shows no edge either
@@ -91,7 +114,7 @@ def without_shadow(part: Part, key: Key) -> Part:
     shaded = dilate(key.haze[cells], 3 * reach + 1)[y, x] & (y > foot)
     soft = (strength[y, x] < 0.6) & (y > foot)
     gap = 2 + part.size // 16
-    stretches, _ = label(erode(dilate((soft | shaded)[None], gap + 3 * reach), gap))
+    stretches = erode(dilate((soft | shaded)[None], gap + 3 * reach), gap)
     pieces, done = [], 0
     for _, span in windows_of(stretches):
         if shaded[span].sum() < 0.1 * part.size or soft[span].mean() < 0.2:

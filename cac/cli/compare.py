@@ -1,7 +1,9 @@
 """`cac compare`: sizes, distances, clusters and statistics of the shapes in a folder."""
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -125,10 +127,14 @@ def _compare(specimens: "Specimens", output: Path, force: bool) -> bool:
     guard, state = Guard(specimens.input_files(), force), output / ".cac"
     earlier = [path for pattern in _RESULTS for path in output.glob(pattern)]
     guard.check([output / _RESULTS[0], *earlier])
-    outlined, failures = _outlined(specimens, state / "specimens")
-    key, record, last = specimens.key(failures), state / "comparison.json", None
+    record, last = state / "comparison.json", None
     with suppress(CacError):
         last = LastComparison.load(record)
+    with ThreadPoolExecutor(1) as meanwhile:  # outlining leaves the interpreter mostly free
+        if not last:
+            meanwhile.submit(import_module, "matplotlib.figure")
+        outlined, failures = _outlined(specimens, state / "specimens")
+    key = specimens.key(failures)
     if not (last and last.key == key and last.is_intact(output)):
         from cac.project.comparing import compare_specimens
 

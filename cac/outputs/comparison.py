@@ -28,6 +28,7 @@ from cac.settings.shapes import CompareSettings
 from cac.shapes.comparison import Comparison
 from cac.shapes.distances import REVISION, Progress
 from cac.shapes.outlines import Shape
+from cac.threads import parallel_map
 
 _NEIGHBOURS = 5
 _SIZES = ("area", "perimeter", "length", "width", "hole_area")
@@ -117,8 +118,7 @@ def _write_modes(comparison: Comparison, folder: Path) -> None:
     shown = min(comparison.settings.shape_modes, len(numbers))
     save_figure(modes_figure(modes, shown), folder / "modes.png")
     save_figure(scores_figure(comparison), folder / "scores.png")
-    for mode in range(shown):
-        write_mode_morph(modes, mode, folder / f"mode-{mode + 1}.gif")
+    parallel_map(lambda k: write_mode_morph(modes, k, folder / f"mode-{k + 1}.gif"), range(shown))
     # An earlier comparison's further morphs would pass for this one's.
     for path in takewhile(Path.is_file, (folder / f"mode-{n}.gif" for n in count(shown + 1))):
         path.unlink()

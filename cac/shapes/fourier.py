@@ -8,6 +8,7 @@ from pyefd import elliptic_fourier_descriptors
 from cac.arrays import Floats, Points
 from cac.shapes.modes import ShapeModes
 from cac.shapes.outlines import Outline, mirrored
+from cac.threads import parallel_map
 
 # The first ellipse can normalise only shapes that are this narrow, with point 1 near one end.
 _NARROW, _NEAR_AN_END = 0.85, np.cos(np.radians(50))
@@ -18,8 +19,8 @@ def _starts_at_an_end(mean: Points) -> bool:
     return bool(across < _NARROW * along and abs(phases[0, 0]) > _NEAR_AN_END)
 
 
-def _normalised(polygon: Points, first: Points, flipped: bool, harmonics: int) -> Floats:
-    polygon = np.roll(polygon, -np.hypot(*(polygon - first).T).argmin(), axis=0)
+def _normalised(outline: Outline, first: Points, flipped: bool, harmonics: int) -> Floats:
+    polygon = np.roll(outline.points, -np.hypot(*(outline.points - first).T).argmin(), axis=0)
     upwards = polygon if flipped else mirrored(polygon)
     coefficients = elliptic_fourier_descriptors(upwards, harmonics, normalize=True)
     return coefficients * np.sign(coefficients[0, 0])  # pyefd leaves some turned by half a turn
@@ -33,8 +34,6 @@ def fourier_coefficients(outlines: Sequence[Outline], modes: ShapeModes, harmoni
     """
     if _starts_at_an_end(modes.mean):
         own = zip(outlines, modes.image_points[:, 0], modes.flipped, strict=True)
-        return np.array(
-            [_normalised(each.points, first, flip, harmonics) for each, first, flip in own]
-        )
+        return np.array(parallel_map(lambda each: _normalised(*each, harmonics), own))
     aligned = modes.points * np.sqrt(len(modes.mean))
     return np.array([elliptic_fourier_descriptors(mirrored(each), harmonics) for each in aligned])

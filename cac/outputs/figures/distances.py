@@ -2,7 +2,9 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator
 
@@ -25,6 +27,7 @@ from cac.outputs.figures.common import (
 from cac.shapes.comparison import Comparison
 
 _MOST_WITH_NUMBERS, _MOST_WITH_NAMES, _MOST_CELLS = 16, 60, 1400
+_MOST_DRAWN_SINGLY = 300
 _MOST_BRANCHES, _SHAPES_A_BRANCH = 100, 20
 _ROW = 0.32
 
@@ -55,7 +58,13 @@ def heat_map(comparison: Comparison) -> Figure:
     axes = add_axes(figure, left, top, side, side)
     cells = comparison.distances[np.ix_(order, order)]
     cells = resize(cells, (min(count, _MOST_CELLS),) * 2)
-    image = axes.imshow(cells, "viridis", vmin=0, vmax=cells.max() or 1, interpolation="nearest")
+    scale = Normalize(0, cells.max() or 1)
+    image: ScalarMappable
+    if count <= _MOST_DRAWN_SINGLY:  # several times as quick as enlarging a picture
+        image = axes.pcolormesh(*[np.arange(count)] * 2, cells, cmap="viridis", norm=scale)
+        axes.invert_yaxis()
+    else:
+        image = axes.imshow(cells, "viridis", scale, interpolation="nearest")
     figure.colorbar(image, add_axes(figure, left + side + 0.2, top, 0.18, min(side, 4.5)))
     if count <= _MOST_WITH_NUMBERS:
         _write_cells(axes, comparison)

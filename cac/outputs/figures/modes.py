@@ -79,10 +79,12 @@ def modes_figure(modes: ShapeModes, count: int) -> Figure:
     for column, amount in enumerate(amounts):
         x = left + (column + 0.5) * cell
         write(sheet, x, top - 0.15, f"{amount:+} SD" if amount else "mean", ha="center")
-        for mode in range(count):
-            centre = np.array([x, top + (mode + 0.5) * cell])
-            sheet.fill(*(outlines[mode, column] + centre).T, color=INK, lw=0)
-            sheet.fill(*(outlines[mode, _REACH] + centre).T, fill=False, ec="tab:orange", lw=0.8)
+        centres = np.array([[[x, top + (mode + 0.5) * cell]] for mode in range(count)])
+        own, mean = (list(outlines[:, each] + centres) for each in (column, _REACH))
+        sheet.add_collection(PolyCollection(own, fc=INK, lw=0), autolim=False)
+        sheet.add_collection(
+            PolyCollection(mean, fc="none", ec="tab:orange", lw=0.8), autolim=False
+        )
     for mode in range(count):
         write(sheet, 0.25, top + (mode + 0.5) * cell, _mode_name(modes, mode), size=10)
     return figure

@@ -87,12 +87,17 @@ def _share(levels: Pixels, share: float, floor: float = 0) -> Pixels:
     return _looked_up(levels, (floor + share * np.arange(256)).clip(0, 255).astype(np.uint8))
 
 
+@kernel
+def _look_up(levels: Pixels, table: Pixels, values: Pixels) -> None:
+    for i in range(len(levels)):
+        values[i] = table[levels[i]]
+
+
 def _looked_up(levels: Pixels, table: Pixels) -> Pixels:
     """`table[levels]`, which would first widen every index."""
-    values = bytearray(levels.data if levels.flags.c_contiguous else levels.tobytes())
-    return np.frombuffer(values.translate(table.tobytes().ljust(256)), np.uint8).reshape(
-        levels.shape
-    )
+    values = np.empty(levels.shape, np.uint8)
+    _look_up(levels.ravel(), table, values.reshape(-1))
+    return values
 
 
 def _edge_qualities(contrast: Pixels, nearby: Pixels, tolerance: float) -> tuple[int, float, float]:

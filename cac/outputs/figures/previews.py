@@ -21,6 +21,7 @@ _SQUARE = 8
 _FINE = 200  # points of a ring, every other of which draw it as well
 _GAP = 4
 _MATCH_DOTS = 24
+_PREVIEW_SIDE = 360
 
 
 def on_checks(pixels: Pixels) -> Pixels:
@@ -128,16 +129,22 @@ def numbered(
     return sketch.pixels()
 
 
+def preview_of(morph: Morph) -> Morph:
+    """The morph on the small canvas that both its strip and its match are drawn from."""
+    size = fit_within(morph.size, _PREVIEW_SIDE)
+    return morph if size == morph.size else morph.resized(size)
+
+
 def strip(morph: Morph, count: int = 7, longest: int = 240) -> Pixels:
     """`count` evenly spaced frames in a row, each at most `longest` pixels a side."""
-    small = morph.resized(fit_within(morph.size, longest))
+    small, size = preview_of(morph), fit_within(morph.size, longest)
     levels = np.linspace(0, 1, count).tolist()
-    return _side_by_side(parallel_map(lambda level: on_checks(small.frame(level)), levels))
+    return _side_by_side(parallel_map(lambda t: on_checks(resize(small.frame(t), size)), levels))
 
 
-def match_picture(morph: Morph, longest: int = 360) -> Pixels:
+def match_picture(morph: Morph) -> Pixels:
     """Both objects, with dots of one colour on points of their outlines that become each other."""
-    small = morph.resized(fit_within(morph.size, longest))
+    small = preview_of(morph)
     ends = small.outlines(0), small.outlines(1)
     along = arc_lengths(ends[0][0])[:-1] + arc_lengths(ends[1][0])[:-1]
     chosen = np.searchsorted(along, np.arange(_MATCH_DOTS) * along[-1] / _MATCH_DOTS)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from cac.arrays import Floats, Points
-from cac.geometry.cages import shifted
 from cac.geometry.contours import arc_lengths, edges
 
 
@@ -16,22 +15,17 @@ def turning_function(polygon: Points) -> tuple[Floats, Floats]:
     return lengths / lengths[-1], np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
 
 
-def turning_distance(first: Points, second: Points) -> float:
-    """The exact L2 distance between two turning functions, after the best rotation.
-
-    Each starts at its polygon's first vertex.
-    """
-    breaks_a, angles_a = turning_function(first)
-    breaks_b, angles_b = turning_function(second)
-    breaks = np.union1d(breaks_a, breaks_b)
-    starts, widths = breaks[:-1], np.diff(breaks)
-    gaps = (
-        angles_b[np.searchsorted(breaks_b, starts, "right") - 1]
-        - angles_a[np.searchsorted(breaks_a, starts, "right") - 1]
-    )
-    return float(np.sqrt((widths * (gaps - (widths * gaps).sum()) ** 2).sum()))
-
-
 def shift_scores(first: Points, second: Points) -> Floats:
-    """The turning distance from `first` to each shift of `second`. Lower is better."""
-    return np.array([turning_distance(first, shifted(second, k)) for k in range(len(second))])
+    """The exact L2 distance between the turning functions of `first` and of each shift of `second`,
+    after the best rotation. Lower is better."""
+    count, shifts = len(first), np.arange(len(second))[:, None]
+    breaks_a, angles_a = turning_function(first)
+    breaks_b, angles_b = turning_function(np.vstack([second, second]))  # each shift is a part of it
+    starts_b = 2 * (breaks_b[shifts + shifts.T] - breaks_b[shifts])
+    starts = np.hstack([np.tile(breaks_a[:-1], (len(second), 1)), starts_b])
+    order = starts.argsort(axis=1, kind="stable")
+    widths = np.diff(np.take_along_axis(starts, order, axis=1), axis=1, append=1)
+    in_a, in_b = (np.cumsum(own, axis=1) - 1 for own in (order < count, order >= count))
+    gaps = angles_b[shifts + in_b] - angles_a[in_a]
+    gaps -= (widths * gaps).sum(axis=1, keepdims=True)
+    return np.sqrt((widths * gaps**2).sum(axis=1))

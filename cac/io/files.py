@@ -36,7 +36,8 @@ def _is_abandoned(path: Path, machine: str | None, process: str | None) -> bool:
         return isinstance(error, psutil.NoSuchProcess)
 
 
-def _remove(path: Path) -> None:
+def remove(path: Path) -> None:
+    """Delete a file or a whole folder, if it is there."""
     if path.is_dir():
         shutil.rmtree(path, ignore_errors=True)
     else:
@@ -48,7 +49,7 @@ def clear_partials(folder: Path) -> None:
     for path in folder.glob(".*.partial"):
         with suppress(OSError):
             if (named := _PARTIAL.fullmatch(path.name)) and _is_abandoned(path, *named.groups()):
-                _remove(path)
+                remove(path)
 
 
 _clear_partials_once = lru_cache(clear_partials)  # a folder may take thousands of small files
@@ -62,7 +63,7 @@ def hidden_in(folder: Path) -> Iterator[Path]:
     try:
         yield partial
     finally:
-        _remove(partial)
+        remove(partial)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cac.correspondence.turning import shift_scores, turning_distance, turning_function
+from cac.correspondence.turning import shift_scores, turning_function
 from tests.correspondence.drawings import FLAG, star, turned
 
 
@@ -25,7 +25,7 @@ def test_the_distance_is_that_of_a_fine_sampling(seed):
     rng = np.random.default_rng(seed)
     first, second = star(rng.uniform(30, 100, 9)), star(rng.uniform(30, 100, 14))
     expected = (sampled_directions(first) - sampled_directions(second)).std()
-    assert turning_distance(first, second) == pytest.approx(expected, abs=1e-3)
+    assert shift_scores(first, second)[0] == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("shift", range(len(FLAG)))

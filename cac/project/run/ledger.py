@@ -7,8 +7,9 @@ is never replaced or removed, and a result is never deleted: it moves to `set-as
 
 import os
 import shutil
-import tempfile
+import threading
 import time
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -18,7 +19,7 @@ from typing import Any, NamedTuple
 from pydantic import field_validator
 
 from cac.errors import CacError
-from cac.io.files import checksum, clear_partials, write_file
+from cac.io.files import checksum, clear_partials, remove, write_file
 from cac.io.records import Record
 from cac.project.sources import digest
 
@@ -108,12 +109,12 @@ class Ledger:
         self.state = output / STATE
         self._receipts, self._scratch = self.state / "receipts", self.state / "scratch"
         self._read: dict[str, Receipt] = {}
+        self._staging: dict[int, Path] = {}
 
     def begin(self) -> None:
         """Start a run: forget the last one's failures and half-written files."""
         for name in "scratch", "staging", "done", "batches", "overrides.json", "config.json":
-            shutil.rmtree(self.state / name, ignore_errors=True)
-            (self.state / name).unlink(missing_ok=True)
+            remove(self.state / name)
         for kept in _NO_RESULTS:  # results themselves are written in staging folders
             for folder in (self.output / kept, *self.output.glob(f"{kept}*/")):
                 clear_partials(folder)
@@ -167,9 +168,18 @@ class Ledger:
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        """An empty folder that stands for the output folder while a job writes."""
-        with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
-            yield Path(folder)
+        """A folder with no files, that stands for the output folder while a job writes.
+
+        Each thread keeps its own and those directly in it, as removing one takes milliseconds.
+        """
+        folder = self._staging.setdefault(threading.get_ident(), self._scratch / uuid.uuid4().hex)
+        folder.mkdir(exist_ok=True)
+        try:
+            yield folder
+        finally:
+            for path in list(folder.iterdir()):
+                for left in list(path.iterdir()) if path.is_dir() else [path]:
+                    remove(left)
 
     def commit(self, job: Job, staged: Path, outcome: Receipt, *, keep_replaced: bool) -> None:
         """Make the files under `staged` the job's results, in place of its earlier ones.

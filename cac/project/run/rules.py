@@ -186,8 +186,9 @@ def interpolate(task: Task) -> Data:
 def render(task: Task) -> Data:
     morph, stem = task.stored_morph(task.job), task.job.stem
     rows = write_pair(morph, task.staged / "morphs", stem, task.saving, progress=task.progress)
-    write_jpeg(task.pair_folder / "strip.jpg", previews.strip(morph))
-    write_jpeg(task.pair_folder / "match.jpg", previews.match_picture(morph))
+    small = previews.preview_of(morph)
+    write_jpeg(task.pair_folder / "strip.jpg", previews.strip(small))
+    write_jpeg(task.pair_folder / "match.jpg", previews.match_picture(small))
     return {"size": morph.size, "rows": [row | {"path": f"morphs/{row['path']}"} for row in rows]}
 
 

@@ -4,6 +4,7 @@ Points are (x, y) in pixels of the upright image, with pixel centres on integers
 """
 
 import math
+import mmap
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -26,3 +27,14 @@ def aligned_empty(shape: tuple[int, ...], dtype: type = np.float32) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)
     return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(dtype).reshape(shape)
+
+
+def blank_plane(shape: tuple[int, ...], kind: type, used: int) -> Array:
+    """(H, W) zero bytes, of which about `used` will be set. Rows that stay blank take no memory.
+
+    `np.zeros` fills reused memory, so a scan's hundreds of objects would each take its whole size.
+    """
+    size = shape[0] * shape[1]
+    if size < max(16 * used, 1 << 18):
+        return np.zeros(shape[:2], kind)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind).reshape(shape[:2])

@@ -1,5 +1,6 @@
 """The specimens of a folder, or of its subfolders: their names, outlines, groups and scales."""
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
@@ -23,10 +24,11 @@ from cac.project.listing import folded, list_images, name_images
 from cac.project.project import Project
 from cac.project.sources import code_version, digest
 from cac.project.specimen_table import SpecimenTable, read_specimen_table, tables_in
+from cac.segmentation.result import Segmentation
 from cac.settings.models import RecogniseSettings
 from cac.settings.segment import SegmentSettings
 from cac.settings.shapes import SpecimenSettings
-from cac.shapes.specimen import as_specimen
+from cac.shapes.specimen import Specimen, as_specimen
 from cac.threads import parallel_map
 
 _INPUT_FOLDERS = ("masks", "scribbles", "edits", "landmarks")
@@ -73,19 +75,35 @@ class Photo:
 
     def outlined(self) -> tuple[Outlined | None, dict[str, str]]:
         """The specimens that could be outlined, and the error of each of the others."""
-        specimens, doubts, failures, union = {}, {}, {}, None
-        for name, own in self.names.items():
+        union: Segmentation | None = None
+        joining = threading.Lock()
+
+        def outline(name: str) -> tuple[Specimen, str] | CacError:
+            nonlocal union
             try:
-                found = self.project.segmentation(own)
+                found = self.project.segmentation(self.names[name])
                 with naming(self.path):
-                    specimens[name] = as_specimen(found, self.project.config.compare_by)
+                    specimen = as_specimen(found, self.project.config.compare_by)
             except CacError as error:
-                failures[name] = str(error)
-                continue
-            doubts[name] = f"The outline is doubtful. {found.doubt}".strip() * found.doubtful
-            if union:  # among several, the numbers show which are doubtful
-                found = replace(found, matte=np.maximum(union.matte, found.matte), confidence=1)
-            union = found
+                return error
+            x0, y0, x1, y1 = specimen.box
+            with joining:
+                if len(self.names) == 1:
+                    union = found
+                else:  # among several, the numbers show which are doubtful
+                    union = union or replace(found, matte=np.zeros_like(found.matte), confidence=1)
+                    shown = union.matte[y0:y1, x0:x1]
+                    np.maximum(shown, found.matte[y0:y1, x0:x1], out=shown)
+            return specimen, f"The outline is doubtful. {found.doubt}".strip() * found.doubtful
+
+        first, *others = self.names  # the first leaves the photo read and keyed for the others
+        outcomes = [outline(first), *parallel_map(outline, others)]
+        specimens, doubts, failures = {}, {}, {}
+        for name, outcome in zip(self.names, outcomes, strict=True):
+            if isinstance(outcome, CacError):
+                failures[name] = str(outcome)
+            else:
+                specimens[name], doubts[name] = outcome
         if union is None:
             return None, failures
         side, wanted = (

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from cac.arrays import Box, Mask, Pixels
+from cac.arrays import Box, Mask, Pixels, blank_plane
 from cac.imaging.morphology import connected_to, dilate, erode, opened
 from cac.imaging.resize import resize, size_of
 from cac.kernels import kernel
@@ -122,7 +122,7 @@ def _edge_qualities(contrast: Pixels, nearby: Pixels, tolerance: float) -> tuple
 def cells_of(rgb: Pixels) -> tuple[int, Pixels]:
     """The side of a key's cells, and the mean colour of each."""
     factor = math.ceil(math.sqrt(rgb.shape[0] * rgb.shape[1] / _MOST_CELLS))
-    return factor, rgb if factor == 1 else np.array(Image.fromarray(rgb).reduce(factor))
+    return factor, rgb.copy() if factor == 1 else np.array(Image.fromarray(rgb).reduce(factor))
 
 
 def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
@@ -213,7 +213,7 @@ def matte_of(rgb: Pixels, key: Key, chosen: Mask, window: Box) -> Pixels:
     pale = inner & (contrast <= dilate(contrast, 2) // 2)
     rough[chosen & dilate(pale)] = 255
     rough[~chosen & dilate(key.mask[cells] & ~outer & (contrast > _DEEPEST_HAZE * key.level))] = 0
-    matte = np.zeros(rgb.shape[:2], np.uint8)
+    matte = blank_plane(rgb.shape, np.uint8, chosen.size * factor**2)
     pixels = slice(y0 * factor, y1 * factor), slice(x0 * factor, x1 * factor)
     image = np.array(rgb[pixels])
     rough = resize(rough, ((x1 - x0) * factor, (y1 - y0) * factor))

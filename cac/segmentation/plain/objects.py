@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from imagecodecs import zlibng_crc32
 
-from cac.arrays import Box, Mask, Pixels
+from cac.arrays import Box, Mask, Pixels, blank_plane
 from cac.errors import NoObjectError
+from cac.geometry.regions import bounding_box
 from cac.imaging.morphology import connected_to, dilate, erode, filled, label, opened
 from cac.imaging.resize import resize, size_of
 from cac.segmentation.grid import grown, overlap
-from cac.segmentation.plain.backdrop import fit_backdrop
+from cac.segmentation.plain.backdrop import Backdrop, fit_backdrop
 from cac.segmentation.plain.clutter import is_text, nested, rows_of, specimens, without_clutter
 from cac.segmentation.plain.fixtures import without_fixtures
 from cac.segmentation.plain.holes import with_paint
@@ -37,6 +39,10 @@ _FAINT = 0.12  # of the object's contrast
 _AGREEMENT = 0.88  # of the key with the finder
 _FUR = 0.8  # cells of fine strands for each cell of outline
 _SURE, _UNSURE = 0.97, 0.4
+
+# Each object of a scan is outlined by itself, in a box, and must not key the whole scan again.
+_scans: dict[tuple[tuple[int, ...], int], "Spread"] = {}
+_MOST_SCANS = 4
 
 Find = Callable[[Box | None], Region]
 """Seeks the object by other means, in a box or in the whole image."""
@@ -84,6 +90,18 @@ class Spread:
         """None if the backdrop is not plain, or what lies on it is scenery."""
         if (backdrop := fit_backdrop(rgb)) is None:
             return None
+        content = rgb.shape, zlibng_crc32(np.ascontiguousarray(rgb))
+        if known := _scans.get(content):
+            return cls(rgb, known.key, known.drawn, known.exact, known.parts)
+        spread = cls._against(rgb, backdrop)
+        if spread and len(specimens(spread.parts)) > 1:
+            _scans[content] = replace(spread, rgb=rgb[:0].copy())
+            for old in list(_scans)[:-_MOST_SCANS]:
+                _scans.pop(old, None)
+        return spread
+
+    @classmethod
+    def _against(cls, rgb: Pixels, backdrop: Backdrop) -> Self | None:
         key = key_out(rgb, backdrop)
         parts = parts_of(key.mask, _LEAST_PART)
         if not parts or parts[0].area < _LEAST_OBJECT:
@@ -149,7 +167,9 @@ class Spread:
             x0, y0, x1, y1 = (round(side / factor) for side in seeds.box)
             boxed = np.zeros(self.key.mask.shape, bool)
             boxed[y0:y1, x0:x1] = True
-            shares = {part: boxed[part.cells][part.mask].mean() for part in parts}
+            shares = {
+                part: np.count_nonzero(boxed[part.cells] & part.mask) / part.area for part in parts
+            }
             parts = [part for part in parts if shares[part] > _HELD]
             cut = sum(part.area * share for part, share in shares.items() if share <= _HELD)
             if cut >= sum(part.area for part in parts):
@@ -162,7 +182,7 @@ class Spread:
         if seeds.scribbles:
             red = resize(seeds.scribbles[1], size_of(self.key.mask)) > 0
             parts = [p for p in parts if not (red[p.cells] & p.mask & (p.depth > 2)).any()]
-        if (marked := seeds.on_object(self.rgb.shape)).any():
+        if (seeds.circle or seeds.scribbles) and (marked := seeds.on_object(self.rgb.shape)).any():
             touched = under(marked)
             if not (seeds.box and touched):
                 return touched
@@ -200,18 +220,22 @@ class Spread:
         x0, y0, x1, y1 = window = grown(whole.box, 0.02, size_of(key.mask))
         matte = matte_of(self.rgb, key, chosen[y0:y1, x0:x1], window)
         doubt = doubt or ("" if self.drawn else cut_off(whole))
-        mask = np.zeros(matte.shape, bool)
-        rows = slice(y0 * key.factor, y1 * key.factor)  # the other rows then take no memory
-        mask[rows] = matte[rows] >= 128
+        mask = blank_plane(matte.shape, bool, whole.mask.size * key.factor**2)
+        pixels = np.s_[y0 * key.factor : y1 * key.factor, x0 * key.factor : x1 * key.factor]
+        mask[pixels] = matte[pixels] >= 128
         return Region(mask, matte, min(confidence, _UNSURE) if doubt else confidence, doubt=doubt)
 
     def is_furry(self, mask: Mask) -> bool:
         """Whether much of a region's edge is fine strands, whose matte the key leaves too hard."""
         key, cells = self.key, np.ascontiguousarray(mask[:: self.key.factor, :: self.key.factor])
-        body = opened(cells, 2)
-        if not self.exact or np.count_nonzero(body) < 0.6 * np.count_nonzero(cells):
+        if not self.exact or not cells.any():
             return False
-        thin = key.contrast - opened(key.contrast) > key.tolerance + 0.1 * key.level
+        x0, y0, x1, y1 = bounding_box(cells, 14)
+        cells, contrast = cells[y0:y1, x0:x1], key.contrast[y0:y1, x0:x1]
+        body = opened(cells, 2)
+        if np.count_nonzero(body) < 0.6 * np.count_nonzero(cells):
+            return False
+        thin = contrast - opened(contrast) > key.tolerance + 0.1 * key.level
         strands = np.count_nonzero(thin & dilate(body, 10) & ~dilate(body))
         return bool(strands > _FUR * np.count_nonzero(body & ~erode(body)))
 

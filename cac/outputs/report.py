@@ -14,6 +14,11 @@ from cac.segmentation.result import DOUBTFUL_BELOW
 # What browsers play, best first. A <video> costs nothing until it is seen, and can be paused.
 _VIDEOS = (".mp4", ".webm")
 _MOVING_PICTURES = (".webp", ".gif", ".apng", ".svg")
+_GALLERIES = {
+    "Averages, warps and blends": ("average", "warp", "sheet"),
+    "Stimuli": ("stimulus",),
+    "Controls": ("symmetrised", "phase", "diffeomorphic"),
+}
 
 
 @dataclass(frozen=True)
@@ -114,16 +119,20 @@ def write_report(
 ) -> None:
     """Write the page. Every path is relative to it, with forward slashes.
 
-    `stills` are rows of the manifest: averages, warps and the like.
+    `stills` are rows of the manifest. Those of a gallery's kinds are shown.
     """
     outlines = _doubtful_first(images)
+    galleries = {
+        title: [row for kind in kinds for row in stills if row["kind"] == kind]
+        for title, kinds in _GALLERIES.items()
+    }
     write_page(
         path,
         "report.html",
         images=outlines,
         doubtful={entry.name for entry in outlines if entry.doubtful},
         pairs=_doubtful_first(pairs),
-        stills=stills,
+        galleries={title: rows for title, rows in galleries.items() if rows},
         notes=notes,
         compared=compared,
         failures=list(failures),

@@ -69,6 +69,11 @@ class EditStore(Generic[Edit]):
         path = self._find(names)
         return self._kind.load(path) if path else None
 
+    def saved_at(self, edit: Edit) -> float:
+        """When a stored edit was last written."""
+        paths = self._stored().get(edit.checksums, [])
+        return max((path.stat().st_mtime for path in paths), default=0)
+
     def has(self, *names: str) -> bool:
         """Whether these images have an edit, be it a damaged one."""
         try:

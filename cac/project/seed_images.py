@@ -10,7 +10,7 @@ from cac.imaging.resize import size_of
 from cac.io.images import read_image, read_mask
 from cac.project.edits import OutlineEdit
 from cac.project.seeds import SeedFiles
-from cac.project.strokes import paint_strokes
+from cac.project.strokes import with_strokes
 from cac.segmentation.segment import segment_all
 
 
@@ -34,7 +34,7 @@ def seed_arguments(seeds: SeedFiles, size: Size, edit: OutlineEdit | None = None
     arguments = {
         "box": edit.box or seeds.box,
         "circle": edit.circle or seeds.circle,
-        "scribbles": paint_strokes(edit.strokes, size, scribbles) if edit.strokes else scribbles,
+        "scribbles": with_strokes(scribbles, edit.strokes, size),
         "mask": mask,
         "cage": np.array(edit.cage) if edit.cage else None,
     }

@@ -14,7 +14,7 @@ from cac.priors.examples import photograph
 from cac.priors.models import ShapeModels
 from cac.priors.result import Recognition, RecognitionStep
 from cac.project.edits import Stroke
-from cac.project.strokes import paint_strokes
+from cac.project.strokes import stroke_masks
 from cac.settings.models import RecogniseSettings
 from cac.widgets.history import History
 from cac.widgets.own_shapes import staged
@@ -114,7 +114,7 @@ class RecognitionTool(Tool):
     def _scene(self) -> tuple[Mask, Mask, Pixels]:
         """The whole shape, the occluder, and the noisy picture of what is left."""
         mask = self._mask
-        hidden = paint_strokes(self._occluder.value, size_of(mask))[..., 0] > 0
+        hidden = stroke_masks(self._occluder.value, size_of(mask))[1]
         return mask, hidden, photograph(mask, hidden, self._noise)
 
     @property

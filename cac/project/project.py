@@ -66,15 +66,13 @@ class Project:
         self._stored = stored
         fitting = _KEPT_PIXELS // stored.largest_image if stored else 0
         kept = min(max(fitting, _FEWEST_KEPT), _MOST_KEPT)
-        self._cached_image = lru_cache(kept)(self._read_image)
+        self._cached_image = lru_cache(kept)(lambda path, size, _: read_image(path, size=size))
         self._cached_segmentation = lru_cache(kept)(self._segment)
 
-    def _read_image(self, name: str, _modified: int) -> Pixels:
-        return read_image(self.images[name], size=self.folder.drawn_size(name))
-
     def image(self, name: str) -> Pixels:
-        """The upright sRGB image."""
-        return self._cached_image(name, self.images[name].stat().st_ctime_ns)
+        """The upright sRGB image. The objects of one photo share it."""
+        path = self.images[name]
+        return self._cached_image(path, self.folder.drawn_size(name), path.stat().st_ctime_ns)
 
     def segment_arguments(self, name: str, edit: OutlineEdit | None = None) -> dict[str, Any]:
         """The seeds and settings that `segment` gets for this image."""

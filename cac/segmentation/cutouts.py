@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cac.arrays import Indices, Mask, Pixels
+from cac.arrays import Indices, Mask, Pixels, blank_plane
 from cac.errors import NoObjectError
 from cac.imaging.morphology import dilate, label
 from cac.segmentation.plain.parts import Part
@@ -31,7 +31,7 @@ def cutout_region(alpha: Pixels, seeds: Seeds) -> Region | None:
 
 def part_region(part: Part, solid: Mask, alpha: Pixels) -> Region:
     """One part of the `solid` pixels, with its share of their soft edge."""
-    mask, matte = np.zeros(solid.shape, bool), np.zeros(solid.shape, np.uint8)
+    mask, matte = (blank_plane(solid.shape, kind, part.mask.size) for kind in (bool, np.uint8))
     mask[part.cells] = part.mask
     x0, y0, x1, y1 = part.box
     near = np.s_[max(y0 - _FRINGE, 0) : y1 + _FRINGE, max(x0 - _FRINGE, 0) : x1 + _FRINGE]

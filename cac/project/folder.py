@@ -18,6 +18,7 @@ from cac.project.edits import OutlineEdit, PairEdit
 from cac.project.landmarks import folder_landmarks, landmark_files
 from cac.project.listing import NameIndex, entry, list_images, overlooked
 from cac.project.objects import objects_in
+from cac.project.old_shifts import earlier_vertices
 from cac.project.pairs import AVERAGE, PAIRINGS, Pair, Timing, arrange_pairs, read_pair_table
 from cac.project.seeds import SeedFiles, companion_files, read_seed_table
 from cac.project.sources import Sources, digest
@@ -244,16 +245,24 @@ class Folder:
         if source not in self.images or target not in self.images:
             return PairEdit()
         if edit := self._pairs.load(source, target):
-            return edit
-        edit = self._pairs.load(target, source) or PairEdit()
-        return edit.counted(self.vertex_count(source)).reversed()
+            return self._counted(edit, target)
+        return self._counted(self._pairs.load(target, source) or PairEdit(), source).reversed()
 
-    def vertex_count(self, name: str) -> int:
-        """How many vertices the image's cage has with its saved edit."""
+    def _counted(self, edit: PairEdit, target: str) -> PairEdit:
+        """A stored edit, whose shift says what it is out of even if it is of version 1."""
+        if edit.shift is None or edit.vertices:
+            return edit
+        photo, output = self.checksum(self.images[target]), Path(self.config.output)
+        usual = earlier_vertices(self.path, output, photo, self._pairs.saved_at(edit))
+        return edit.counted(self.vertex_count(target, usual))
+
+    def vertex_count(self, name: str, usual: int | None = None) -> int:
+        """How many vertices the image's cage has with its saved edit, or else `usual`ly."""
+        usual = usual or self.config.vertices
         with suppress(CacError):
             edit = self.outline_edit(name)
-            return len(edit.cage or ()) or edit.vertices or self.config.vertices
-        return self.config.vertices
+            return len(edit.cage or ()) or edit.vertices or usual
+        return usual
 
     def edit_digest(self, *names: str) -> str:
         """A hash of the saved edit of one image, or of a pair."""
@@ -279,9 +288,8 @@ class Folder:
 
     def save_edit(self, edit: OutlineEdit | PairEdit, *names: str) -> Path:
         """Store the edit of one image, or of a pair, for the images as they now are."""
-        vertices = self.vertex_count(names[-1])
         if isinstance(edit, PairEdit):
-            return self._pairs.save(edit.counted(vertices), *names)
+            return self._pairs.save(edit.counted(self.vertex_count(names[-1])), *names)
         # A shift of version 1 is out of the count that this edit may be about to change.
-        self._pairs.amend(names[0], lambda pair: pair.counted(vertices))
+        self._pairs.amend(names[0], lambda pair: self._counted(pair, names[0]))
         return self._outlines.save(edit, *names)

@@ -157,9 +157,14 @@ class Ledger:
             for name, made in files.items()
         )
 
-    def record_failure(self, job: Job, message: str) -> None:
+    def record_failure(self, job: Job, basis: str, message: str) -> None:
         """Say why the job failed, for the rest of this run and for the notebooks."""
         write_file(self._scratch / "failed" / job.id, message.encode(errors="replace"))
+        write_file(self._scratch / "tried" / f"{job.id}-{basis}", b"")
+
+    def was_tried(self, job: Job, basis: str) -> bool:
+        """Whether it was with the params of this hash that the job failed."""
+        return (self._scratch / "tried" / f"{job.id}-{basis}").exists()
 
     def failures(self) -> dict[str, str]:
         """Why jobs have failed since `begin`, by their ids."""

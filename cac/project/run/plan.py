@@ -135,6 +135,14 @@ class Plan:
         self._forget("_outlines", "_by_stem")
         self.recall_order()
 
+    def forget_mended_failures(self) -> None:
+        """Count again on the failed jobs whose photos, seeds or settings have changed since."""
+        for job in self.all_jobs(spoilt=True):
+            if job.id in self.failures and not self.ledger.was_tried(job, self.basis(job)):
+                del self.failures[job.id]
+                self._forget("_outlines", "_by_stem")
+                self._params = {}
+
     def recall_order(self) -> None:
         """Work the pairs out again if `order` has run since they were last worked out."""
         path = self.output / "order.json"

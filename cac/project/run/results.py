@@ -23,7 +23,6 @@ from cac.settings.run import FolderSettings
 _LIBRARIES = ("cac", "av", "imagecodecs", "numba", "numpy", "pillow", "scipy", "snakemake")
 _NAMES_SHOWN = 12
 _STILL_RULES = ("average_picture", "warp", "stills", "blends")
-_SHOWN_KINDS = ("average", "warp", "sheet")
 
 
 class RunRecord(Record):
@@ -151,7 +150,7 @@ def write_results(plan: Plan, staged: Path) -> None:
         pairs=results.pairs,
         failures=results.failures,
         reels=results.reels,
-        stills=[row for row in results.rows if row["kind"] in _SHOWN_KINDS],
+        stills=results.rows,
         notes=notes,
         compared=plan.config.compare and bool(_finished(plan, "compare")),
         settings=record.settings,

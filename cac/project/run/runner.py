@@ -169,7 +169,8 @@ class Runner:
             message = f"{job.stem or job.rule}: {error!r}. The details are in {job.log}."
             details = re.sub(r'File "[^"]*[/\\]', 'File "', traceback.format_exc())
         with suppress(OSError):
-            self.plan.ledger.record_failure(job, without_folders(self.plan, message))
+            plan = self.plan
+            plan.ledger.record_failure(job, plan.basis(job), without_folders(plan, message))
             log = without_folders(self.plan, f"{message}\n{details}")
             write_file(self.plan.output / job.log, log.encode(errors="replace"))
         return message

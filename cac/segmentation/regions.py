@@ -98,6 +98,9 @@ class _Search:
         try:
             found = self.regions(flattened(colour, alpha), None, seeds)
         except NoObjectError:
+            # Flat ink has no edge for a stroke to spread to, so there strokes only paint.
+            if seeds.scribbles and (region := cutout_region(alpha, replace(seeds, scribbles=None))):
+                return [region]
             if seeds:
                 raise
             return [Region(solid_pixels(alpha), alpha.copy())]

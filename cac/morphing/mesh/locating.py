@@ -14,8 +14,12 @@ def _scan(corners: Array, spans: Indices, points: Array, owners: Indices, shares
         origin = corners[k, 0]
         side, other = corners[k, 1] - origin, corners[k, 2] - origin
         area = (side.conjugate() * other).imag
-        for i in range(spans[k, 0], spans[k, 1]):
+        left = min(0.0, side.real, other.real) - _ROUNDING
+        right = max(0.0, side.real, other.real) + _ROUNDING
+        for i in range(np.uint64(spans[k, 0]), np.uint64(spans[k, 1])):
             offset = points[i] - origin
+            if not left <= offset.real <= right:
+                continue
             second = (offset.conjugate() * other).imag / area
             third = (side.conjugate() * offset).imag / area
             if second >= -_ROUNDING and third >= -_ROUNDING and second + third <= 1 + _ROUNDING:

@@ -56,6 +56,18 @@ def occupying_core() -> Iterator[None]:
             _pool.working.discard(thread)
 
 
+@contextmanager
+def lending_core() -> Iterator[None]:
+    """Count the calling thread as idle while it waits, so that the one it waits for has help."""
+    thread = threading.get_ident()
+    working = _pool.working & {thread}
+    _pool.working -= working
+    try:
+        yield
+    finally:
+        _pool.working |= working
+
+
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`[function(item) for item in items]`, on as many cores as are idle."""
     tasks = list(items)
@@ -77,9 +89,10 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
         try:
             work()
         finally:
-            for helper in helpers:
-                if not helper.cancel():
-                    helper.result()
+            with lending_core():
+                for helper in helpers:
+                    if not helper.cancel():
+                        helper.result()
     return [results[index] for index in range(len(tasks))]
 
 

@@ -1,8 +1,10 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from cac.lazy import once
 from cac.threads import parallel_map, parallel_ranges
 
 
@@ -40,3 +42,19 @@ def test_an_error_in_any_task_reaches_the_caller(monkeypatch):
     monkeypatch.setenv("CAC_THREADS", "2")
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda number: 1 / number, range(-50, 50))
+
+
+def test_instances_work_out_their_attributes_side_by_side_and_each_only_once():
+    both, calls = threading.Barrier(2, timeout=60), []
+
+    class Slow:
+        @once
+        def value(self):
+            calls.append(self)
+            both.wait()
+            return id(self)
+
+    pair = [Slow(), Slow()]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(lambda each: each.value, pair * 3)) == list(map(id, pair * 3))
+    assert len(calls) == 2 and list(vars(pair[0])) == ["value"]

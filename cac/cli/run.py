@@ -51,9 +51,12 @@ def _in_output(word: str, output: Path) -> str:
 def _snakemake(runner: "Runner", cores: int, words: list[str]) -> bool:
     """One pass of the workflow. Its config holds paths, so it is gone afterwards."""
     from snakemake.cli import args_to_api, parse_args
+    from snakemake.scheduling.job_scheduler import JobScheduler
 
     from cac.resources import bundled
 
+    if not words:  # the greedy scheduler reads no such list, and one is made for every job
+        JobScheduler.remaining_jobs = ()  # type: ignore[assignment]
     output, state, quiet = runner.plan.output, runner.plan.ledger.state, not words
     # A cluster's jobs read the config too, so it then lies on the file system that they share.
     with TemporaryDirectory(dir=None if quiet else state / "scratch") as scratch:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from cac.arrays import Floats, Mask, Points, Size
 from cac.errors import CacError
+from cac.lazy import once
 from cac.priors.fields import GRID, combine
 from cac.priors.outline import MaskOutline, diameter, zero_level
 from cac.settings.models import MAX_ORDER
@@ -102,29 +102,29 @@ class ShapeModel:
         """That shape's outlines, largest first."""
         return zero_level(self.distances(weights))
 
-    @cached_property
+    @once
     def mean(self) -> Floats:
         """The mean signed distance function."""
         return self.distances()
 
-    @cached_property
+    @once
     def deviations(self) -> Floats:
         """The standard deviation of the signed distance at each cell."""
         return np.linalg.norm(self.field[..., 1:], axis=2)
 
-    @cached_property
+    @once
     def exemplar_models(self) -> "list[ShapeModel]":
         """Each exemplar as a model with no modes."""
         return [ShapeModel("", self.distances(weights)[..., None]) for weights in self.exemplars]
 
-    @cached_property
+    @once
     def landmarks(self) -> Points:
         """Even points on the mean's outline."""
         # Unlike shapes can have a mean that is nowhere inside; its ridge then stands for it.
         outline = MaskOutline(self.mean > min(0, self.mean.max() - 1))
         return np.ascontiguousarray(outline.samples(_LANDMARKS)[:, :2])
 
-    @cached_property
+    @once
     def diameter(self) -> float:
         """The size of the mean, in cells."""
         return diameter(self.landmarks)

@@ -1,11 +1,10 @@
 """A shape as its signed distance function φ and the points of its zero level."""
 
-from functools import cached_property
-
 import numpy as np
 
 from cac.arrays import Floats, Mask, Points
 from cac.geometry.regions import signed_distance, trace_outlines
+from cac.lazy import once
 from cac.priors.fields import distances_at
 
 _SPECK = 0.04  # outlines shorter than this share of the longest are noise
@@ -36,17 +35,17 @@ class MaskOutline:
     def __init__(self, mask: Mask) -> None:
         self.mask = mask
 
-    @cached_property
+    @once
     def distances(self) -> Floats:
         """φ: positive inside."""
         return signed_distance(self.mask)
 
-    @cached_property
+    @once
     def is_cut_by_frame(self) -> bool:
         """Whether it reaches the edge of its grid."""
         return bool(self.mask[[0, -1]].any() or self.mask[:, [0, -1]].any())
 
-    @cached_property
+    @once
     def _traced(self) -> Floats:
         """Rows of x, y and the inward normal. The frame's edge is not the object's."""
         rings = trace_outlines(self.mask)
@@ -65,7 +64,7 @@ class MaskOutline:
         """Points along it, about a pixel apart."""
         return self._traced[:, :2]
 
-    @cached_property
+    @once
     def diameter(self) -> float:
         """Its size in pixels."""
         return max(diameter(self.points), 1.0)

@@ -3,13 +3,13 @@
 import cmath
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cac.arrays import Floats, Points
+from cac.lazy import once
 from cac.priors.fields import (
     ANGLE,
     CENTRE,
@@ -129,12 +129,12 @@ class Projection:
         """Pixels to a cell of the model's grid."""
         return math.exp(self.state[LOG_SCALE])
 
-    @cached_property
+    @once
     def distances(self) -> Floats:
         """Its signed distances on the model's grid."""
         return self.model.distances(self.state[FIRST_MODE:])
 
-    @cached_property
+    @once
     def outlines(self) -> list[Points]:
         """Its outlines in the image."""
         rings = zero_level(self.distances) or [self.model.landmarks]

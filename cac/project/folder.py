@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from cac.errors import CacError, naming, suggestion
 from cac.io.files import PathLike
 from cac.io.landmarks import Marks
+from cac.lazy import once
 from cac.morphing.recipes import Recipe
 from cac.project.blends import folder_recipes
 from cac.project.config import folder_config
@@ -125,7 +125,7 @@ class Folder:
             if not (others and others.matches(path.stem))
         ]
 
-    @cached_property
+    @once
     def seeds(self) -> dict[str, SeedFiles]:
         """The seeds of every image. A seed under an object's own name replaces its photo's."""
         given, notes = self._given_seeds(self.index, self.names, NameIndex(self._photos))
@@ -137,19 +137,19 @@ class Folder:
                 seeds[name] = replace(found, scribbles=own.scribbles or found.scribbles)
         return seeds
 
-    @cached_property
+    @once
     def landmarks(self) -> dict[str, Marks]:
         """The landmarks of each image that has some."""
         marks, notes = folder_landmarks(landmark_files(self.path), self.path, self.index)
         self._unread += notes
         return marks
 
-    @cached_property
+    @once
     def recipes(self) -> list[Recipe]:
         """The blends that `blends.csv` and the settings ask for."""
         return folder_recipes(self.path, self.index, self.config)
 
-    @cached_property
+    @once
     def ingredients(self) -> list[str]:
         """What the blends draw on: images, `AVERAGE`, and each subfolder's average as `NAME/`."""
         return list(dict.fromkeys(name for recipe in self.recipes for name in recipe.ingredients))
@@ -179,7 +179,7 @@ class Folder:
             *landmark_files(self.path),
         ]
 
-    @cached_property
+    @once
     def _pair_rows(self) -> list[tuple[Pair, Timing]]:
         pairing = self.config.pairs
         if pairing not in PAIRINGS:
@@ -197,7 +197,7 @@ class Folder:
         """The pairs that the `pairs` setting makes of the images in this order."""
         return [pair for pair, _ in self._pair_rows] or arrange_pairs(names, self.config.pairs)
 
-    @cached_property
+    @once
     def timings(self) -> dict[tuple[str, ...], Timing]:
         """The duration, hold and easing of each pair that has any of its own."""
         return {pair: timing for pair, timing in self._pair_rows if timing}
@@ -209,7 +209,7 @@ class Folder:
                 self.config.given(OutputSettings) | self.timings.get(pair, {})
             )
 
-    @cached_property
+    @once
     def warp_target(self) -> str | None:
         """The name that the `warp_to` setting means."""
         typed = self.config.warp_to
@@ -217,7 +217,7 @@ class Folder:
             return typed and AVERAGE
         return self.index.resolve(typed, "warp_to")
 
-    @cached_property
+    @once
     def has_average(self) -> bool:
         """Whether the settings call for the mean object, which is then known as `AVERAGE`."""
         config = self.config

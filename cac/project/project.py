@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from cac.errors import CacError, naming
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.io.images import read_image
+from cac.lazy import once
 from cac.morphing.bending import warp
 from cac.morphing.morph import Morph
 from cac.project.edits import OutlineEdit, PairEdit
@@ -81,7 +82,7 @@ class Project:
             self.folder.seeds[name], size, edit
         )
 
-    @cached_property
+    @once
     def _models(self) -> "ShapeModels":
         from cac.priors.models import ShapeModels
 
@@ -146,7 +147,7 @@ class Project:
         """The images that can be read and have an object."""
         return self._each_once()[0]
 
-    @cached_property
+    @once
     def pairs(self) -> list[Pair]:
         """The pairs to morph, in order."""
         similar = self.config.pairs == "similar"
@@ -173,7 +174,7 @@ class Project:
             **before_equalising(self.morph_settings(), self.config),
         )
 
-    @cached_property
+    @once
     def average(self) -> Segmentation:
         """The result of `mean_object`, which reads every image."""
         return self._stored.average() if self._stored else self.mean_object()
@@ -197,7 +198,7 @@ class Project:
         shared = self.config.given(SegmentSettings) | self.config.given(MatchSettings)
         return Project(self.path / name, **shared).average
 
-    @cached_property
+    @once
     def targets(self) -> dict[str, Any]:
         """The result of `measure_set`, which reads every image."""
         return self._stored.targets() if self._stored else self.measure_set()

@@ -5,12 +5,12 @@ Those hold all that a job's result depends on, and Snakemake tells from them wha
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from cac.backbone.weights import backbone_identity
 from cac.errors import CacError
+from cac.lazy import once
 from cac.morphing.canvas import canvas_size
 from cac.outputs.reel import is_reel_clip
 from cac.project.folder import Folder
@@ -78,7 +78,7 @@ class Plan:
         self.notes = folder.review() + self._misplaced_inputs()
         self._check_relation()
 
-    @cached_property
+    @once
     def groups(self) -> list[str]:
         """The subfolders that are compared, where the folder has no images of its own."""
         if self.folder.names or not self.config.compare:
@@ -159,7 +159,7 @@ class Plan:
         """The images that have not failed."""
         return [job.names[0] for job in self.jobs("segment")]
 
-    @cached_property
+    @once
     def pairs(self) -> list[Pair]:
         """The pairs to morph. With `pairs: similar`, ask only once `order` has run."""
         if self.config.pairs != "similar":
@@ -169,11 +169,11 @@ class Plan:
             return self.folder.pairs_among([name for name in ordered if name in self.folder.images])
         return []
 
-    @cached_property
+    @once
     def _pair_stems(self) -> dict[Pair, str]:
         return pair_stems(self.pairs)
 
-    @cached_property
+    @once
     def reel_formats(self) -> tuple[str, ...]:
         """The formats of the reel: none unless the pairs form a chain."""
         wanted = self.config.reel and is_chain(self._listed_pairs)
@@ -183,7 +183,7 @@ class Plan:
         sizes = [size for name in names if (size := self._sizes.get(name))]
         return canvas_size(sizes, self.config.size) if sizes else None
 
-    @cached_property
+    @once
     def reel_size(self) -> tuple[int, int] | None:
         """The reel's canvas, or None where equalising already gives every morph the same."""
         names = {name for pair in self._listed_pairs for name in pair}
@@ -245,7 +245,7 @@ class Plan:
         """The pairs of the reel, which cuts over those that failed."""
         return [pair for pair in self.pairs if not self.is_spoilt(self.pair_job("clip", pair))]
 
-    @cached_property
+    @once
     def _by_stem(self) -> dict[str, dict[str, Job]]:
         return {}
 
@@ -314,7 +314,7 @@ class Plan:
         """A hash of the job's params."""
         return digest(self.params(job))
 
-    @cached_property
+    @once
     def _outlines(self) -> str:
         return digest([(job.names, self.basis(job)) for job in self.jobs("segment")])
 

@@ -1,10 +1,9 @@
 """A view as a graph of superpixels: how each looks, which look alike, and where the seeds are."""
 
-from functools import cached_property
-
 import numpy as np
 
 from cac.arrays import Array, Floats
+from cac.lazy import once
 from cac.segmentation.finder.filters import blur, gradients
 from cac.segmentation.finder.graphs import gather, likeness
 from cac.segmentation.finder.superpixels import find_superpixels
@@ -104,7 +103,7 @@ class Patches:
             x, y, radius = seeds.circle
             self.from_circle = norm(points - [[x], [y]]) / max(radius, 0.04 * min(view.image_size))
 
-    @cached_property
+    @once
     def first_guess(self) -> Floats:
         """The probability of object from the seeds' positions alone."""
         guess = 0.8 * np.exp(-2 * np.square(self.in_box).sum(axis=0))

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from PIL import Image
 
 from cac.arrays import Array, Box, Floats, Indices, Mask, Pixels, Size
 from cac.imaging.bilinear import read_at
+from cac.lazy import once
 
 _SHORTEST_SIDE = 24
 _PAPER_TOLERANCE = 2.0
@@ -41,7 +41,7 @@ class Hints:
         ]
         return cls(box, circle, *marks)
 
-    @cached_property
+    @once
     def on_object(self) -> Floats:
         """(2, n): the object's marks and the circle's centre."""
         centre = [np.array(self.circle[:2])[:, None]] if self.circle else []

@@ -1,6 +1,6 @@
 """The tool that shows what a cage does to an image."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -13,12 +13,13 @@ from cac.arrays import Floats, Points
 from cac.geometry.cages import contour_of, shifted
 from cac.geometry.contours import as_points, centroid, resample
 from cac.geometry.coordinates import mean_value_coordinates
-from cac.imaging.resize import size_of
+from cac.imaging.resize import fit_within, size_of
 from cac.io.files import PathLike
 from cac.io.stages import CageRecord, load_edited_cage
 from cac.io.stills import write_png
 from cac.lazy import once
 from cac.morphing.bending import warp
+from cac.morphing.canvas import Placement
 from cac.project.listing import file_stem
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation
@@ -63,19 +64,23 @@ class _Caged:
         rest = self.rest.cage
         return rest if cage is None else as_points(cage, "The cage", exactly=len(rest))
 
-    def weights(self, cage: Points, vertex: int, side: int) -> Reply:
-        """One vertex's coordinate, on a grid over the image with sides of at most `side`."""
-        place = shrinking(self.rest.image, side)
-        width, height = place.box[2:]
-        points = place.to_image(np.indices((height, width))[::-1].reshape(2, -1).T)
+    def weights(self, cage: Points, vertex: int, side: int, margin: int = 0) -> Reply:
+        """One vertex's coordinate, on a grid of at most `side` over the image and a margin."""
+        right, bottom = (length + margin for length in size_of(self.rest.image))
+        size = right + margin, bottom + margin
+        width, height = fit_within(size, side)
+        cells = np.indices((height, width))[::-1].reshape(2, -1).T
+        points = Placement(size, (0, 0, width, height)).to_image(cells) - margin
         values = mean_value_coordinates(points, cage)[:, vertex % len(cage)]
-        return {"values": values, "width": width}
+        return {"values": values, "width": width, "window": (-margin, -margin, right, bottom)}
 
     def bent(self, cage: Points) -> Picture:
         return Picture(warp(self.rest, cage))
 
-    def save(self, cage: Points, picture_path: Path, cage_path: Path) -> None:
-        """The picture is made from the cage's file, as `cac warp` makes it."""
+    def save(
+        self, cage: Points, picture_path: Path, cage_path: Path, advance: Callable[[int, int], None]
+    ) -> None:
+        """The picture is made from the cage's file, as `cac warp` makes it. Both stay, or none."""
         photo, ratio = self._project.image(self.name), self.rest.cage_ratio
         place = shrinking(photo, _SIDE)
         CageRecord(
@@ -85,7 +90,16 @@ class _Caged:
             cage=place.to_image(cage).tolist(),
             contour=contour_of(place.to_image(self.rest.cage), ratio).tolist(),
         ).save(cage_path)
-        write_png(picture_path, warp(*load_edited_cage(cage_path, photo)))
+        try:
+            advance(1, 4)
+            picture = warp(*load_edited_cage(cage_path, photo))
+            advance(3, 4)
+            write_png(picture_path, picture)
+            advance(4, 4)
+        except BaseException:
+            for path in picture_path, cage_path:
+                path.unlink(missing_ok=True)
+            raise
 
 
 class CageTool(Drafter[Bend], Exporter):
@@ -134,7 +148,7 @@ class CageTool(Drafter[Bend], Exporter):
         """Save the bent picture at full size, and the cage for `cac warp`. Returns the paths."""
         caged, cage = self._caged, self.draft.cage
         paths = free_paths(self._begin_export(), f"{file_stem(caged.name)}-bent", ".png", ".json")
-        caged.save(caged.moved(cage), *paths)
+        caged.save(caged.moved(cage), paths[0], paths[1], self._advance)
         return " and ".join(map(str, paths))
 
     @view
@@ -155,9 +169,9 @@ class CageTool(Drafter[Bend], Exporter):
         """The image at rest, and one vertex's coordinate at each point of it."""
         caged = self._caged
         rest = caged.rest
-        return caged.weights(rest.cage, vertex, _WEIGHTS_SIDE) | {
+        beyond = np.max([-rest.cage, rest.cage - size_of(rest.image)], initial=0)
+        return caged.weights(rest.cage, vertex, _WEIGHTS_SIDE, int(1.2 * beyond)) | {
             "picture": Picture(rest.image),
-            "size": size_of(rest.image),
             "cage": rest.cage.tolist(),
         }
 

@@ -13,12 +13,14 @@ from cac.io.files import PathLike
 from cac.lazy import once
 from cac.morphing.morph import Morph
 from cac.project.project import Project
+from cac.project.specimens import Specimens, group_folders
 from cac.settings.base import choices
 from cac.settings.shapes import CompareSettings
 from cac.shapes.comparison import Comparison
 from cac.shapes.matching import match_outlines
 from cac.shapes.specimen import Specimen, as_specimen
 from cac.widgets.folder_tool import ProjectTool
+from cac.widgets.folders import folder_settings, folder_stamp
 from cac.widgets.names import stubs
 from cac.widgets.survey import inputs_of
 from cac.widgets.tool import Reply, action, explain, view
@@ -41,6 +43,7 @@ class _Measured:
         return {
             "distances": comparison.distances,
             "order": comparison.order.tolist(),
+            "groups": comparison.labels,
             "clusters": comparison.clusters.tolist(),
             "positions": comparison.positions,
             "method": comparison.map_method,
@@ -53,6 +56,7 @@ class _Measured:
 class ComparisonTool(ProjectTool):
     """A folder's distance matrix and map. A click shows two shapes' match and their morph.
 
+    Groups come from subfolders or a table, as for `cac compare`.
     With no folder it shows the demo's images. Keyword settings override the folder's.
     """
 
@@ -64,12 +68,22 @@ class ComparisonTool(ProjectTool):
         self._building = threading.Lock()
         super().__init__(folder, settings)
 
+    def _current_stamp(self) -> str:
+        groups = group_folders(self._path) if self._path.is_dir() else []
+        return "".join(map(folder_stamp, [self._path, *groups]))
+
     def _take(self, project: Project) -> None:
+        specimens = (
+            Specimens(project)
+            if len(project.names) > 1
+            else Specimens.of_folder(project.path, **folder_settings(project.path, self._given))
+        )
+        sources = {name: (p.project, p.names[name]) for name, p in specimens.photo_of.items()}
         shapes, left_out = {}, []
-        for name in project.names:
+        for name, (owner, own_name) in sources.items():
             try:
-                if (key := inputs_of(project, name)) not in self._specimens:
-                    found = project.segmentation(name)
+                if (key := inputs_of(owner, own_name)) not in self._specimens:
+                    found = owner.segmentation(own_name)
                     self._specimens[key] = as_specimen(found, project.config.compare_by)
                 shapes[name] = self._specimens[key]
             except (CacError, OSError) as error:
@@ -78,8 +92,14 @@ class ComparisonTool(ProjectTool):
             raise CacError(
                 "\n".join([f"{project.path}: holds fewer than two usable images.", *left_out])
             )
+        groups = None
+        try:
+            groups = list(map(specimens.groups.get, shapes))
+        except CacError as error:
+            left_out.append(f"No groups are shown: {error}")
         chosen = project.config.given(CompareSettings) | self._chosen
-        self._measured = _Measured(Comparison(list(shapes), shapes.values(), **chosen))
+        comparison = Comparison(list(shapes), shapes.values(), groups=groups, **chosen)
+        self._measured, self._sources = _Measured(comparison), sources
         self.project, self._left_out = project, left_out
         self._morphs = lru_cache(2)(self._small_morphs)
 
@@ -107,7 +127,9 @@ class ComparisonTool(ProjectTool):
     def set_settings(self, /, **settings: Any) -> None:
         """Compare the same outlines with another `metric`, `rerank` or `mirror`."""
         old = self.comparison
-        new = Comparison(old.names, old.outlines, **old.settings.given() | settings)
+        new = Comparison(
+            old.names, old.outlines, groups=old.labels, **old.settings.given() | settings
+        )
         if settings.keys() == {"rerank"}:
             new.pairwise = old.pairwise.copy()
         self._measured, self._chosen = _Measured(new), self._chosen | settings
@@ -126,7 +148,12 @@ class ComparisonTool(ProjectTool):
 
     def _small_morphs(self, first: int, second: int) -> list[Morph]:
         names = self.comparison.names
-        morph = self.project.morph(names[first], names[second])
+        (project, source), (other, target) = (self._sources[names[k]] for k in (first, second))
+        if other is project:
+            morph = project.morph(source, target)
+        else:
+            ends = project.segmentation(source), other.segmentation(target)
+            morph = Morph(*ends, **project.morph_settings())
         return [morph.resized(fit_within(morph.size, side)) for side in (_STILL_SIDE, _MOVING_SIDE)]
 
     @view

@@ -49,8 +49,7 @@ class CorrespondenceTool(PairTool, RecordEditor[PairEdit]):
         self._pair = OpenPair(self.project, *self.names)
 
     def _stored(self, *names: str) -> PairEdit:
-        edit, folder = self.project.pair_edit(*names), self.project.folder
-        return edit if edit.shift is None else edit.counted(folder.vertex_count(names[1]))
+        return self.project.pair_edit(*names)
 
     def _change(self, **fields: Any) -> None:
         if not set(self.names) <= self.project.images.keys():

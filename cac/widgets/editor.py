@@ -6,7 +6,6 @@ from cac.errors import CacError
 from cac.io.files import PathLike
 from cac.project.edits import OutlineEdit, PairEdit
 from cac.widgets.folder_tool import FolderTool
-from cac.widgets.folders import folder_stamp
 from cac.widgets.history import History, Value, merged
 from cac.widgets.names import Names, label
 from cac.widgets.tool import Reply, action, explain
@@ -74,7 +73,10 @@ class Editor(Drafter[Value]):
     def _save_one(self, names: Names, made_on: Names, history: History[Value]) -> None:
         if (now := self._checksums(names)) != made_on:
             history.push(history.saved)
-            raise CacError(f"its image {'was replaced' if all(now) else 'is gone'}.")
+            raise CacError(
+                f"its image {'was replaced' if all(now) else 'is gone'}. If you put it back, "
+                "Undo there brings back the edit."
+            )
         history.reload(self._saved(names), self._merged)
         if history.contested:
             history.contested = False
@@ -96,7 +98,7 @@ class Editor(Drafter[Value]):
             except (CacError, OSError) as error:
                 problems.append(f"{label(names)} is not saved: {explain(error)}")
         if up_to_date:  # or else others' changes would pass for these
-            self._stamp = folder_stamp(self._path)
+            self._stamp = self._current_stamp()
         self._review_edits()
         if problems:
             raise CacError("\n".join(problems))

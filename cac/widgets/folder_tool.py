@@ -1,5 +1,6 @@
 """Tools that follow a folder as it changes, and show one of its images or pairs at a time."""
 
+import os
 import time
 from typing import Any, ClassVar
 
@@ -27,8 +28,11 @@ class ProjectTool(Tool):
         self._read_folder()
         super().__init__()
 
+    def _current_stamp(self) -> str:
+        return folder_stamp(self._path)
+
     def _read_folder(self) -> None:
-        self._stamp = folder_stamp(self._path)
+        self._stamp = self._current_stamp()
         self._take(Project(self._path, **folder_settings(self._path, self._given)))
         self._listing += 1
 
@@ -44,7 +48,7 @@ class ProjectTool(Tool):
 
     @view
     def check_files(self) -> bool:
-        return self._stamp != folder_stamp(self._path)
+        return self._stamp != self._current_stamp()
 
     @action
     def reload(self) -> None:
@@ -56,7 +60,11 @@ class ProjectTool(Tool):
             self._trouble = f"This shows the folder as it was before it changed. {explain(error)}"
 
     def describe(self) -> Reply:
-        return {"listing": self._listing, "notice": "\n".join(filter(None, self._notices()))}
+        return {
+            "listing": self._listing,
+            "folder": f"{self._path}{os.sep}",
+            "notice": "\n".join(filter(None, self._notices())),
+        }
 
 
 class FolderTool(ProjectTool):

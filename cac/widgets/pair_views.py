@@ -98,6 +98,21 @@ def _match_reply(morph: Morph, edit: PairEdit, to_photo: ToPhoto) -> Reply:
     }
 
 
+def _pin_faults(morph: Morph) -> list[str]:
+    """What is wrong with the pins: those that are missed, and those that leave the object."""
+    if morph.warp is None or not len(pins := morph.correspondence.pins):
+        return []
+    inside, clear = [], []
+    for end, points in zip((morph.a, morph.b), pins.swapaxes(0, 1), strict=True):
+        x, y = points.round().clip(0, np.subtract(size_of(end.mask), 1)).astype(int).T
+        gaps = np.linalg.norm(points[:, None] - end.contour, axis=2).min(axis=1)
+        inside.append(end.mask[y, x])
+        clear.append(~end.mask[y, x] & (gaps > _BY_OUTLINE * np.ptp(end.contour, axis=0).max()))
+    astray = np.flatnonzero(inside[0] & clear[1] | inside[1] & clear[0])
+    faults = [f"Pin {k + 1} joins an object to the other's background. Move it." for k in astray]
+    return list(filter(None, [*faults, morph.warp.missed(pins)]))
+
+
 def _still_holds(matched: Morph, pins: Floats) -> bool:
     """Whether a match serves for these pins too: none has moved far, or near an outline."""
     before = matched.correspondence.pins
@@ -152,8 +167,8 @@ class OpenPair:
 
     def exact(self, edit: PairEdit) -> Reply:
         """The match that a run makes with this edit."""
-        morph = self._shown(edit)
-        verdict = {"doubt": self.morph(edit).doubt, "confidence": self.morph(edit).confidence}
+        morph, full = self._shown(edit), self.morph(edit)
+        verdict = {"doubt": full.doubt, "confidence": full.confidence, "pins": _pin_faults(full)}
         return _match_reply(morph, edit, _from_ends(morph)) | verdict
 
     def sketch(self, edit: PairEdit, *, dragged: bool = False) -> Reply:

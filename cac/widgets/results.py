@@ -109,6 +109,7 @@ class ResultsTool(Tool):
         self._stamp = self._current_stamp()
         plan = Plan(Folder(self.folder, **settings))
         plan.recall_failures()
+        plan.forget_mended_failures()
         results = read_results(plan)
         self.outdated = [job for job in plan.all_jobs(spoilt=True) if not plan.is_made(job)]
         self._items, self._has_run = _items(plan, results), bool(plan.ledger.job_ids())

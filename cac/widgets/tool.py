@@ -16,6 +16,7 @@ import traitlets
 
 from cac import errors
 from cac.widgets.bundle import bundle, static_text
+from cac.widgets.cautions import cautions
 from cac.widgets.wire import pack
 
 Arguments = ParamSpec("Arguments")
@@ -94,8 +95,10 @@ class Tool(anywidget.AnyWidget):
     def _answer(self, ticket: str, method: Any, arguments: Reply) -> None:
         buffer = bytearray()
         try:
-            result = pack(method(**arguments), buffer)
-            self.send({"id": ticket, "result": result}, [buffer] if buffer else [])
+            with cautions() as warnings:
+                result = pack(method(**arguments), buffer)
+            reply = {"id": ticket, "result": result, "warnings": warnings}
+            self.send(reply, [buffer] if buffer else [])
         except Exception as error:  # Jupyter would put it in a log that nobody has open
             self.send({"id": ticket, "error": explain(error)})
 
@@ -111,7 +114,7 @@ class Follower(Tool):
 
     def describe(self) -> Reply:
         state = self._leader.state if self._leader else {}
-        return {name: state[name] for name in state.keys() & {"subject", "notice"}}
+        return {name: state[name] for name in state.keys() & {"subject", "notice", "folder"}}
 
     @view
     def check_files(self) -> bool:

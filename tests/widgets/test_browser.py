@@ -180,7 +180,7 @@ def test_a_burst_of_scrubbing_drops_all_but_its_ends(lab):
     tool.get_by_role("slider", name="Shape").fill("0.9")
     assert pixels(lab.settled(tool)) != scrubbed
     tool.get_by_role("button", name="Export").click()
-    expect(tool.locator(".cac-status")).to_have_text(re.compile(r"Saved .*a--b\.mp4"))
+    expect(tool.get_by_role("alert")).to_have_text("Saved exports/a--b.mp4")
 
 
 def test_the_tour_takes_an_upload_larger_than_one_message(lab, photos):
@@ -316,3 +316,18 @@ def test_errors_are_plain_and_in_sight_in_a_low_window(lab, damaged):
     tool.locator(".cac-card").last.click()
     lab.settled(tool).locator(".cac-card").first.click()
     expect(tool.get_by_role("alert")).to_be_in_viewport(ratio=0.95)
+
+
+def test_a_failed_save_is_still_told_when_a_view_fails_too(lab, photos, damaged):
+    shutil.copy(photos / "a.png", photos / "y.png")
+    tool = lab.open("3-segmentation.ipynb")
+    images = tool.get_by_role("combobox", name="Image")
+    images.select_option(label="y")
+    lab.settled(tool).get_by_role("combobox", name="Vertices").select_option("12")
+    lab.settled(tool)
+    images.select_option(label="⚠ z")
+    (photos / "y.png").unlink()
+    lab.settled(tool).get_by_role("button", name="Save").click()
+    alert = lab.settled(tool).get_by_role("alert")
+    expect(alert).to_contain_text(re.compile(r"^y is not saved.*\sz\.png: ", re.DOTALL))
+    tool.get_by_role("combobox", name="Energy").click(trial=True, timeout=5000)  # not covered

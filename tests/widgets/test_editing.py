@@ -1,13 +1,17 @@
 import json
+import os
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from cac.cli.main import main
 from cac.errors import CacError
 from cac.io.images import read_image, read_mask
+from cac.project.edits import PairEdit, Stroke
 from cac.project.project import Project
+from cac.project.strokes import with_strokes
 from cac.segmentation.editing import with_cage
 from cac.widgets.correspondence import CorrespondenceTool
 from cac.widgets.miniature import Miniature
@@ -232,15 +236,66 @@ def test_two_tools_on_one_folder_keep_each_other_s_edits(folder):
     assert (len(saved.strokes), saved.vertices) == (2, 16)
 
 
+def as_version_1(path):
+    fields = json.loads(path.read_text()) | {"version": 1}
+    path.write_text(json.dumps({key: fields[key] for key in fields.keys() - {"vertices"}}))
+
+
+@pytest.mark.parametrize("edited_first", [True, False])
+def test_a_shift_of_version_1_is_out_of_the_count_that_it_was_chosen_under(folder, edited_first):
+    output = folder / "results"
+    cac("run", folder, "-o", output, "--pairs", "none")
+    path = Project(folder).save_edit(PairEdit(shift=30), "a", "b")
+    as_version_1(path)
+    (folder / "config.yaml").write_text("vertices: 64")
+    changed = [path, folder / "config.yaml"]
+    for moment, each in enumerate([output / "run.json", *changed[:: 1 if edited_first else -1]]):
+        os.utime(each, (moment, moment))
+    stored = path.read_bytes()
+    for _ in range(2):  # the second run finds only the first one's record
+        cac("run", folder, "-o", output, "--frames", "2")
+        match = json.loads((output / "pairs/a--b/correspondence.json").read_text())
+        assert match["shift"] == (60 if edited_first else 30)
+    assert path.read_bytes() == stored
+
+
+def test_a_stroke_cuts_flat_ink(folder):
+    icon = np.zeros((72, 96, 4), np.uint8)
+    icon[10:60, 20:80, 3] = 255
+    Image.fromarray(icon).save(folder / "a.png")
+    tool = SegmentationTool(folder)
+    tool.add_stroke([[50, 0], [50, 20]], 4, on_object=False)
+    assert tool.segmentation.mask[[15, 15, 40], [30, 50, 50]].tolist() == [True, False, True]
+
+
+def test_strokes_give_the_same_masks_alone_and_over_a_clear_layer():
+    random, size = np.random.default_rng(0), (90, 70)
+    strokes = [
+        Stroke(on_object=k % 2, radius=k + 0.3, points=random.uniform(-9, 99, (3, 2)).tolist())
+        for k in range(6)
+    ]
+    layer = with_strokes(np.zeros((70, 90, 4), np.uint8), strokes, size)
+    green, red = with_strokes(None, strokes, size)
+    assert (green == (layer[..., 1] > 0)).all() and (red == (layer[..., 0] > 0)).all()
+
+
+def test_results_count_on_a_photo_again_once_it_is_mended(folder):
+    (folder / "d.png").write_bytes(b"not a picture")
+    assert main(["run", str(folder), "-o", str(folder / "results"), "--frames", "2"]) == 1
+    tool = ResultsTool(folder)
+    assert dict(tool.state["items"])["c → d"] == "failed" and "d.png" in tool.state["notice"]
+    draw(folder / "d.png", 3)
+    tool.reload()
+    assert dict(tool.state["items"])["c → d"] == "missing" and not tool.state["notice"]
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_shift_keeps_its_meaning_when_the_vertex_count_changes(folder, version):
     pins = CorrespondenceTool(folder)
     pins.set_settings(shift=30)
     pins.save()
     if version == 1:
-        path = pins.project.folder.edit_path("a", "b")
-        fields = json.loads(path.read_text()) | {"version": 1}
-        path.write_text(json.dumps({key: fields[key] for key in fields.keys() - {"vertices"}}))
+        as_version_1(pins.project.folder.edit_path("a", "b"))
     before = Project(folder).morph("a", "b").correspondence
     outlines = SegmentationTool(folder)
     outlines.go_to("b")

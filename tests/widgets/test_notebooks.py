@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -10,6 +12,7 @@ from cac.widgets.notebooks import copy_notebooks
 from tests.workflow.folders import cac
 
 NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
+RELEASED = sorted(Path(__file__).with_name("released").glob("*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -38,23 +41,62 @@ def test_copies_open_their_folder_wherever_they_are(tmp_path):
         assert (destination / names["FOLDER"]).resolve() == folder
 
 
-def test_a_new_release_replaces_only_untouched_copies(tmp_path, monkeypatch):
+def as_run(path):
+    """Save a notebook as JupyterLab does after Shift+Enter through it."""
+    notebook = nbformat.read(path, 4)
+    notebook.metadata.language_info = {"name": "python", "version": "3.12.1"}
+    notebook.cells.append(nbformat.v4.new_code_cell())
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.update(execution_count=1, outputs=[nbformat.v4.new_output("stream", text="ran")])
+    nbformat.write(notebook, path)
+
+
+def test_a_new_release_replaces_only_copies_whose_cells_are_unchanged(tmp_path, monkeypatch):
     release, copies = tmp_path / "release", tmp_path / "notebooks"
     release.mkdir()
     monkeypatch.setattr(notebooks, "bundled", lambda _: release)
 
-    def ship(text):
-        for name in "abc":
-            (release / f"{name}.ipynb").write_text(text)
-        return [path.stem for path in copy_notebooks(tmp_path, copies)]
+    def write(path, text):
+        nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(text)]), path)
 
-    assert ship("old") == []
-    (copies / "b.ipynb").write_text("mine")
+    def ship(text):
+        for name in "abcd":
+            write(release / f"{name}.ipynb", text)
+        return "".join(path.stem for path in copy_notebooks(tmp_path, copies))
+
+    assert ship("old") == ""
+    as_run(copies / "a.ipynb")
+    assert ship("old") == "" and "ran" in (copies / "a.ipynb").read_text()
+    write(copies / "b.ipynb", "mine")
     (copies / "c.ipynb").unlink()
-    assert ship("new") == ["b"]
-    assert [(copies / f"{name}.ipynb").read_text() for name in "abc"] == ["new", "mine", "new"]
+    (copies / "d.ipynb").write_text("not a notebook")
+    assert ship("new") == "bd"
+    sources = [nbformat.read(copies / f"{name}.ipynb", 4).cells[0].source for name in "abc"]
+    assert sources == ["new", "mine", "new"]
     (copies / ".copies.json").write_text("damaged")
-    assert ship("newer") == ["a", "b", "c"]
+    assert ship("newer") == "abcd"
+
+
+def test_released_copies_that_were_only_run_are_brought_up_to_date(tmp_path):
+    (copies := tmp_path / "notebooks").mkdir()
+    for path in RELEASED:
+        place = "elsewhere" if path.stem == "7-shapes" else ".."
+        text = path.read_text("utf-8").replace("FOLDER = None", f'FOLDER = \\"{place}\\"')
+        (copies / path.name).write_text(text, "utf-8")
+        as_run(copies / path.name)
+    assert copy_notebooks(tmp_path, copies) == [copies / "7-shapes.ipynb"]
+    assert "photos.save(" in (copies / "1-tour.ipynb").read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_released_notebooks_still_run(path, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names, shown = {}, []
+    for cell in (cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"):
+        *lines, last = cell.source.replace("FOLDER = None", f"FOLDER = {str(folder)!r}").split("\n")
+        exec("\n".join(lines), names)
+        shown.append(eval(last, names))
+    assert shown[0].state["revision"] == 1
 
 
 def test_lab_options_apply_only_to_their_own_folder(folder, tmp_path, monkeypatch):

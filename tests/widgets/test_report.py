@@ -48,3 +48,15 @@ def test_a_box_becomes_a_seed_and_the_command_names_this_run(page, tmp_path):
     page.get_by_role("link", name="1 pair").click()
     page.get_by_role("heading", name="Pairs").click(trial=True, timeout=5000)  # nothing covers it
     expect(page.get_by_label(f"{name} becoming c")).to_have_count(1)
+
+
+@pytest.mark.xdist_group("report")
+def test_stimuli_and_controls_are_shown(page, tmp_path):
+    photos = draw_folder(tmp_path / "photos", ["a.png", "b.png"])
+    (photos / "config.yaml").write_text("pairs: none\ncontrols: [phase, symmetrised]")
+    cac("run", photos, "-o", tmp_path / "out")
+    page.goto((tmp_path / "out/report.html").as_uri())
+    for title, count in ("Stimuli", 2), ("Controls", 4):
+        page.get_by_role("link", name=title, exact=True).click()
+        expect(page.locator(":target img")).to_have_count(count)
+        page.wait_for_function("document.querySelector(':target img').naturalWidth > 0")

@@ -1,4 +1,5 @@
 import threading
+import warnings
 
 import imagecodecs
 import numpy as np
@@ -9,7 +10,7 @@ from cac.widgets.history import History, merged
 from cac.widgets.names import stubs
 from cac.widgets.tool import Tool, action, view
 from cac.widgets.wire import Picture, pack
-from tests.widgets.requests import error, result
+from tests.widgets.requests import ask, error, result
 
 
 class Counter(Tool):
@@ -33,6 +34,12 @@ class Counter(Tool):
     def share(self, parts):
         return self.total / parts
 
+    @view
+    def grumble(self):
+        worker = threading.Thread(target=warnings.warn, args=["Mind this."])
+        worker.start()
+        worker.join()
+
 
 def test_actions_publish_from_the_browser_and_from_python():
     tool = Counter()
@@ -49,6 +56,13 @@ def test_errors_come_back_as_replies():
     tool = Counter()
     assert error(tool, "add", amount=-1) == "Give more."
     assert "ZeroDivisionError" in error(tool, "share", parts=0)
+
+
+@pytest.mark.filterwarnings("default")
+def test_warnings_from_any_thread_come_back_with_their_reply():
+    tool, usual = Counter(), warnings.showwarning
+    assert ask(tool, "grumble")[0]["warnings"] == ["Mind this."]
+    assert ask(tool, "thread")[0]["warnings"] == [] and warnings.showwarning is usual
 
 
 def test_only_marked_methods_can_be_requested():

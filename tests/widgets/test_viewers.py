@@ -19,7 +19,7 @@ from cac.widgets.recognition import RecognitionTool
 from cac.widgets.segmentation import SegmentationTool
 from cac.widgets.tour import PhotoPicker, Player
 from cac.widgets.triangle import Triangle
-from tests.widgets.requests import error, result
+from tests.widgets.requests import ask, error, result
 from tests.workflow.folders import draw, draw_folder
 
 
@@ -208,3 +208,36 @@ def test_a_corner_of_the_triangle_is_its_object(folder):
     assert triangle.tool.names == list("abd")
     saved = read_image(result(triangle.tool, "export", shape=[0, 0, 1], appearance=[0, 0, 1]))
     assert abs(saved - read_image(folder / "d.png").astype(int)).mean() < 1
+
+
+@pytest.mark.parametrize("percent", [25, 75])
+def test_a_stopped_export_of_a_bend_leaves_no_file(folder, percent):
+    tool = CageTool(folder)
+    tool.observe(lambda change: change.new == percent and tool.stop_export(), "progress")
+    assert "stopped" in error(tool, "export")
+    assert not list(folder.glob("exports/*"))
+
+
+def test_shapes_are_grouped_by_subfolder_or_by_table(folder, tmp_path):
+    for label in "oak", "ash":
+        draw_folder(tmp_path / "leaves" / label, ["1.png", "2.png"])
+    tool = ComparisonTool(tmp_path / "leaves")
+    tool.set_settings(metric="turning")
+    assert result(tool, "overview")["groups"] == ["ash", "ash", "oak", "oak"]
+    assert result(tool, "frame", first=0, second=3, t=0.5)["size"] == [96, 72]
+    draw(tmp_path / "leaves/oak/3.png", 3)
+    assert tool.check_files()
+    (folder / "specimens.csv").write_text("image,group\na,x\nb,y\nc,x\nd,y\n")
+    assert result(ComparisonTool(folder), "overview")["groups"] == list("xyxy")
+
+
+@pytest.mark.filterwarnings("default")
+def test_faulty_pins_are_named_beside_their_pair(folder):
+    pins = CorrespondenceTool(folder)
+    pins.set_pins([[(48, 36), (48, 36)]])
+    assert result(pins, "exact")["pins"] == []
+    random = np.random.default_rng(0)
+    pins.set_pins([[(44, 30), (1, 1)], *random.uniform((38, 26), (58, 46), (40, 2, 2)).tolist()])
+    reply, _ = ask(pins, "exact")
+    astray, missed = reply["result"]["pins"]
+    assert astray.startswith("Pin 1 ") and "missed" in missed and not reply["warnings"]

@@ -17,11 +17,15 @@ from cac.morphing.canvas import Placement
 from cac.morphing.mesh.building import build_mesh
 from cac.morphing.mesh.locating import barycentric
 from cac.morphing.mesh.paths import ShapePath, arch, detour, pose_at, width_at
-from cac.morphing.mesh.refining import SharedMesh, moved_ends
+from cac.morphing.mesh.refining import moved_ends
 from cac.segmentation.result import Segmentation
 
 _SKIRT_REACH = 8.0  # in diagonals of the canvas
 _PIN_TOLERANCE = 0.5  # pixels
+
+
+class MissedPinsWarning(UserWarning):
+    """Some pins cannot be met without a fold."""
 
 
 class Mesh(NamedTuple):
@@ -78,6 +82,18 @@ class Warp:
     def outline_vertices(self) -> list[Indices]:
         """The mesh's vertices along each outline."""
         return self.shape.mesh.rings
+
+    def missed(self, pins: Array) -> str:
+        """What to tell the user if some of the (K, 2, 2) pins that it was built for are not met."""
+        vertices = self.shape.mesh.pins[: len(pins)]
+        reached = np.stack([self._fixed.in_a[vertices], self._fixed.in_b[vertices]], axis=1)
+        misses = np.linalg.norm(reached - pins, axis=2).max(axis=1)
+        if not (numbers := ", ".join(map(str, np.flatnonzero(misses > _PIN_TOLERANCE) + 1))):
+            return ""
+        return (
+            f"These pins are missed by up to {misses.max():.1f} pixels, as meeting them would fold "
+            f"the image: {numbers}. Move or remove pins that cross each other."
+        )
 
     def placed(self, place_a: Placement, place_b: Placement, size: Size) -> Self:
         """The same warp on another canvas."""
@@ -170,12 +186,12 @@ def build_warp(
         correspondence.runs_on,
         correspondence.mirrored,
     )
-    if correspondence.mirrored:
+    pins = correspondence.pins
+    if mirrored:
         correspondence = correspondence.reflected(1)
     poses = _poses(correspondence)
     mesh, outlined = build_mesh(correspondence, poses)
-    _warn_of_missed_pins(mesh, poses, correspondence.pins)
-    return Warp(
+    warp = Warp(
         ShapePath(mesh),
         ShapePath(outlined),
         poses,
@@ -186,6 +202,9 @@ def build_warp(
         runs_on,
         mirrored,
     )
+    if len(pins) and (missed := warp.missed(pins)):
+        warnings.warn(missed, MissedPinsWarning, stacklevel=2)
+    return warp
 
 
 def _poses(match: Correspondence) -> tuple[Pose, Pose]:
@@ -203,18 +222,3 @@ def _poses(match: Correspondence) -> tuple[Pose, Pose]:
         Pose(first.centre - gap / factor, first.axis / growth),
         Pose(second.centre + gap, second.axis * growth),
     )
-
-
-def _warn_of_missed_pins(mesh: SharedMesh, poses: tuple[Pose, Pose], pins: Array) -> None:
-    reached = [
-        pose.pixels(stage[mesh.pins[: len(pins)]])
-        for pose, stage in zip(poses, mesh.stages[::2], strict=True)
-    ]
-    misses = np.linalg.norm(np.stack(reached, axis=1) - pins, axis=2).max(axis=1)
-    if len(missed := np.flatnonzero(misses > _PIN_TOLERANCE)):
-        numbers = ", ".join(map(str, missed + 1))
-        warnings.warn(
-            f"These pins are missed by up to {misses.max():.1f} pixels, as meeting them would fold "
-            f"the image: {numbers}. Move or remove pins that cross each other.",
-            stacklevel=3,
-        )

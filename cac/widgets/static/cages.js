@@ -116,12 +116,14 @@ class CageView {
     this.drawCage();
   }
 
-  showWeights({ picture, size, cage, values, width }) {
+  showWeights({ picture, window, cage, values, width }) {
     this.weights.show(picture);
     if (!this.handles.dragging) this.weights.reveal([...cage, ...this.handles.points]);
     const colourOf = (weight) => (weight < 0 ? PUSH(-2 * weight) : PULL(weight));
-    this.weights.picture("weights", paintField(values, width, colourOf), [0, 0, ...size]);
-    this.levels.setAttribute("d", levelLines(values.map((weight) => 10 * weight), width, size));
+    this.weights.picture("weights", paintField(values, width, colourOf), window);
+    const [x0, y0, x1, y1] = window;
+    this.levels.setAttribute("transform", `translate(${x0} ${y0})`);
+    this.levels.setAttribute("d", levelLines(values.map((weight) => 10 * weight), width, [x1 - x0, y1 - y0]));
     this.restCage.setAttribute("d", closedPath(cage));
     this.corners.setAttribute("d", cage.map(dot).join(""));
     this.weightsPanel.retitle(`The weight of vertex ${this.vertex} at every point`);

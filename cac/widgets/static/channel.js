@@ -27,9 +27,9 @@ export class Channel {
   #loud = new Set();
   closed = false;
 
-  constructor(model, onBusy, onClose) {
+  constructor(model, onBusy, onClose, onWarning) {
     this.#model = model;
-    Object.assign(this, { onBusy, onClose });
+    Object.assign(this, { onBusy, onClose, onWarning });
     model.on("msg:custom", (reply, buffers) => this.#waiting.get(reply.id)?.(reply, buffers));
     // A kernel that restarts or dies takes the tool with it, and answers nothing that was asked.
     const close = () => this.#close();
@@ -57,6 +57,7 @@ export class Channel {
       this.#waiting.set(id, (reply, buffers) => {
         this.#waiting.delete(id);
         onReply?.();
+        for (const text of reply.warnings ?? []) this.onWarning(text);
         if ("error" in reply) reject(new Error(reply.error));
         else resolve(unpack(reply.result, buffers));
         if (this.#loud.delete(id)) this.onBusy(this.#loud.size > 0);

@@ -31,7 +31,8 @@ class ComparisonView {
     const metric = dropdown("Distance", set("metric"));
     const rerank = toggle("Rerank with the whole collection", false, set("rerank"));
     const mirror = toggle("Mirror images are alike", false, set("mirror"));
-    shell.bar.append(field("Distance", metric), rerank, mirror);
+    this.byGroup = Object.assign(toggle("Colour by group", true, () => this.askOverview()), { hidden: true });
+    shell.bar.append(field("Distance", metric), rerank, mirror, this.byGroup);
     const step = (axis, by) => () => {
       if (!this.pair) return;
       const { order } = this.matrix;
@@ -64,7 +65,8 @@ class ComparisonView {
     this.morph = new Stage({ height: 217, margin: 0 });
     this.time = timeline("t", { value: 0.5 }, () => this.pair && this.updateFrame(true));
     this.matrixPanel = panel("Distances", this.matrix.stage.element);
-    this.mapPanel = panel("Map", this.map.element);
+    this.groupKey = box("stack");
+    this.mapPanel = panel("Map", this.map.element, this.groupKey);
     this.key = box("stack");
     this.matchPanel = panel("Match", this.match.element, this.key);
     this.morphPanel = panel("Morph", this.morph.element, this.time);
@@ -84,7 +86,7 @@ class ComparisonView {
     return others.reduce((best, other) => (this.distance([shape, other]) < this.distance([shape, best]) ? other : best));
   }
 
-  showOverview({ distances, order, clusters, positions, method, silhouettes }) {
+  showOverview({ distances, order, groups, clusters, positions, method, silhouettes }) {
     const { names, stubs } = this.shell.state;
     this.distances = distances;
     this.matrix.show(distances, order, stubs);
@@ -93,12 +95,18 @@ class ComparisonView {
     const [x0, y0, x1, y1] = boundsOf(this.positions);
     this.map.frame([x0 - 1, y0 - 1, x1 + 1, y1 + 1]);
     const [side, length] = [Math.max(12, Math.min(50, 260 / Math.sqrt(names.length))), silhouettes.length / names.length];
+    const known = [...new Set(groups)].filter(Boolean);
+    const byGroup = known.length > 0 && this.byGroup.input.checked;
+    const groupColour = (group) => (group ? classColour(known.indexOf(group)) : "#888");
+    const colourOf = (shape) => (byGroup ? groupColour(groups[shape]) : classColour(clusters[shape]));
+    this.byGroup.hidden = !known.length;
+    this.groupKey.replaceChildren(byGroup ? colourKey(...known.map((group) => [groupColour(group), group])) : "");
     this.shapes.replaceChildren(...this.positions.map(([x, y], shape) => {
       const outline = scaledTo(toPoints(silhouettes.subarray(shape * length, (shape + 1) * length)), side);
-      const style = { transform: upright(x, y), fill: classColour(clusters[shape]) };
-      return svg("path.silhouette", { d: closedPath(outline), style }, svg("title", {}, names[shape]));
+      const style = { transform: upright(x, y), fill: colourOf(shape) };
+      return svg("path.silhouette", { d: closedPath(outline), style }, svg("title", {}, [names[shape], groups[shape]].filter(Boolean).join(": ")));
     }));
-    this.mapPanel.note(`${method} · ${new Set(clusters).size} clusters, by colour`);
+    this.mapPanel.note(`${method} · ${byGroup ? `${known.length} groups` : `${new Set(clusters).size} clusters`}, by colour`);
     this.choose(this.pair ?? [0, this.nearestTo(0)]);
   }
 

@@ -206,7 +206,7 @@ class CorrespondenceView {
     if (exact) {
       const { doubt, confidence } = match;
       this.halfwayPanel.note(doubt ? `doubtful · ${turned}` : turned, doubt && "warn");
-      this.doubt.textContent = doubt;
+      this.doubt.textContent = [...match.pins, doubt].join("\n").trim();
       this.pairs.rate({ index: this.shell.state.index, confidence, doubtful: Boolean(doubt) });
       this.pairs.show();
     } else this.halfwayPanel.note("preview; refining…");

@@ -1,6 +1,6 @@
 // Points on a stage that are dragged with the pointer or stepped with the arrow keys.
 
-import { ahead, svg, trackPointer, upright } from "./dom.js";
+import { ahead, nearestIndex, svg, trackPointer, upright } from "./dom.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -76,7 +76,8 @@ export class Handles {
   #handle(index) {
     return svg(
       "g.handle",
-      { onpointerdown: (event) => this.#drag(index, event) },
+      // Where handles overlap, the one on top may not be the one that is meant.
+      { onpointerdown: (event) => this.#drag(nearestIndex(this.points, this.stage.point(event)), event) },
       svg("circle.reach", { r: 11 }),
       svg("circle.knob", { r: this.numbered ? 8.5 : 4.5 }),
       this.numbered && svg("text", {}, String(index + 1)),

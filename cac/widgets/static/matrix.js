@@ -6,6 +6,7 @@ import { Stage } from "./stage.js";
 
 const NEARNESS = ramp([253, 231, 37], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]);
 const MOST_NAMED = 30;
+const LETTER = 0.03; // of the matrix's side
 
 export class Matrix {
   order = [];
@@ -29,7 +30,7 @@ export class Matrix {
     const floor = Math.max(0, low - 0.2 * (high - low)); // the diagonal would take up the scale
     this.stage.picture("cells", paintField(sorted, count, (value) => NEARNESS((value - floor) / (high - floor))));
     const named = count <= MOST_NAMED;
-    const room = named ? 0.26 * count : 0;
+    const room = named ? Math.min(0.5, LETTER * Math.max(...names.map((name) => name.length + 2))) * count : 0;
     this.stage.frame([-room, 0, count, count + room]);
     const text = (shape, x, y, turn) => {
       const transform = `${upright(x, y)} rotate(${turn}deg)`;

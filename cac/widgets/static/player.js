@@ -21,7 +21,10 @@ function render(context) {
   shell.body.append(stage.element, box("row", time, outlined));
   shell.bind(time.keys, { ArrowLeft: time.keys[","], ArrowRight: time.keys["."] });
   shell.hint("Space plays, and the arrow keys step. Scroll to zoom.");
-  shell.watch(update);
+  shell.watch(({ subject }, previous) => {
+    if (subject !== previous.subject) shell.status.textContent = "";
+    update();
+  });
 }
 
 export default { render };

@@ -27,7 +27,7 @@ export class Shell {
       `div.tool.${name}`,
       // The attribute keeps JupyterLab's own keys, such as those that delete cells, out.
       { tabindex: 0, "data-lm-suppress-shortcuts": "true", onkeydown: (e) => this.#press(e) },
-      this.bar, box("progress", html("span", {}, "Working…")), this.#messages.anchor, this.notice, this.body,
+      this.bar, box("progress", html("span", {}, "Working…")), this.notice, this.#messages.anchor, this.body,
       box("footer", this.#hint, this.status),
     );
     this.root.addEventListener("mousedown", (event) => {
@@ -45,7 +45,7 @@ export class Shell {
       clearTimeout(waiting);
       if (busy) waiting = setTimeout(() => (this.root.dataset.slow = true), SLOW_MS);
     };
-    this.channel = new Channel(model, showBusy, () => this.#showGone());
+    this.channel = new Channel(model, showBusy, () => this.#showGone(), (text) => this.#say(text, text, "warning"));
     this.root.ariaBusy = false;
     this.#follow();
     this.#watchFiles();
@@ -57,11 +57,11 @@ export class Shell {
     const update = () => {
       const previous = this.state ?? {};
       const state = (this.state = this.#model.get("state"));
-      this.notice.textContent = state.notice ?? "";
+      this.notice.textContent = this.#plain(state.notice ?? "");
       this.notice.hidden = !state.notice;
       if (state.subject !== previous.subject) {
         for (const part of this.body.querySelectorAll(".cac-stage, .cac-plot, .cac-panel")) part.clear();
-        if (this.#views.has(this.#messages.source)) this.#messages.clear();
+        this.#messages.clear(this.#views);
         delete this.root.dataset.result;
       }
       for (const show of this.#watchers) show(state, previous);
@@ -89,11 +89,21 @@ export class Shell {
     }).observe(this.root);
   }
 
+  /** The text, with the folder's files named from the folder. */
+  #plain(text) {
+    return this.state.folder ? text.replaceAll(this.state.folder, "") : text;
+  }
+
+  #say(source, text, kind) {
+    this.#messages.show(source, this.#plain(text), kind);
+  }
+
   #showGone() {
     this.root.dataset.gone = this.bar.inert = this.body.inert = true;
     this.#keys = {};
     this.status.textContent = "";
-    this.#messages.show("kernel", KERNEL_GONE);
+    this.#messages.clear();
+    this.#say("kernel", KERNEL_GONE);
   }
 
   /** Call `show(state, previous)` now and after each change. */
@@ -108,7 +118,7 @@ export class Shell {
     try {
       return await this.channel.request(name, args, { content });
     } catch (error) {
-      this.#messages.show(name, error.message);
+      this.#say(name, error.message);
     }
   }
 
@@ -120,11 +130,11 @@ export class Shell {
     this.#views.add(name);
     const drawn = (result, args, { tag, subject }) => {
       if (subject !== this.state.subject) return;
-      this.#messages.clear(name);
+      this.#messages.clear([name]);
       if (draw(result, args, tag) !== false) this.drawn(name);
     };
     const fail = (error, { subject }) => {
-      if (subject === this.state.subject) (this.#messages.show(name, error.message), onFail?.());
+      if (subject === this.state.subject) (this.#say(name, error.message), onFail?.());
     };
     const ask = this.channel.latest(name, drawn, fail, lanes);
     return (args, tag) => ask(args, { tag, subject: this.state.subject });
@@ -146,7 +156,7 @@ export class Shell {
       "exact",
       (result, args, asked) => {
         if (asked < turn) return false;
-        this.#messages.clear("sketch");
+        this.#messages.clear(["sketch"]);
         finish("exact");
         draw(result, true, args);
       },
@@ -223,7 +233,9 @@ export class Shell {
       const saved = await this.act("export", request());
       running = false;
       show("Export");
-      if (saved) this.#messages.show("export", (this.status.textContent = `Saved ${saved}`), "news");
+      if (!saved) return;
+      this.#say("export", `Saved ${saved}`, "news");
+      this.status.textContent = `Saved in ${this.state.folder}exports`;
     });
     control.classList.add("cac-export");
     this.#model.on("change:progress", () => running && show(`Stop · ${this.#model.get("progress")}%`));

@@ -51,13 +51,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
 
 docs: $(READY)
-	$(BIN)/python -m cac.settings.reference
-	$(BIN)/cac demo demo/photos
-	$(BIN)/cac run demo/photos -o demo/readme --pairs loop --formats webp --size 420x280 \
-		--frames 16 --fps 16 --hold 0.3 --easing smooth --quality draft
-	cp demo/readme/reel.webp docs/images/demo.webp
-	$(BIN)/python -m benchmarks.specimens --pictures docs/images
-	$(BIN)/python -m tests.stimuli.test_study_guide
+	$(BIN)/python -m manual $(ONLY)
 
 pin: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \

@@ -132,6 +132,10 @@ def main(alone: bool = False, every: int = 1) -> None:
     if not alone:
         peer, own = (np.vstack(results[method])[:, 2].sum() for method in ("GrabCut", "dinov2"))
         print(f"\nThe default is {peer / own:.1f}× as fast as GrabCut (target 4×).")
+    if every == 1:  # the others helped to choose among designs
+        means = ([each[1::2, 0].mean().round(1) for each in results[m]] for m in methods)
+        untuned = [[*row[:2], row[2] // 2, *dice] for row, *dice in zip(rows, *means, strict=True)]
+        print_table("Those that nothing was tuned on", [*header[:3], *methods], untuned)
     # The confidence is fitted on every other held-out photo, from the first.
     rows = [
         [method, photos, *_trust([each[part] for each in results[method]])]

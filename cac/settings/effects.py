@@ -62,6 +62,7 @@ def _rules(config: Config, work: Work) -> Iterator[tuple[Iterable[str], object, 
     yield (*matching, "method"), not work.matches, "nothing is matched"
     yield ["backbone"], not (work.searches or work.matches), "nothing is sought or matched"
     yield ["align_interiors"], cage_method or not work.matches, "the cage moves every pixel"
+    yield ["artwork"], cage_method, "the cage moves every pixel"
     mixing = ["keep_contrast", "surfaces"]
     yield mixing, cage_method or flat or not saves, "it is for the mesh's mixes"
     yield ["weights"], not work.averages, "it needs --average"

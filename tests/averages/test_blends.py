@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import cac
+from benchmarks.drawn_portraits import sitter
 from cac.morphing import morph_space
 from cac.morphing.mesh.solver import doubled_areas
 from cac.morphing.recipes import Recipe, families
@@ -14,7 +15,6 @@ from cac.project.listing import NameIndex, list_images
 from cac.settings.stimuli import BlendSettings
 from cac.stimuli.blends import Blends, average_of
 from tests.outputs.samples import drawn_object
-from tests.stimuli.portraits import sitter
 from tests.stimuli.test_controls import LUMA, pupils
 
 

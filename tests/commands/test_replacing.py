@@ -172,6 +172,7 @@ def test_an_option_with_no_effect_says_so(words, idle, capsys):
         ({"weights": [1, 2]}, {"pairs": "average"}),
         ({"max_rotation": 10}, {"models": "fish.cacm"}),
         ({"silhouette_colour": "red"}, {"look": "silhouette"}),
+        ({"method": "cage", "artwork": False}, {"method": "mesh"}),
         ({"formats": "png", "hold": 1}, {"formats": "gif"}),
     ],
 )

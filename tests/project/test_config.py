@@ -10,7 +10,6 @@ from cac.project.config import read_config
 from cac.project.folder import Folder
 from cac.settings.base import Settings
 from cac.settings.config import GROUPS, Config
-from cac.settings.reference import GENERATED
 
 ROOT = Path(__file__).parents[2]
 CLEAN = "frames: 12\nformats: [mp4, gif]\nthere_and_back: true\npairs: loop\n"
@@ -79,11 +78,6 @@ def test_no_two_groups_share_a_name_and_each_is_described():
     uses = Counter(name for base in declarers for name in vars(base).get("__annotations__", {}))
     assert [name for name in uses if uses[name] > 1] == []
     assert all(field.description for field in Config.model_fields.values())
-
-
-@pytest.mark.parametrize("path", GENERATED)
-def test_generated_files_are_current(path):
-    assert (ROOT / path).read_text(encoding="utf-8") == GENERATED[path](), "run: make docs"
 
 
 def test_the_checkouts_config_meets_the_schema_and_a_wrong_one_does_not():

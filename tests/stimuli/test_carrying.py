@@ -4,10 +4,10 @@ from PIL import Image
 from skimage import data
 
 import cac
+from benchmarks.drawn_portraits import draw_portraits
 from cac.cli.main import main
 from cac.io.landmarks import write_landmarks_csv, write_tem
 from cac.project.landmarks import landmarks_beside
-from tests.stimuli.portraits import draw_portraits
 
 
 @pytest.fixture

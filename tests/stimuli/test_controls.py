@@ -4,6 +4,7 @@ from scipy import ndimage, stats
 from skimage.transform import estimate_transform
 
 import cac
+from benchmarks.drawn_portraits import sitter
 from cac.stimuli.controls import (
     _twins,
     diffeomorphic,
@@ -11,7 +12,6 @@ from cac.stimuli.controls import (
     phase_scrambled,
     symmetrised,
 )
-from tests.stimuli.portraits import sitter
 
 LUMA = [0.2126, 0.7152, 0.0722]
 LEVELS = [0, 0.3, 0.5, 1, 1.3]

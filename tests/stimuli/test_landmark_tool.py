@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.browser import running_lab, spot
+from benchmarks.drawn_portraits import draw_portraits
 from cac.io.landmarks import write_pts
 from cac.project.landmarks import landmarks_beside
 from cac.widgets.landmarks import LandmarkTool
-from tests.stimuli.portraits import draw_portraits
 from tests.widgets.requests import result
 
 

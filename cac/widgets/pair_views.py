@@ -28,6 +28,7 @@ SKETCH_SIDE = 400
 _HALFWAY_SIDE = 720
 _PLACES = 240
 _FARTHEST_MOVE, _BY_OUTLINE = 0.2, 0.1  # in radii of the object
+_COARSENESS = 1.6  # of the mesh while a pin is dragged
 _SLOPE_STEP = 3  # pixels to each side
 
 ToPhoto = Sequence[Callable[[Points], Points]]
@@ -183,6 +184,7 @@ class OpenPair:
         settings |= edit.settings(len(self.ends[1].cage))
         settings["size"] = fit_within(self._canvas, SKETCH_SIDE)
         # While the last sketch lives, the next one shares its textures.
+        settings["keep_contrast"] = False  # measuring it takes as long as all the drawing
         morph, last = Morph(*self._small_ends, pins=pins, **settings), self._last_matched
         if dragged and last and last.settings == morph.settings and _still_holds(last, pins):
             morph.correspondence = replace(last.correspondence, pins=pins)
@@ -190,6 +192,6 @@ class OpenPair:
             self._last_matched = morph
         if dragged and config.method == "mesh":  # fine detail is aligned once the pin is let go
             morph.warp = build_warp(
-                morph.a, morph.b, morph.correspondence, *morph.placements, morph.size
+                morph.a, morph.b, morph.correspondence, *morph.placements, morph.size, _COARSENESS
             )
         return _match_reply(morph, edit, [place.to_image for place in places])

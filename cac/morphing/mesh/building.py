@@ -48,7 +48,7 @@ class _Pulls(NamedTuple):
 
 
 def build_mesh(
-    correspondence: Correspondence, poses: tuple[Pose, Pose]
+    correspondence: Correspondence, poses: tuple[Pose, Pose], coarseness: float = 1
 ) -> tuple[SharedMesh, SharedMesh]:
     """The mesh that carries each outline, part and pin onto its partner.
 
@@ -62,13 +62,13 @@ def build_mesh(
     )
     extent = max(abs(points).max(initial=1) for points in (*outlines, pins, landmarks))
     area = sum(max(signed_area(side), 0) for ring in outlines for side in as_real(ring)) / 2
-    cell = max(
+    cell = coarseness * max(
         math.sqrt(area) / _CELLS_ACROSS,
         2 * abs(outlines[0] - outlines[0].mean(axis=1, keepdims=True)).max() / _MOST_CELLS_ALONG,
         2 * extent / _MOST_CELLS_IN_ALL,
     )
     reach, thickness = _SURROUND * extent, 3 * area / sum(map(perimeter, outlines))
-    curves = choose_stops(outlines, pins, cell, _TOLERANCE * min(1, thickness))
+    curves = choose_stops(outlines, pins, cell, coarseness * _TOLERANCE * min(1, thickness))
     ends = [curve.at(curve.stops) for curve in curves]
 
     middles = halfway_outlines(ends[:matched], cell, reach)

@@ -39,6 +39,18 @@ def _eliminate(
 
 
 @kernel
+def _find_slots(triangles: Indices, starts: Indices, rows: Indices, slots: Indices) -> None:
+    for k in range(len(triangles)):
+        for j in range(3):
+            for i in range(3):
+                if triangles[k, i] >= triangles[k, j]:
+                    entry = int(starts[triangles[k, j]])
+                    while rows[entry] != triangles[k, i]:
+                        entry += 1
+                    slots[k, i, j] = entry
+
+
+@kernel(reorder=True)
 def _factorise(
     blocks: Floats,
     starts: Indices,
@@ -102,7 +114,7 @@ class BlockPattern:
     def __init__(self, triangles: Indices, count: int) -> None:
         linked = np.zeros((count, count), bool)
         linked[triangles[:, :, None], triangles[:, None, :]] = True
-        degrees = np.count_nonzero(linked, axis=1) - 1
+        degrees = np.bincount(np.flatnonzero(linked) // count, minlength=count) - 1
         self._order, sizes = np.empty(count, np.int64), np.empty(count, np.int64)
         listed = np.empty(count * (count + 1) // 2, np.int32)
         filled = _eliminate(linked, degrees, self._order, sizes, listed)
@@ -114,12 +126,12 @@ class BlockPattern:
         self._starts, self._columns = starts.astype(np.uint32), columns.astype(np.uint32)
         self._rows = (keys % count).astype(np.uint32)
         self._by_row = np.argsort(self._rows.astype(np.uint16), kind="stable").astype(np.uint32)
-        row, column = self._rank[triangles][:, :, None], self._rank[triangles][:, None, :]
         self.size = filled
         self.diagonal: Indices = starts[self._rank]
         """(V,): the block of each vertex."""
-        self.slots: Indices = np.where(row >= column, keys.searchsorted(column * count + row), -1)
+        self.slots: Indices = np.full((len(triangles), 3, 3), -1)
         """(T, 3, 3): the block of each pair of corners, or -1 where its transpose is stored."""
+        _find_slots(self._rank[triangles], self._starts, self._rows, self.slots)
 
     def solve(self, blocks: Floats, values: Array) -> Array:
         """Solve for complex right-hand `values`, x + iy for each vertex. Overwrites `blocks`."""

@@ -148,9 +148,9 @@ class Triangulation:
     def insert(self, new: Array, clearance: Floats | float = 0.0) -> Indices:
         """Add points and return their numbers. One within `clearance` of another becomes it."""
         # One spare edge at the end takes what is written to the twin `_OUTSIDE`.
-        room = (0, _EDGES_PER_POINT * len(new) + 1)
-        points = np.pad(self.points, (0, len(new)))
-        corners, twins = np.pad(self._corners, room), np.pad(self._twins, room)
+        room = np.zeros(_EDGES_PER_POINT * len(new) + 1, np.int64)
+        points = np.append(self.points, np.zeros(len(new)))
+        corners, twins = np.append(self._corners, room), np.append(self._twins, room)
         numbers = np.empty(len(new), np.int64)
         count, used = _insert(
             _HalfEdges(points, corners, twins),

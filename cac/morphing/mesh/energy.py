@@ -40,7 +40,7 @@ def strain_energy(points: Array, triangles: Indices, gradients: Array, weights: 
     return total
 
 
-@kernel
+@kernel(reorder=True)
 def add_derivatives(
     points: Array,
     triangles: Indices,

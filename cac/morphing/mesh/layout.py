@@ -64,7 +64,7 @@ def lay_out(outlines: list[Array], pins: Array, cell: float, reach: float) -> La
     mesh.insert(*_lattice(outlines, pins, cell, reach))
 
     for _ in range(_SPLITTING_ROUNDS):
-        keys, before = np.unique(loop_keys(mesh.triangles)), len(mesh.points)
+        keys, before = np.sort(loop_keys(mesh.triangles), axis=None), len(mesh.points)
         for k, ring in enumerate(rings):
             wanted = loop_keys(ring)
             missing = np.flatnonzero(keys.take(keys.searchsorted(wanted), mode="clip") != wanted)

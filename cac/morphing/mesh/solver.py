@@ -1,10 +1,12 @@
 """Deforming a triangle mesh towards targets without ever folding it. Points are complex."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from cac.arrays import Array, Floats, Indices
+from cac.kernels import kernel
 from cac.morphing.mesh.cholesky import BlockPattern
 from cac.morphing.mesh.energy import add_derivatives, strain_energy
 
@@ -12,7 +14,7 @@ _MOST_STEPS = 50
 _KEPT_AREA = 0.15  # by every triangle, in one step
 # Springs start slack and tighten as fast as the mesh follows, or each step would stop short at
 # the first triangle that they crush.
-_FIRST_TENSION, _TIGHTENING = 0.003, 3.0
+_FIRST_TENSION, _TIGHTENING = 0.003, 7.0
 _LEAST_SHARE, _ROUNDING = 1e-6, 1e-9
 
 
@@ -22,16 +24,21 @@ def doubled_areas(points: Array, triangles: Indices) -> Floats:
     return ((second - first).conj() * (third - first)).imag
 
 
-def _room(points: Array, step: Array, triangles: Indices) -> Floats:
-    """The share of `step` that leaves each triangle the least area allowed."""
-    first, second, third = triangles.T
-    side, other = (points[second] - points[first]).conj(), points[third] - points[first]
-    side_step, other_step = (step[second] - step[first]).conj(), step[third] - step[first]
-    spare = (1 - _KEPT_AREA) * (side * other).imag
-    linear, square = (side * other_step + side_step * other).imag, (side_step * other_step).imag
-    discriminant = linear**2 - 4 * square * spare
-    rate = np.where(discriminant > 0, np.sqrt(abs(discriminant)) - linear, 0)
-    return 2 * spare / np.maximum(rate, 1e-30)
+@kernel
+def _room(points: Array, step: Array, triangles: Indices) -> float:
+    """The largest share of `step`, up to all, that leaves every triangle the least area allowed."""
+    share = 1.0
+    for k in range(len(triangles)):
+        first, second, third = triangles[k, 0], triangles[k, 1], triangles[k, 2]
+        side, other = (points[second] - points[first]).conjugate(), points[third] - points[first]
+        side_step, other_step = (step[second] - step[first]).conjugate(), step[third] - step[first]
+        spare = (1 - _KEPT_AREA) * (side * other).imag
+        linear, square = (side * other_step + side_step * other).imag, (side_step * other_step).imag
+        discriminant = linear * linear - 4 * square * spare
+        rate = math.sqrt(discriminant) - linear if discriminant > 0 else 0.0
+        if rate * share > 2 * spare:
+            share = 2 * spare / rate
+    return share
 
 
 def safe_shares(stages: Array, steps: Array, triangles: Indices, keep: float) -> Floats:
@@ -101,7 +108,7 @@ class ElasticMesh:
         )
 
         def slack(points: Array) -> Array:
-            return (points[corners] * tethers.shares).sum(axis=1) - tethers.targets
+            return np.einsum("ij,ij->i", points[corners], tethers.shares) - tethers.targets
 
         def energy(points: Array, stiffness: Floats) -> float:
             pulls = (stiffness * abs(points - targets) ** 2).sum()
@@ -112,16 +119,15 @@ class ElasticMesh:
         for _ in range(_MOST_STEPS):
             stiffness = np.minimum(springs, tension)
             gradient = 2 * stiffness * (points - targets)
-            np.add.at(
-                gradient, corners, 2 * (tethers.springs * slack(points))[:, None] * tethers.shares
-            )
+            tugs = 2 * (tethers.springs * slack(points))[:, None] * tethers.shares
+            np.add.at(gradient, corners.ravel(), tugs.ravel())
             blocks.fill(0)
             blocks[:, 0] = coupling
             blocks[pattern.diagonal, 0] += 2 * stiffness
             blocks[:, 3] = blocks[:, 0]
             add_derivatives(points, *material, pattern.slots, gradient, blocks, modes)
             step = pattern.solve(blocks, -gradient)
-            share = min(1.0, _room(points, step, self.triangles).min())
+            share = _room(points, step, self.triangles)
             ceiling = energy(points, stiffness) * (1 + _ROUNDING)
             while not energy(points + share * step, stiffness) <= ceiling:
                 if (share := share / 2) < _LEAST_SHARE:

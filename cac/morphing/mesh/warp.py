@@ -179,8 +179,12 @@ def build_warp(
     place_a: Placement,
     place_b: Placement,
     size: Size,
+    coarseness: float = 1,
 ) -> Warp:
-    """The warp that follows `correspondence`, with the images placed so on a canvas of `size`."""
+    """The warp that follows `correspondence`, with the images placed so on a canvas of `size`.
+
+    For a quick sketch, its triangles may be `coarseness` times as long.
+    """
     likeness, runs_on, mirrored = (
         correspondence.likeness,
         correspondence.runs_on,
@@ -190,7 +194,7 @@ def build_warp(
     if mirrored:
         correspondence = correspondence.reflected(1)
     poses = _poses(correspondence)
-    mesh, outlined = build_mesh(correspondence, poses)
+    mesh, outlined = build_mesh(correspondence, poses, coarseness)
     warp = Warp(
         ShapePath(mesh),
         ShapePath(outlined),

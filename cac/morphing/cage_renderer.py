@@ -14,7 +14,7 @@ from cac.morphing.render.collar import NO_COLLAR
 from cac.morphing.render.frames import FrameScene, draw
 from cac.morphing.render.lanes import WIDTH
 from cac.morphing.render.painting import Side
-from cac.morphing.render.raster import BAND, Band
+from cac.morphing.render.raster import BAND
 from cac.morphing.render.textures import copy_in, new_texture, repeat_edges, whole_lanes
 from cac.morphing.renderer import Shape
 from cac.segmentation.result import Segmentation
@@ -79,12 +79,11 @@ class CageRenderer:
         cage, width = self.cage(shape), whole_lanes(self._size[0])
         last = np.array(self._size * 2, np.float32)[:, None] - 1
 
-        def fill_band(band: Band, top: int) -> None:
+        def band_maps(top: int) -> Array:
             maps = cage_maps(cage, self._placed, width, top, top + BAND)
             if background == "blend":  # past its border, an image repeats its edge
                 maps.clip(0, last, out=maps)
-            band.maps[:, :, :4] = maps.reshape(BAND, 4, -1, WIDTH).swapaxes(1, 2)
-            band.drawn[:] = True
+            return np.ascontiguousarray(maps.reshape(BAND, 4, -1, WIDTH).transpose(2, 0, 1, 3))
 
         if background == "blend":
             sides = self._whole_images
@@ -97,4 +96,4 @@ class CageRenderer:
         share = min(max(appearance, 0.0), 1.0)
         mixture = Mixture(share, excess=appearance - share)
         scene = FrameScene(sides, self._pair.identity(), mixture)
-        return draw(scene, self._size, channels, fill_band)
+        return draw(scene, self._size, channels, band_maps)

@@ -11,12 +11,13 @@ from cac.morphing.layers.image_layers import Layers
 from cac.morphing.layers.layered_pair import COLLAR_LASTS, LayeredPair
 from cac.morphing.mesh.warp import Warp
 from cac.morphing.render.blending import Mixture, linearity_at
+from cac.morphing.render.collar import NO_MATTE
 from cac.morphing.render.contrast import SHARES, UNCHANGED, Contrast, measure_contrast
 from cac.morphing.render.frames import FrameScene, draw
 from cac.morphing.render.painting import UNLIMITED, Side
 from cac.morphing.render.raster import draw_maps
 from cac.morphing.render.surfaces import PLAIN
-from cac.morphing.render.textures import Texture, holds_any
+from cac.morphing.render.textures import holds_any
 from cac.morphing.render.triangles import set_up
 from cac.morphing.renderer import Shape
 
@@ -119,14 +120,15 @@ class WarpRenderer:
         colours, inside = self._layers[which].colours_at(points)
         return colours[inside]
 
-    def _showing(self, a: Texture, b: Texture) -> tuple[Indices, Array]:
-        """The triangles that may read anything from these objects, and their `only`."""
-        key = tuple((*texture.pixels.shape, texture.left, texture.top) for texture in (a, b))
+    def _showing(self, *sides: Side) -> tuple[Indices, Array]:
+        """The triangles that may show anything of these objects, and their `only`."""
+        a, b = ((side.object, NO_MATTE if side.collar == 0 else 0) for side in sides)
+        key = tuple((texture.pixels.shape, *texture[1:], above) for texture, above in (a, b))
         if key not in self._shown:
             limits = self._limits[:, :2].ravel(), self._limits[:, 2:].ravel()
             corners = self._on_canvas.clip(*limits)[self._triangles.T]
             low, high = corners.min(axis=0), corners.max(axis=0)
-            shown = holds_any(a, low[:, :2], high[:, :2]) | holds_any(b, low[:, 2:], high[:, 2:])
+            shown = holds_any(*a, low[:, :2], high[:, :2]) | holds_any(*b, low[:, 2:], high[:, 2:])
             # From the top down they are quicker to draw. The object's go last, to win in a fold.
             centres = corners.mean(axis=0)
             inside = self._layers[0].colours_at(centres[:, :2])[1]
@@ -139,7 +141,7 @@ class WarpRenderer:
         share = min(max(appearance, 0.0), 1.0)
         first, second = (self._side(which, background, shape.t, appearance) for which in (0, 1))
         sides = first, second
-        corners, only = self._showing(sides[0].object, sides[1].object)
+        corners, only = self._showing(*sides)
         points = shape.posed(self._warp.mesh(shape.t).points)
         triangles = set_up(corners, points, self._on_canvas, only)
         contrast = self._contrast if 0 < share < 1 else UNCHANGED

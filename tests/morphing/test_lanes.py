@@ -89,10 +89,35 @@ def test_gathers(gather, count, dtype):
     assert np.array_equal(result, values[5 + indices[3:19] + np.arange(count)[:, None]])
 
 
+def test_lanes_as_bits():
+    def function(x, y):
+        bits = lanes.as_bits(x > y)
+        return lanes.ceiling(x) + bits + 100 * lanes.first_lane(bits) - lanes.last_lane(bits)
+
+    chosen = np.flatnonzero(X > Y)
+    wanted = np.ceil(X) + (2**chosen).sum() + 100 * chosen[0] - chosen[-1]
+    assert np.array_equal(on_lanes(function, X, Y), wanted)
+
+
+def test_weighing_bytes():
+    @numba.njit
+    def run(first, second, weights, result):
+        for k, found in enumerate(
+            lanes.weigh_bytes(load(first, 0), load(second, 0), load(weights, 0))
+        ):
+            store(result, k * WIDTH, found)
+
+    pixels = RNG.integers(0, 256, (2, WIDTH, 4), np.uint8)
+    weights = RNG.integers(-(2**15), 2**15, (WIDTH, 2), np.int16)
+    result = np.zeros((4, WIDTH), np.int32)
+    run(*pixels.view(np.int32), weights.view(np.int32), result)
+    assert np.array_equal(result, np.einsum("slc,ls->cl", pixels.astype(int), weights))
+
+
 def test_writes_touch_nothing_else():
     @numba.njit
     def run(arrays):
-        source, masked, copied = lanes.borrowed(arrays)
+        source, masked, copied = arrays
         lanes.prefetch(source, 10**6)
         lanes.store_where(masked, 3, load(source, 0), load(source, 0) > 0.0)
         lanes.copy_bytes(copied, 2, source, 20)

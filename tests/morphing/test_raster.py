@@ -37,6 +37,22 @@ def test_every_pixel_gets_its_triangles_map(seed, jitter):
     assert np.abs(found - wanted).max() < 2e-3
 
 
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize(
+    "size", [(1, 1), (5, 17), (16, 16), (21, 3), (22, 33), (48, 31), (101, 70)]
+)
+def test_any_size_shows_only_what_triangles_cover(size, channels):
+    image = np.random.default_rng(0).integers(0, 256, (70, 101, 4), np.uint8)
+    texture = new_texture((0, 0, *SIZE))
+    copy_in(texture, image, np.full((70, 101), 255, np.uint8), (0, 0), True)
+    side = Side(texture, NO_COLLAR, NOTHING, 0, 0.0, (0.0, 0.0, 100.0, 69.0))
+    points = np.array([[-0.5, -0.5], [61, -0.5], [-0.5, 61]])
+    scene = FrameScene((side, side), triangles_of(points, np.tile(points, 2)), Mixture(0.5))
+    image[..., 3] = 255
+    image[np.indices((70, 101)).sum(axis=0) > 60] = 0
+    assert np.array_equal(draw(scene, size, channels), image[: size[1], : size[0], :channels])
+
+
 def catmull_rom(plane, where):
     def weights(distance):
         d = np.abs(distance)

@@ -23,7 +23,6 @@ from cac.morphing.render.collar import collar_code
 from cac.morphing.render.lanes import (
     WIDTH,
     Lanes,
-    borrowed,
     clamp,
     gather_four,
     gather_two,
@@ -175,7 +174,6 @@ def _split(
     collared: Array,
 ) -> None:
     """Turn `pixels` into the background in place, and copy the object out of `window`."""
-    pixels, grain = borrowed((pixels, grain))
     (x0, y0, x1, y1), width, (rows, columns) = window, pixels.shape[1], stages.shape
     for y in range(y0, y1):
         cell_y = min(max((y + 0.5) / step - 0.5, 0.0), rows - 2.0)

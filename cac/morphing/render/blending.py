@@ -14,15 +14,26 @@ from cac.morphing.render.lanes import (
     clamp,
     load,
     mix,
+    prefetch,
     repeat,
     root,
+    seldom,
     store,
     truncate,
     where,
     without_alpha,
 )
-from cac.morphing.render.painting import BLOCK_OF_PAINT, MATTE, OPAQUE_FROM
-from cac.morphing.render.textures import Texture, load_colours, pack, scaled, still_pixels, unpack
+from cac.morphing.render.painting import LINE_OF_PAINT, MATTE, OPAQUE_FROM
+from cac.morphing.render.textures import (
+    Colours,
+    Texture,
+    load_colours,
+    pack,
+    pack_opaque,
+    scaled,
+    still_pixels,
+    unpack,
+)
 
 _RED, _GREEN, _BLUE = LUMINANCE.tolist()
 
@@ -40,6 +51,16 @@ class Mixture(NamedTuple):
     """The share of the object's departure from `mean` that is added to it. Hue and saturation get
     half of it: the whole would turn greys into the mean's opposite colour."""
     mean: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+
+class Output(NamedTuple):
+    """Where a tile's lines go. Each takes 64 bytes, of which RGB leaves the last 16 meaningless."""
+
+    pixels: Array
+    start: int
+    stride: int
+    lines: int
+    channels: int
 
 
 def linearity_at(share: Array | float) -> Array:
@@ -68,11 +89,35 @@ def _to_level(light: Lanes) -> Lanes:
 
 
 @kernel(inline=True)
-def _mixed(a: Lanes, b: Lanes, share: Lanes, linearity: float) -> Lanes:
+def _mixed_light(a: Lanes, b: Lanes, share: Lanes) -> Lanes:
+    return _to_level(mix(_to_light(a), _to_light(b), share))
+
+
+@kernel(inline=True)
+def _mixed(a: Colours, b: Colours, share: Lanes, linearity: float) -> tuple[Lanes, Lanes, Lanes]:
     if linearity == 0.0:
-        return mix(a, b, share)
-    of_light = _to_level(_to_light(a) * (1.0 - share) + _to_light(b) * share)
-    return of_light if linearity == 1.0 else mix(mix(a, b, share), of_light, repeat(linearity))
+        return mix(a[0], b[0], share), mix(a[1], b[1], share), mix(a[2], b[2], share)
+    red, green = _mixed_light(a[0], b[0], share), _mixed_light(a[1], b[1], share)
+    blue = _mixed_light(a[2], b[2], share)
+    if seldom(linearity != 1.0):
+        red = mix(mix(a[0], b[0], share), red, repeat(linearity))
+        green = mix(mix(a[1], b[1], share), green, repeat(linearity))
+        blue = mix(mix(a[2], b[2], share), blue, repeat(linearity))
+    return red, green, blue
+
+
+@kernel(inline=True)
+def _with_contrast(
+    colour: tuple[Lanes, Lanes, Lanes], how: Mixture, common: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
+    gain, (red, green, blue), mean = common * (0.5 * how.gain), colour, how.mean
+    mean_grey = mean[0] * _RED + mean[1] * _GREEN + mean[2] * _BLUE
+    grey = red * _RED + green * _GREEN + blue * _BLUE
+    return (
+        red + (red - (mean[0] + mean_grey) + grey) * gain,
+        green + (green - (mean[1] + mean_grey) + grey) * gain,
+        blue + (blue - (mean[2] + mean_grey) + grey) * gain,
+    )
 
 
 @kernel(inline=True)
@@ -87,17 +132,30 @@ def _stepped(level: Lanes, step: Lanes) -> Lanes:
 
 
 @kernel(inline=True)
-def _write(row: Array, block: int, channels: int, pixels: Lanes) -> None:
-    store(row, block * channels * WIDTH, without_alpha(pixels) if channels == 3 else pixels)
+def _write(output: Output, line: int, pixels: Lanes) -> None:
+    at = output.start + line * output.stride
+    prefetch(output.pixels, at + 12 * WIDTH)
+    store(output.pixels, at, without_alpha(pixels) if output.channels == 3 else pixels)
 
 
-@kernel
-def blend(
-    paint_a: Array, paint_b: Array, first: int, count: int, how: Mixture, channels: int, row: Array
-) -> None:
-    """Write `count` blocks from the block `first` of a row of bytes, and up to 16 bytes beyond."""
-    for block in range(count):
-        at = block * BLOCK_OF_PAINT
+@kernel(inline=True)
+def blend_opaque(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -> None:
+    """`blend`, for tiles with no transparency and a mixture with no excess."""
+    for line in range(output.lines):
+        at = line * LINE_OF_PAINT
+        a, b = load_colours(paint_a, at), load_colours(paint_b, at)
+        in_a, in_b = load(paint_a, at + MATTE), load(paint_b, at + MATTE)
+        common = where(in_a < in_b, in_a, in_b) * (1 / 255)
+        colour = _mixed(a, b, repeat(how.share), how.linearity)
+        red, green, blue = _with_contrast(colour, how, common)
+        _write(output, line, pack_opaque(red, green, blue))
+
+
+@kernel(inline=True)
+def blend(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -> None:
+    """Write the mixture of two painted tiles."""
+    for line in range(output.lines):
+        at = line * LINE_OF_PAINT
         a, b = load_colours(paint_a, at), load_colours(paint_b, at)
         in_a, in_b = load(paint_a, at + MATTE), load(paint_b, at + MATTE)
         share, alpha = repeat(how.share), repeat(255.0)
@@ -105,40 +163,34 @@ def blend(
             alpha_a, alpha_b = clamp(a[3], 1e-3, 1e3), clamp(b[3], 1e-3, 1e3)
             alpha = alpha_a * (1.0 - share) + alpha_b * share
             if not any_lane(alpha > 0.5):
-                _write(row, first + block, channels, truncate(repeat(0.0)))
+                _write(output, line, truncate(repeat(0.0)))
                 continue
             share, by_a, by_b = alpha_b * share / alpha, 255.0 / alpha_a, 255.0 / alpha_b
             a, b, in_a, in_b = scaled(a, by_a), scaled(b, by_b), in_a * by_a, in_b * by_b
-        red = _mixed(a[0], b[0], share, how.linearity)
-        green = _mixed(a[1], b[1], share, how.linearity)
-        blue = _mixed(a[2], b[2], share, how.linearity)
         common = clamp(where(in_a < in_b, in_a, in_b) * (1 / 255), 0.0, 1.0)
-        gain = common * (0.5 * how.gain)
-        off_red, off_green, off_blue = red - how.mean[0], green - how.mean[1], blue - how.mean[2]
-        grey = off_red * _RED + off_green * _GREEN + off_blue * _BLUE
-        red, green = red + (off_red + grey) * gain, green + (off_green + grey) * gain
-        blue = blue + (off_blue + grey) * gain
-        if how.excess:
+        red, green, blue = _with_contrast(_mixed(a, b, share, how.linearity), how, common)
+        if seldom(how.excess != 0):
             excess = common * how.excess
             red = _stepped(red, (b[0] - a[0]) * excess)
             green = _stepped(green, (b[1] - a[1]) * excess)
             blue = _stepped(blue, (b[2] - a[2]) * excess)
         pixels = pack((red, green, blue, alpha))
-        _write(row, first + block, channels, where(alpha > 0.5, pixels, 0))
+        _write(output, line, where(alpha > 0.5, pixels, 0))
 
 
-@kernel
-def dissolve(
-    a: Texture, b: Texture, y: int, first: int, count: int, how: Mixture, channels: int, row: Array
-) -> None:
-    """`blend`, straight from two backgrounds that have the same alpha, 0 or 255."""
+@kernel(inline=True)
+def erase(output: Output) -> None:
+    """Write a transparent tile."""
+    for line in range(output.lines):
+        _write(output, line, truncate(repeat(0.0)))
+
+
+@kernel(inline=True)
+def dissolve(a: Texture, b: Texture, left: int, top: int, how: Mixture, output: Output) -> None:
+    """`blend`, straight from two opaque backgrounds."""
     share = repeat(how.share)
-    for block in range(first, first + count):
-        in_a, in_b = (
-            unpack(still_pixels(a, block * WIDTH, y)),
-            unpack(still_pixels(b, block * WIDTH, y)),
-        )
-        red = _mixed(in_a[0], in_b[0], share, how.linearity)
-        green = _mixed(in_a[1], in_b[1], share, how.linearity)
-        blue = _mixed(in_a[2], in_b[2], share, how.linearity)
-        _write(row, block, channels, pack((red, green, blue, in_a[3])))
+    for line in range(output.lines):
+        in_a = unpack(still_pixels(a, left, top + line))
+        in_b = unpack(still_pixels(b, left, top + line))
+        red, green, blue = _mixed(in_a, in_b, share, how.linearity)
+        _write(output, line, pack_opaque(red, green, blue))

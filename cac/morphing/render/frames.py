@@ -1,4 +1,4 @@
-"""The frame kernel: warp both images and mix them, row by row, within the cache."""
+"""The frame kernel: warp both images and mix them, tile by tile, within the level 1 cache."""
 
 import threading
 from collections.abc import Callable
@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Indices, Pixels, Size, aligned_empty
+from cac.arrays import Array, Pixels, Size, aligned_empty
 from cac.kernels import kernel
-from cac.morphing.render.blending import Mixture, blend, dissolve
-from cac.morphing.render.lanes import WIDTH, borrowed, copy_bytes
+from cac.morphing.render.blending import Mixture, Output, blend, blend_opaque, dissolve, erase
+from cac.morphing.render.lanes import WIDTH, copy_bytes
 from cac.morphing.render.painting import (
     PAINT_PLANES,
     Side,
@@ -19,14 +19,24 @@ from cac.morphing.render.painting import (
     queue_object,
     share_unmatched,
 )
-from cac.morphing.render.raster import BAND, Band, crossing, draw_band, new_band
+from cac.morphing.render.raster import (
+    BAND,
+    DRAWN,
+    UNMATCHED,
+    Band,
+    Tile,
+    cut_band,
+    draw_tile,
+    new_band,
+    new_tile,
+)
 from cac.morphing.render.sampling import Queue, new_queue, serve
-from cac.morphing.render.surfaces import PLAIN, DetailGuide, new_knots, share_detail
-from cac.morphing.render.triangles import MOST_TAPS, ONLY, Triangles
+from cac.morphing.render.surfaces import PLAIN, DetailGuide, share_detail
+from cac.morphing.render.triangles import MOST_TAPS, Triangles
 from cac.threads import parallel_ranges
 
-_BLOCKS_AT_ONCE = 24  # both sides and the queue then fit a level 1 cache of 32 kB
-_PIXELS_PER_TASK = 200_000
+_PIXELS_PER_TASK = 300_000
+_NO_MAPS = np.empty((0, BAND, 4, WIDTH), np.float32)
 
 
 class FrameScene(NamedTuple):
@@ -40,104 +50,93 @@ class FrameScene(NamedTuple):
 
 class _Workspace(NamedTuple):
     band: Band
+    tile: Tile
     queue: Queue
-    paints: tuple[Array, Array]
-    knots: Array
-    row: Array
-    """The finished bytes of one row, with room for the last block to run over."""
+    paints: Array
+    spare: Array
+    """(16, 64) uint8: for a tile whose lines would run over the frame's right edge."""
 
 
 def draw(
-    scene: FrameScene,
-    size: Size,
-    channels: int,
-    fill_band: Callable[[Band, int], None] | None = None,
+    scene: FrameScene, size: Size, channels: int, band_maps: Callable[[int], Array] | None = None
 ) -> Pixels:
-    """A frame. `fill_band(band, top)` may give the maps, in place of the scene's triangles."""
+    """A frame. In place of the scene's triangles, `band_maps(top)` may give each tile's maps."""
     width, height = size
     frame = np.empty((height, width, channels), np.uint8)
-    unmatched = bool(scene.triangles.traits[:, ONLY].any())
     spaces: dict[int, _Workspace] = {}
 
     def draw_rows(start: int, stop: int) -> None:
         thread = threading.get_ident()
         if thread not in spaces:
-            spaces[thread] = _new_workspace(width)
-        if fill_band:
-            fill_band(spaces[thread].band, start)
-        chosen = crossing(scene.triangles, start, stop)
-        _draw_rows(scene, chosen, bool(fill_band), unmatched, spaces[thread], start, stop, frame)
+            spaces[thread] = _new_workspace(scene.triangles)
+        given = band_maps(start) if band_maps else _NO_MAPS
+        _draw_rows(scene, given, spaces[thread], start, stop, frame)
 
-    bands = 1 if fill_band else max(1, _PIXELS_PER_TASK // (width * BAND))
+    bands = 1 if band_maps else max(1, _PIXELS_PER_TASK // (width * BAND))
     parallel_ranges(draw_rows, height, bands * BAND)
     return frame
 
 
-def _new_workspace(width: int) -> _Workspace:
-    band, paints = new_band(width), aligned_empty((2, _BLOCKS_AT_ONCE, PAINT_PLANES, WIDTH))
-    row = np.empty((len(band.drawn) + 1) * WIDTH * 4, np.uint8)
-    queue = new_queue(_BLOCKS_AT_ONCE * MOST_TAPS**2)
-    return _Workspace(band, queue, (paints[0], paints[1]), new_knots(_BLOCKS_AT_ONCE), row)
+def _new_workspace(triangles: Triangles) -> _Workspace:
+    queue, paints = new_queue(BAND * MOST_TAPS**2), aligned_empty((2, BAND, PAINT_PLANES, WIDTH))
+    spare = np.empty((BAND, 4 * WIDTH), np.uint8)
+    return _Workspace(new_band(triangles), new_tile(), queue, paints, spare)
 
 
 @kernel
 def _draw_rows(
-    scene: FrameScene,
-    chosen: Indices,
-    maps_given: bool,
-    unmatched: bool,
-    space: _Workspace,
-    start: int,
-    stop: int,
-    frame: Pixels,
+    scene: FrameScene, given: Array, space: _Workspace, start: int, stop: int, frame: Pixels
 ) -> None:
-    """Draw each row in stretches of blocks that all hold something of an object, or nothing."""
-    scene, chosen, space = borrowed((scene, chosen, space))
-    band, _, paints, _, row = space
-    (a, b), how, (_, width, channels) = scene.sides, scene.mixture, frame.shape
-    for y in range(start, stop):
-        if y % BAND == 0 and not maps_given:
-            draw_band(scene.triangles, chosen, y, band)
-        first = int(np.intp(0))  # a literal would compile the callees twice
-        while first < len(band.drawn):
-            count = _stretch_length(band.drawn, first)
-            if band.drawn[first] or not a.solidity == b.solidity >= 0:
-                _paint_objects(scene, unmatched, space, y, first, count)
-                add_background(paints[0], a.background, y, first, count)
-                add_background(paints[1], b.background, y, first, count)
-                blend(paints[0], paints[1], first, count, how, channels, row)
+    (band, tile, _, _, spare), (_, width, channels) = space, frame.shape
+    for top in range(start, stop, BAND):
+        pieces, lines = cut_band(scene.triangles, top, width, band), min(BAND, stop - top)
+        for left in range(0, width, WIDTH):
+            if len(given):
+                holds = DRAWN
+                copy_bytes(tile.maps, 0, given[left // WIDTH], tile.maps.nbytes)
             else:
-                dissolve(a.background, b.background, y, first, count, how, channels, row)
-            first += count
-        copy_bytes(frame, y * width * channels, row, width * channels)
+                holds = draw_tile(band, pieces, left, tile)
+            at, room = (top * width + left) * channels, (width - left) * channels
+            fits = room >= spare.shape[1]
+            if fits:
+                output = Output(frame[top], left * channels, width * channels, lines, channels)
+            else:
+                output = Output(spare, 0, spare.shape[1], lines, channels)
+            _colour_tile(scene, space, holds, left, top, output)
+            for line in range(0 if fits else lines):
+                size = min(room, WIDTH * channels)
+                copy_bytes(frame, at + line * width * channels, spare[line], size)
 
 
 @kernel(inline=True)
-def _stretch_length(drawn: Array, first: int) -> int:
-    most = min(_BLOCKS_AT_ONCE, len(drawn) - first)
-    for count in range(1, most):
-        if drawn[first + count] != drawn[first]:
-            return count
-    return most
-
-
-@kernel(inline=True)
-def _paint_objects(
-    scene: FrameScene, unmatched: bool, space: _Workspace, y: int, first: int, count: int
+def _colour_tile(
+    scene: FrameScene, space: _Workspace, holds: int, left: int, top: int, output: Output
 ) -> None:
-    """Paint both warped objects on a stretch of the row, and nothing else."""
-    band, queue, paints, knots, _ = space
-    clear(paints[0], count)
-    clear(paints[1], count)
-    if not band.drawn[first]:
-        return
-    in_band, traits = y % BAND * len(band.drawn) + first, scene.triangles.traits
-    for which in range(2):
-        side = scene.sides[which]
-        reads = queue_object(queue, side, which, band, in_band, count, traits)
-        serve(queue, reads, side.object.pixels, side.sharpness, paints[which])
-        find_matte(paints[which], count, side.collar)
-    if scene.guide.strength:
-        share_detail(scene.guide, band.maps, in_band, count, queue.indices, knots, *paints)
-    if unmatched:
-        share_unmatched(band.maps, in_band, count, traits, queue.indices, *paints)
+    (sides, triangles, how, guide), (_, tile, queue, paints, _) = scene, space
+    opaque = sides[0].solidity == sides[1].solidity == 255
+    if not holds and opaque:
+        return dissolve(sides[0].background, sides[1].background, left, top, how, output)
+    if not holds and sides[0].solidity == sides[1].solidity == 0:
+        return erase(output)
+    # A side that has no share is not painted.
+    both = 0 < how.share < 1 or how.excess != 0 or holds & UNMATCHED != 0
+    first, last = (0, 1) if both else (int(how.share), int(how.share))
+    solid = holds != 0
+    for which in range(first, last + 1):
+        side = sides[which]
+        if holds:
+            reads = queue_object(queue, side, which, tile, holds, triangles.traits)
+            serve(queue, reads, side.object.pixels, side.sharpness, paints[which])
+            solid &= find_matte(paints[which], side.collar)
+        else:
+            clear(paints[which])
+    if holds and guide.strength:
+        share_detail(guide, tile.maps, queue.indices, paints[0], paints[1])
+    if holds & UNMATCHED:
+        share_unmatched(tile, triangles.traits, queue.indices, paints[0], paints[1])
+    if not solid:
+        for which in range(first, last + 1):
+            add_background(paints[which], sides[which].background, left, top, output.lines)
+    if (solid or opaque) and not how.excess:
+        return blend_opaque(paints[first], paints[last], how, output)
+    return blend(paints[first], paints[last], how, output)

@@ -21,7 +21,7 @@ WIDTH = 16
 Lanes: TypeAlias = Any
 intrinsic: Callable[[Any], Any] = extending.intrinsic  # its stubs keep the first argument
 
-_INT = ir.IntType(32)
+_SHORT, _INT, _LONG = ir.IntType(16), ir.IntType(32), ir.IntType(64)
 _ELEMENTS = {types.float32: ir.FloatType(), types.int32: _INT, types.boolean: ir.IntType(1)}
 
 
@@ -133,7 +133,21 @@ def _squeeze_bytes(builder: Any, pixels: Any) -> Any:
 
 to_float = _instruction(_FLOATS, lambda builder, v: builder.sitofp(v, _FLOAT_VECTOR))
 truncate = _instruction(_INTS, lambda builder, v: builder.fptosi(v, _INT_VECTOR))
+bit_patterns = _instruction(_INTS, lambda builder, v: builder.bitcast(v, _INT_VECTOR))
 root = _instruction(_FLOATS, lambda builder, v: _call(builder, "sqrt.v16f32", v.type, v))
+ceiling = _instruction(_FLOATS, lambda builder, v: _call(builder, "ceil.v16f32", v.type, v))
+# Truth values as the bits of a number, and the lowest and the highest bit set in such a number.
+as_bits = _instruction(
+    types.int64, lambda builder, v: builder.zext(builder.bitcast(v, ir.IntType(WIDTH)), _LONG)
+)
+first_lane = _instruction(types.int64, lambda builder, v: builder.cttz(v, cgutils.true_bit))
+last_lane = _instruction(
+    types.int64, lambda builder, v: builder.sub(_LONG(63), builder.ctlz(v, cgutils.true_bit))
+)
+# A condition whose branch must not be computed ahead in case it holds.
+seldom = _instruction(
+    types.boolean, lambda builder, v: _call(builder, "expect.i1", v.type, v, cgutils.false_bit)
+)
 any_lane = _instruction(
     types.boolean, lambda builder, v: _call(builder, "vector.reduce.or.v16i1", v.type.element, v)
 )
@@ -233,29 +247,6 @@ def copy_bytes(_: Any, array: Any, index: Any, source: Any, count: Any) -> Any:
 
 
 @intrinsic
-def borrowed(_: Any, arguments: Any) -> Any:
-    """A kernel's arrays, in tuples of any depth, with their reference counting switched off.
-
-    Each count is an atomic instruction on memory that all threads share. The caller's own
-    references keep the arrays alive.
-    """
-
-    def strip(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-        if isinstance(kind, types.Array):
-            array = context.make_array(kind)(context, builder, value)
-            array.meminfo = array.meminfo.type(None)
-            return array._getvalue()
-        for index, part in enumerate(getattr(kind, "types", ())):
-            stripped = strip(context, builder, part, builder.extract_value(value, index))
-            value = builder.insert_value(value, stripped, index)
-        return value
-
-    return arguments(arguments), lambda context, builder, _, values: strip(
-        context, builder, arguments, values[0]
-    )
-
-
-@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to fetch a flat index into the cache. It may lie outside the array."""
 
@@ -277,7 +268,7 @@ def _gatherer(count: int) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         start = _address(context, builder, signature, values)
         indices = _address(context, builder, signature, values, argument=2)
-        run = ir.VectorType(_ELEMENTS[signature.args[0].dtype], count).as_pointer()
+        run = ir.VectorType(ir.DoubleType(), count // 2).as_pointer()  # x86 loads these in place
         parts = []
         for lane in range(WIDTH):
             index = builder.load(builder.gep(indices, [_INT(lane)]))
@@ -286,6 +277,8 @@ def _gatherer(count: int) -> Any:
             both = _constant(range(2 * parts[0].type.count))
             pairs = zip(parts[::2], parts[1::2], strict=True)
             parts = [builder.shuffle_vector(*pair, both) for pair in pairs]
+        half = ir.VectorType(_ELEMENTS[signature.args[0].dtype], count * WIDTH // 2)
+        parts = [builder.bitcast(part, half) for part in parts]
         columns = (_constant(range(first, count * WIDTH, count)) for first in range(count))
         lanes = [builder.shuffle_vector(*parts, column) for column in columns]
         return context.make_tuple(builder, signature.return_type, lanes)
@@ -298,6 +291,33 @@ def _gatherer(count: int) -> Any:
 
 
 gather_two, gather_four = _gatherer(2), _gatherer(4)
+
+
+@intrinsic
+def weigh_bytes(_: Any, first: Any, second: Any, weights: Any) -> Any:
+    """For each of the four bytes of int32 lanes, the weighted sum of the first's and the second's.
+
+    Their weights are the signed low and high halves of `weights`. Processors have an instruction
+    for such sums, which saves converting each byte to a float.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, second, weights = (
+            builder.bitcast(value, ir.VectorType(_SHORT, 2 * WIDTH)) for value in values
+        )
+        wide, sums = ir.VectorType(_INT, 2 * WIDTH), []
+        low_byte, a_byte = (_constant([number] * 2 * WIDTH, _SHORT) for number in (255, 8))
+        for half in range(2):
+            order = [2 * (lane + side * WIDTH) + half for lane in range(WIDTH) for side in (0, 1)]
+            pairs = builder.shuffle_vector(first, second, _constant(order))
+            for levels in builder.and_(pairs, low_byte), builder.lshr(pairs, a_byte):
+                products = builder.mul(builder.sext(levels, wide), builder.sext(weights, wide))
+                sides = (_constant(range(side, 2 * WIDTH, 2)) for side in (0, 1))
+                terms = (builder.shuffle_vector(products, products, side) for side in sides)
+                sums.append(builder.add(*terms))
+        return context.make_tuple(builder, signature.return_type, sums)
+
+    return types.UniTuple(_INTS, 4)(first, second, weights), emit
 
 
 @kernel(inline=True)

@@ -1,20 +1,24 @@
-"""From triangles to the position that each pixel reads in the two images, a band at a time."""
+"""From triangles to the position that each pixel reads in the two images, a tile at a time.
 
-import math
-from typing import Any, NamedTuple
+A band is 16 rows of the canvas, a tile 16 columns of a band, and a line one row of a tile.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Indices, Size, aligned_empty
+from cac.arrays import Array, Size, aligned_empty
 from cac.kernels import kernel
 from cac.morphing.render.lanes import (
     WIDTH,
     Lanes,
-    any_lane,
-    borrowed,
+    as_bits,
+    ceiling,
     clamp,
+    first_lane,
     lane_numbers,
     largest,
+    last_lane,
     load,
     repeat,
     store,
@@ -25,88 +29,108 @@ from cac.morphing.render.triangles import FAR, ONLY, TRAITS, Triangles
 from cac.threads import parallel_ranges
 
 BAND = WIDTH  # rows
-_MAP_PLANES = 5
-BLOCK_OF_MAPS = _MAP_PLANES * WIDTH
-TRAITS_PLANE = 4 * WIDTH
-# As NumPy's integers, since each Python constant would compile a helper afresh.
-_X_IN_A, _Y_IN_A, _X_IN_B, _Y_IN_B = np.arange(4)
-_LONG, _UPPER, _LOWER = np.arange(3)
+LINE_OF_MAPS = 4 * WIDTH
+DRAWN, HAS_TRAITS, UNMATCHED = 1, 2, 4  # the bits that say what a tile holds
+_LEFT, _RIGHT, _TOP, _TRAITS, _TAPS, _HOLDS = range(6)
+_PIECES_AT_ONCE = 64  # as the bits of a number
+_LONG, _UPPER, _LOWER = range(3)
 
 
 class Band(NamedTuple):
-    """The maps of 16 rows, in blocks of 16 pixels."""
+    """Room for the pieces of triangles that lie in one band."""
+
+    places: Array
+    """(6, N) int32: each piece's first x, the x beyond it, its first line, the flat index of its
+    traits, its taps, and what a tile holds with it."""
+    spans: Array
+    """(N, 2, 16) float32: its first x on each line, and the x beyond."""
+    planes: Array
+    """(N, 4, 3) float32: each map at its first x and line, and its row of the Jacobian."""
+
+
+class Tile(NamedTuple):
+    """What each pixel of a tile reads."""
 
     maps: Array
-    """(16, blocks, 5, 16) float32: x and y in the first image, x and y in the second, and the
-    flat index of the pixel's traits."""
+    """(16, 4, 16) float32: x and y in the first image, then in the second. Where no triangle lies,
+    the first is far away and the others mean nothing."""
+    traits: Array
+    """(16, 16) float32: the flat index of each pixel's traits, if the tile `HAS_TRAITS`."""
     taps: Array
-    """(16 * blocks,) uint32: the most `taps` of any triangle in each block."""
-    drawn: Array
-    """(blocks,) bool: the columns of blocks that hold anything."""
-    spans: Array
-    """(2, 16) float32: where each row of the present triangle starts and ends."""
+    """(16,) int32: the most `taps` of any triangle on each line, likewise."""
 
 
-def new_band(width: int) -> Band:
-    """Room for a band of a canvas."""
-    blocks = -(-width // WIDTH)
-    return Band(
-        aligned_empty((BAND, blocks, _MAP_PLANES, WIDTH)),
-        np.zeros(BAND * blocks, np.uint32),
-        np.zeros(blocks, bool),
-        np.empty((2, BAND), np.float32),
-    )
+def new_band(triangles: Triangles) -> Band:
+    """Room for any band of these triangles."""
+    count = triangles.rows.shape[1]
+    places, planes = np.empty((6, count), np.int32), np.empty((count, 4, 3), np.float32)
+    return Band(places, aligned_empty((count, 2, BAND)), planes)
 
 
-def crossing(triangles: Triangles, start: int, stop: int) -> Indices:
-    """The triangles that cover any of these rows."""
-    return np.flatnonzero((triangles.rows[0] < stop) & (triangles.rows[2] > start))
+def new_tile() -> Tile:
+    """Room for a tile."""
+    maps, traits = aligned_empty((BAND, 4, WIDTH)), aligned_empty((BAND, WIDTH))
+    return Tile(maps, traits, np.empty(BAND, np.int32))
 
 
 def draw_maps(triangles: Triangles, size: Size) -> tuple[Array, Array]:
-    """Both maps of a whole canvas, as (H, W, 2) float32."""
+    """Both maps of a whole canvas, as (H, W, 2) float32. Where no triangle lies they are far."""
     width, height = size
     maps = np.empty((2, height, width, 2), np.float32)
 
     def draw(start: int, stop: int) -> None:
-        band, chosen = new_band(width), crossing(triangles, start, stop)
-        for top in range(start, stop, BAND):
-            draw_band(triangles, chosen, top, band)
-            band.maps[:, ~band.drawn] = -FAR
-            rows = maps[:, top : top + BAND]
-            for plane in range(4):
-                values = band.maps[:, :, plane].reshape(BAND, -1)
-                rows[plane // 2, ..., plane % 2] = values[: rows.shape[1], :width]
+        _draw_maps(triangles, new_band(triangles), new_tile(), start, stop, maps)
 
     parallel_ranges(draw, height, 8 * BAND)
     return maps[0], maps[1]
 
 
-@kernel(inline=True)
-def map_at(maps: Array, at: int, which: int) -> tuple[Lanes, Lanes]:
-    """The x and y that the block at a flat index reads in one image."""
-    return load(maps, at + 2 * which * WIDTH), load(maps, at + (2 * which + 1) * WIDTH)
-
-
 @kernel
-def draw_band(triangles: Triangles, chosen: Indices, top: int, band: Band) -> None:
-    """Fill the band from row `top`. Later triangles win; what none covers reads from far away."""
-    triangles, chosen, band = borrowed((triangles, chosen, band))
-    for block in range(len(band.drawn)):
-        band.drawn[block] = False
-    for index in range(len(chosen)):
-        k = np.uint64(chosen[index])
-        if triangles.rows[0, k] >= top + BAND or triangles.rows[2, k] <= top:
-            continue
-        low, high = _find_spans(triangles, k, top, band)
-        for block in range(low // WIDTH, (high + WIDTH - 1) // WIDTH):
-            if not band.drawn[np.uint64(block)]:
-                _open_column(band, block)
-            _fill_column(triangles, k, top, max(low, block * WIDTH), band, block)
+def _draw_maps(
+    triangles: Triangles, band: Band, tile: Tile, start: int, stop: int, maps: Array
+) -> None:
+    width = maps.shape[2]
+    for top in range(start, stop, BAND):
+        pieces = cut_band(triangles, top, width, band)
+        for left in range(0, width, WIDTH):
+            holds = draw_tile(band, pieces, left, tile)
+            for line in range(np.uint64(min(BAND, stop - top))):
+                y = np.uint64(top) + line
+                for lane in range(np.uint64(min(WIDTH, width - left))):
+                    x, covered = np.uint64(left) + lane, holds and tile.maps[line, 0, lane] != -FAR
+                    for plane in range(4):
+                        value = tile.maps[line, plane, lane] if covered else np.float32(-FAR)
+                        maps[plane >> 1, y, x, plane & 1] = value
 
 
 @kernel(inline=True)
-def _edge(edges: Array, k: np.uint64, edge: np.integer[Any], first: int) -> Lanes:
+def is_covered(maps: Array, line: int) -> Lanes:
+    """Which pixels of a line lie in a triangle."""
+    return load(maps, line * LINE_OF_MAPS) != -FAR
+
+
+@kernel(inline=True)
+def map_at(maps: Array, line: int, which: int) -> tuple[Lanes, Lanes]:
+    """The x and y that a line reads in one image."""
+    at = line * LINE_OF_MAPS + 2 * which * WIDTH
+    return load(maps, at), load(maps, at + WIDTH)
+
+
+@kernel(inline=True)
+def cut_band(triangles: Triangles, top: int, width: int, band: Band) -> int:
+    """Fill the band from row `top` with pieces of triangles, in their order, and count them."""
+    rows, count, pieces = triangles.rows, triangles.rows.shape[1], 0
+    for start in range(0, count, WIDTH):
+        crossing = as_bits((load(rows, start) < top + BAND) & (load(rows, 2 * count + start) > top))
+        while crossing:
+            k = np.uint64(start + first_lane(crossing))
+            _cut_piece(triangles, k, top, width, band, np.uint64(pieces))
+            crossing, pieces = crossing & crossing - 1, pieces + 1
+    return pieces
+
+
+@kernel(inline=True)
+def _edge(edges: Array, k: np.uint64, edge: int, first: int) -> Lanes:
     """The x on each row of the band of an edge that begins on its row `first`.
 
     It is followed from its own first row within the band, which keeps nearly level edges exact.
@@ -116,66 +140,91 @@ def _edge(edges: Array, k: np.uint64, edge: np.integer[Any], first: int) -> Lane
 
 
 @kernel(inline=True)
-def _find_spans(triangles: Triangles, k: np.uint64, top: int, band: Band) -> tuple[int, int]:
-    """Fill in `band.spans` for a triangle, and return the range of x that they reach."""
-    rows, edges, lines = triangles.rows, triangles.edges, lane_numbers()
+def _cut_piece(
+    triangles: Triangles, k: np.uint64, top: int, width: int, band: Band, piece: np.uint64
+) -> None:
+    (rows, edges, affine, traits, taps), (places, spans, planes) = triangles, band
+    lines = lane_numbers()
     first, middle, last = rows[0, k] - top, rows[1, k] - top, rows[2, k] - top
     long = _edge(edges, k, _LONG, first)
     short = where(lines < middle, _edge(edges, k, _UPPER, first), _edge(edges, k, _LOWER, middle))
-    covered, width = (lines >= first) & (lines < last), float(len(band.drawn) * WIDTH)
-    left = clamp(where(covered, where(long < short, long, short), width), 0.0, width)
-    right = clamp(where(covered, where(long < short, short, long), 0.0), 0.0, width)
-    store(band.spans, 0, left)
-    store(band.spans, BAND, right)
-    return math.ceil(-largest(0.0 - left)), math.ceil(largest(right))
+    covered, end = (lines >= first) & (lines < last), float(width)
+    left = ceiling(clamp(where(covered, where(long < short, long, short), end), 0.0, end))
+    right = ceiling(clamp(where(covered, where(long < short, short, long), 0.0), 0.0, end))
+    store(spans[piece], 0, left)
+    store(spans[piece], BAND, right)
+    x, line = -largest(0.0 - left), max(first, 0)
+    places[_LEFT, piece], places[_RIGHT, piece] = x, largest(right)
+    places[_TOP, piece], places[_TRAITS, piece], places[_TAPS, piece] = line, k * TRAITS, taps[k]
+    unmatched = (HAS_TRAITS | UNMATCHED) * (traits[k, ONLY] > 0)
+    places[_HOLDS, piece] = DRAWN | HAS_TRAITS * (taps[k] > 0) | unmatched
+    for plane in range(4):
+        # The Jacobian is applied from next to the triangle, as a sliver's may be huge.
+        by_x, by_y = affine[k, plane, 1], affine[k, plane, 2]
+        planes[piece, plane, 0] = affine[k, plane, 0] + by_x * x + by_y * (top + line)
+        planes[piece, plane, 1], planes[piece, plane, 2] = by_x, by_y
 
 
 @kernel(inline=True)
-def _open_column(band: Band, block: int) -> None:
-    """Start a column of blocks, with no triangle on it."""
-    band.drawn[np.uint64(block)] = True
-    for line in range(BAND):
-        cell = line * len(band.drawn) + block
-        for plane in range(0, TRAITS_PLANE, WIDTH):
-            store(band.maps, cell * BLOCK_OF_MAPS + plane, repeat(-FAR))
-        store(band.maps, cell * BLOCK_OF_MAPS + TRAITS_PLANE, repeat(0.0))
-        band.taps[np.uint64(cell)] = 0
+def draw_tile(band: Band, pieces: int, left: int, tile: Tile) -> int:
+    """Fill the band's tile from x = `left`, and say what it holds. Later triangles win."""
+    places, holds = band.places, 0
+    for start in range(0, pieces, _PIECES_AT_ONCE):
+        crossing = 0
+        for lane in range(0, _PIECES_AT_ONCE, WIDTH):
+            lows, highs = load(places, start + lane), load(places[_RIGHT], start + lane)
+            crossing |= as_bits((lows < left + WIDTH) & (highs > left)) << lane
+        if pieces - start < _PIECES_AT_ONCE:
+            crossing &= (1 << pieces - start) - 1
+        while crossing:
+            piece = np.uint64(start + first_lane(crossing))
+            holds = _draw_piece(band, piece, left, tile, holds)
+            crossing &= crossing - 1
+    return holds
 
 
 @kernel(inline=True)
-def _fill_column(
-    triangles: Triangles, k: np.uint64, top: int, left: int, band: Band, block: int
-) -> None:
-    """Write a triangle's maps on one column of blocks, in which it starts at x = `left`."""
-    rows, _, affine, traits, taps = triangles
-    start, stop = max(rows[0, k] - top, 0), min(rows[2, k] - top, BAND)
-    x, y = lane_numbers() + block * WIDTH, top + start
-    xa, xa_by_y = _first_line(affine, k, _X_IN_A, x, left, y)
-    ya, ya_by_y = _first_line(affine, k, _Y_IN_A, x, left, y)
-    xb, xb_by_y = _first_line(affine, k, _X_IN_B, x, left, y)
-    yb, yb_by_y = _first_line(affine, k, _Y_IN_B, x, left, y)
-    has_traits, down = taps[k] + traits[k, ONLY] > 0, repeat(0.0)
-    for line in range(np.uint64(start), np.uint64(stop)):
-        inside = (x >= band.spans[0, line]) & (x < band.spans[1, line])
-        cell = np.int64(line) * len(band.drawn) + block
-        at = int(cell) * BLOCK_OF_MAPS
-        store_where(band.maps, at + _X_IN_A * WIDTH, down * xa_by_y + xa, inside)
-        store_where(band.maps, at + _Y_IN_A * WIDTH, down * ya_by_y + ya, inside)
-        store_where(band.maps, at + _X_IN_B * WIDTH, down * xb_by_y + xb, inside)
-        store_where(band.maps, at + _Y_IN_B * WIDTH, down * yb_by_y + yb, inside)
-        down = down + 1.0
-        if has_traits:
-            store_where(band.maps, at + TRAITS_PLANE, repeat(k * TRAITS), inside)
-            band.taps[np.uint64(cell)] |= taps[k] * any_lane(inside)
+def _draw_piece(band: Band, piece: np.uint64, left: int, tile: Tile, holds: int) -> int:
+    spans, planes, x = band.spans[piece], band.planes[piece], lane_numbers() + left
+    starts, ends = load(spans, 0), load(spans, BAND)
+    on_lines = (starts < left + WIDTH) & (ends > left) & (starts < ends)
+    lines = as_bits(on_lines)
+    if not lines:
+        return holds
+    if not holds:
+        for line in range(BAND):
+            store(tile.maps, line * LINE_OF_MAPS, repeat(-FAR))
+    first, last = first_lane(lines), last_lane(lines)
+    across, down = x - band.places[_LEFT, piece], repeat(first - band.places[_TOP, piece])
+    xa, ya = _on_plane(planes, 0, across, down), _on_plane(planes, 1, across, down)
+    xb, yb = _on_plane(planes, 2, across, down), _on_plane(planes, 3, across, down)
+    steps = planes[0, 2], planes[1, 2], planes[2, 2], planes[3, 2]
+    for line in range(first, last + 1):
+        at, inside = line * LINE_OF_MAPS, _inside(spans, line, x)
+        store_where(tile.maps, at, xa, inside)
+        store_where(tile.maps, at + WIDTH, ya, inside)
+        store_where(tile.maps, at + 2 * WIDTH, xb, inside)
+        store_where(tile.maps, at + 3 * WIDTH, yb, inside)
+        xa, ya, xb, yb = xa + steps[0], ya + steps[1], xb + steps[2], yb + steps[3]
+
+    traits, taps = repeat(band.places[_TRAITS, piece]), band.places[_TAPS, piece]
+    if band.places[_HOLDS, piece] == DRAWN:
+        return holds | DRAWN
+    if not holds & HAS_TRAITS:
+        store(tile.taps, 0, repeat(0.0))
+        for line in range(BAND):
+            store(tile.traits, line * WIDTH, repeat(0.0))
+    store(tile.taps, 0, where(on_lines, load(tile.taps, 0) | taps, load(tile.taps, 0)))
+    for line in range(first, last + 1):
+        store_where(tile.traits, line * WIDTH, traits, _inside(spans, line, x))
+    return holds | int(band.places[_HOLDS, piece])
 
 
 @kernel(inline=True)
-def _first_line(
-    affine: Array, k: np.uint64, plane: np.integer[Any], x: Lanes, left: int, y: int
-) -> tuple[Lanes, Lanes]:
-    """One map along a line, and its change from line to line.
+def _on_plane(planes: Array, plane: int, across: Lanes, down: Lanes) -> Lanes:
+    return across * planes[plane, 1] + (down * planes[plane, 2] + planes[plane, 0])
 
-    The Jacobian is applied from (left, y), next to the triangle: a sliver's may be huge.
-    """
-    origin, by_x, by_y = affine[k, plane, 0], affine[k, plane, 1], affine[k, plane, 2]
-    return (x - left) * by_x + (origin + by_x * left + by_y * y), repeat(by_y)
+
+@kernel(inline=True)
+def _inside(spans: Array, line: int, x: Lanes) -> Lanes:
+    return (x >= spans[0, np.uint64(line)]) & (x < spans[1, np.uint64(line)])

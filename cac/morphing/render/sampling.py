@@ -14,7 +14,6 @@ from cac.morphing.render.lanes import (
     WIDTH,
     Lanes,
     any_lane,
-    clamp,
     gather_four,
     gather_two,
     lane_numbers,
@@ -24,52 +23,47 @@ from cac.morphing.render.lanes import (
     store,
     to_float,
     truncate,
+    weigh_bytes,
 )
-from cac.morphing.render.textures import (
-    Colours,
-    add_scaled,
-    load_colours,
-    scaled,
-    store_colours,
-    unpack,
-)
+from cac.morphing.render.raster import BAND
+from cac.morphing.render.textures import Colours, add_scaled, load_colours, scaled, store_colours
 
-_ROWS_AHEAD = 4
+_WHOLE = 32760  # a weight of 1, which must fit in 16 bits with its sign
 
 
 class Queue(NamedTuple):
-    """Room for reads of sixteen points each."""
+    """Room for reads of 16 points each. The first 16 set a tile's lines, and the rest add."""
 
     indices: Array
     """(N, 16) int32: the flat index of the pixel above and left of each point."""
     shares: Array
-    """(N, 3, 16) float32: the way on from that pixel in x and in y, and the read's weight."""
+    """(N, 2, 16) float32: the way on from that pixel in x and in y."""
+    weights: Array
+    """(N,) float32."""
     targets: Array
-    """(N,) int64: the flat index of the colours to which the read is added."""
+    """(N,) int64: the flat index of the colours that the read is for."""
 
 
 def new_queue(length: int) -> Queue:
     """Room for `length` reads."""
     return Queue(
         aligned_empty((length, WIDTH), np.int32),
-        aligned_empty((length, 3, WIDTH)),
+        aligned_empty((length, 2, WIDTH)),
+        np.empty(length, np.float32),
         np.empty(length, np.int64),
     )
 
 
 @kernel(inline=True)
 def enqueue(
-    queue: Queue, slot: int, pixels: Array, x: Lanes, y: Lanes, weight: float, target: int
+    queue: Queue, slot: int, width: int, x: Lanes, y: Lanes, weight: float, target: int
 ) -> None:
-    """Note a read of points in the texture's own coordinates."""
-    height, width = pixels.shape
-    x, y = clamp(x, 1.0, width - 3.0), clamp(y, 1.0, height - 3.0)
+    """Note a read in a texture of this width, of points from 1 to its size less 3."""
     column, row = truncate(x), truncate(y)
     store(queue.indices, slot * WIDTH, row * width + column)
-    store(queue.shares, slot * 3 * WIDTH, x - to_float(column))
-    store(queue.shares, (slot * 3 + 1) * WIDTH, y - to_float(row))
-    store(queue.shares, (slot * 3 + 2) * WIDTH, repeat(weight))
-    queue.targets[np.uint64(slot)] = target
+    store(queue.shares, slot * 2 * WIDTH, x - to_float(column))
+    store(queue.shares, (slot * 2 + 1) * WIDTH, y - to_float(row))
+    queue.weights[np.uint64(slot)], queue.targets[np.uint64(slot)] = weight, target
 
 
 @kernel(inline=True)
@@ -87,64 +81,84 @@ def _cubic_weights(way: Lanes, sharpness: float) -> Colours:
 
 
 @kernel(inline=True)
-def _weigh_four(run: Colours, weights: Colours) -> Colours:
-    total = add_scaled(scaled(unpack(run[0]), weights[0]), unpack(run[1]), weights[1])
-    return add_scaled(add_scaled(total, unpack(run[2]), weights[2]), unpack(run[3]), weights[3])
+def _weigh_four(run: Colours, near: Lanes, far: Lanes) -> Colours:
+    """The channels of four pixels, summed with two pairs of weights and so scaled by `_WHOLE`."""
+    first, second = weigh_bytes(run[0], run[1], near), weigh_bytes(run[2], run[3], far)
+    return (
+        to_float(first[0] + second[0]),
+        to_float(first[1] + second[1]),
+        to_float(first[2] + second[2]),
+        to_float(first[3] + second[3]),
+    )
 
 
 @kernel(inline=True)
-def add_bilinear(
-    total: Colours,
-    pixels: Array,
-    indices: Array,
-    at: int,
-    across: Lanes,
-    down: Lanes,
-    weight: Lanes,
+def bilinear(
+    pixels: Array, indices: Array, at: int, across: Lanes, down: Lanes, weight: float
 ) -> Colours:
-    """`total`, plus a weighted read on from the 16 pixels that `indices` has at `at`."""
+    """A weighted read on from the 16 pixels that `indices` has at `at`."""
     above = gather_two(pixels, 0, indices, at)
     below = gather_two(pixels, pixels.shape[1], indices, at)
-    lower = weight * down
-    upper = weight - lower
-    total = add_scaled(total, unpack(above[0]), upper - upper * across)
-    total = add_scaled(total, unpack(above[1]), upper * across)
-    total = add_scaled(total, unpack(below[0]), lower - lower * across)
-    return add_scaled(total, unpack(below[1]), lower * across)
+    across = across * _WHOLE
+    right, corner = truncate(across), truncate(across * down)
+    lower = (corner << 16) - corner + truncate(down * _WHOLE)
+    upper = (right << 16) - right + _WHOLE - lower
+    total = _weigh_four((above[0], above[1], below[0], below[1]), upper, lower)
+    return scaled(total, repeat(weight * np.float32(1 / _WHOLE)))
 
 
-@kernel
-def serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: Array) -> None:
-    """Add the first `count` reads to `colours`: bilinear at `sharpness` 0, bicubic at 1."""
-    indices, shares, targets = queue
-    width = pixels.shape[1]
-    for slot in range(count):
-        at, target = slot * WIDTH, targets[np.uint64(slot)]
-        first = indices[np.uint64(slot), 0]
-        # The processor's own prefetching cannot follow a path that crosses rows.
-        prefetch(pixels, first + _ROWS_AHEAD * width)
-        prefetch(pixels, indices[np.uint64(slot), WIDTH // 2] + _ROWS_AHEAD * width)
-        across, down = load(shares, 3 * at), load(shares, 3 * at + WIDTH)
-        weight = load(shares, 3 * at + 2 * WIDTH)
-        total = load_colours(colours, target)
-        if sharpness == 0.0:
-            total = add_bilinear(total, pixels, indices, at, across, down, weight)
+@kernel(inline=True)
+def _bicubic(
+    pixels: Array, indices: Array, slot: int, along: Colours, down: Colours, weight: float
+) -> Colours:
+    along, zero = scaled(along, repeat(_WHOLE)), repeat(0.0)
+    before, after, beyond = truncate(along[0]), truncate(along[2]), truncate(along[3])
+    near, far = (_WHOLE - before - after - beyond) << 16 | before & 0xFFFF, beyond << 16 | after
+    total, at, first = (zero, zero, zero, zero), slot * WIDTH, indices[np.uint64(slot), 0]
+    offset = -pixels.shape[1] - 1
+    # Near the ends of a morph, where these reads are made, many lines only slide.
+    slides = not any_lane(load(indices, at) != truncate(lane_numbers()) + first)
+    for share in scaled(down, repeat(weight * np.float32(1 / _WHOLE))):
+        if slides:
+            start = first + offset
+            run = (
+                load(pixels, start),
+                load(pixels, start + 1),
+                load(pixels, start + 2),
+                load(pixels, start + 3),
+            )
         else:
-            along = _cubic_weights(across, sharpness)
-            offset = -width - 1
-            # Near the ends of a morph, where these reads are made, most blocks only slide.
-            slides = not any_lane(load(indices, at) != truncate(lane_numbers()) + first)
-            for share in scaled(_cubic_weights(down, sharpness), weight):
-                if slides:
-                    start = first + offset
-                    run = (
-                        load(pixels, start),
-                        load(pixels, start + 1),
-                        load(pixels, start + 2),
-                        load(pixels, start + 3),
-                    )
-                else:
-                    run = gather_four(pixels, offset, indices, at)
-                total = add_scaled(total, _weigh_four(run, along), share)
-                offset += width
-        store_colours(colours, target, total)
+            run = gather_four(pixels, offset, indices, at)
+        total = add_scaled(total, _weigh_four(run, near, far), share)
+        offset += pixels.shape[1]
+    return total
+
+
+@kernel(inline=True)
+def _serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: Array) -> None:
+    indices, shares, weights, targets = queue
+    # The processor's own prefetching cannot follow a path that crosses rows. Two tiles on, the
+    # reads will be laid out much as these are.
+    ahead = 2 * (indices[BAND // 2, WIDTH - 1] - indices[BAND // 2, 0] + pixels.shape[1])
+    for slot in range(count):
+        at, own = slot * WIDTH, np.uint64(slot)
+        prefetch(pixels, indices[own, 0] + ahead)
+        prefetch(pixels, indices[own, WIDTH - 1] + ahead + pixels.shape[1])
+        across, down = load(shares, 2 * at), load(shares, 2 * at + WIDTH)
+        if sharpness == 0.0:
+            read = bilinear(pixels, indices, at, across, down, weights[own])
+        else:
+            along, down = _cubic_weights(across, sharpness), _cubic_weights(down, sharpness)
+            read = _bicubic(pixels, indices, slot, along, down, weights[own])
+        if slot >= BAND:
+            read = add_scaled(read, load_colours(colours, targets[own]), repeat(1.0))
+        store_colours(colours, targets[own], read)
+
+
+@kernel(inline=True)
+def serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: Array) -> None:
+    """Make the first `count` reads: bilinear at `sharpness` 0, bicubic at 1."""
+    if sharpness == 0.0:  # a loop of its own keeps its constants in registers
+        _serve(queue, count, pixels, 0.0, colours)
+    else:
+        _serve(queue, count, pixels, sharpness, colours)

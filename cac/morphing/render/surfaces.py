@@ -1,5 +1,6 @@
 """Giving both sides of a frame the same detail, so that their mixture reads as one surface."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,9 @@ from cac.morphing.render.lanes import (
     WIDTH,
     Lanes,
     any_lane,
-    borrowed,
+    as_bits,
     clamp,
-    lane_numbers,
+    largest,
     load,
     repeat,
     store,
@@ -20,13 +21,13 @@ from cac.morphing.render.lanes import (
     truncate,
     where,
 )
-from cac.morphing.render.painting import BLOCK_OF_PAINT, MATTE
-from cac.morphing.render.raster import BLOCK_OF_MAPS
-from cac.morphing.render.sampling import add_bilinear
-from cac.morphing.render.textures import Colours, load_colours, whole_lanes
+from cac.morphing.render.painting import LINE_OF_PAINT, MATTE
+from cac.morphing.render.raster import BAND, LINE_OF_MAPS, is_covered
+from cac.morphing.render.sampling import bilinear
+from cac.morphing.render.textures import Colours, add_scaled, load_colours, scaled
 
 BASE_STEP, BASE_ZERO = 2.0, 128.0  # a difference of colours d is stored as d / STEP + ZERO
-_LINEAR_WITHIN = 2.5  # cells
+_LINEAR_WITHIN = 1.25  # cells
 _SOLID_FROM = 192.0  # of a matte; an edge's colours say too little of the surface
 
 
@@ -44,51 +45,42 @@ class DetailGuide(NamedTuple):
 PLAIN = DetailGuide(np.zeros((1, 1), np.int32), np.zeros((2, 5), np.float32), 0.0)
 
 
-def new_knots(blocks: int) -> Array:
-    """Room for the guide's four values and its x and y, at the first pixel of each block."""
-    return np.zeros((6, whole_lanes(blocks)), np.float32)
-
-
-@kernel
-def share_detail(
-    guide: DetailGuide,
-    maps: Array,
-    first: int,
-    count: int,
-    indices: Array,
-    knots: Array,
-    a: Array,
-    b: Array,
-) -> None:
+@kernel(inline=True)
+def share_detail(guide: DetailGuide, maps: Array, indices: Array, a: Array, b: Array) -> None:
     """Replace the detail of two painted objects by the guide's mixture of it."""
-    guide, maps, indices, knots, a, b = borrowed((guide, maps, indices, knots, a, b))
-    _read_knots(guide, maps, first, count, indices, knots)
-    for block in range(count):
-        at, knot = block * BLOCK_OF_PAINT, np.uint64(block)
-        in_a, in_b = load(a, at + MATTE), load(b, at + MATTE)
-        common = where(in_a < in_b, in_a, in_b)
-        if not any_lane(common > _SOLID_FROM):
-            continue
-        # On a large canvas the guide is nearly linear along a block, which spares most reads.
-        if block + 1 < count and 0 < _span(knots, knot) < _LINEAR_WITHIN:
-            read = _between_knots(knots, knot)
-        else:
-            x, y = _in_cells(guide, load_colours(maps, (first + block) * BLOCK_OF_MAPS))
-            read = _read(guide.cells, x, y, indices)
-        solid = clamp((common - _SOLID_FROM) * (1 / (255 - _SOLID_FROM)), 0.0, 1.0)
-        weight = solid * guide.strength
-        to_b = read[3] * (1 / 255) * weight
-        for channel in range(3):
-            here = at + channel * WIDTH
-            colour_a, colour_b = load(a, here), load(b, here)
-            gap = colour_b - colour_a - (read[channel] - BASE_ZERO) * BASE_STEP
-            store(a, here, clamp(colour_a + gap * to_b, 0.0, 255.0))
-            store(b, here, clamp(colour_b - gap * (weight - to_b), 0.0, 255.0))
+    most = repeat(0.0)
+    for at in range(MATTE, BAND * LINE_OF_PAINT, LINE_OF_PAINT):
+        most = where(load(a, at) > most, load(a, at), most)
+    if not any_lane(most > _SOLID_FROM):
+        return
+    # On a large canvas the guide is nearly linear down a tile, which spares most reads.
+    gap, before = _lines_between_reads(guide, maps), (most, most, most, most)
+    for knot in range(0, BAND, gap):
+        read = _read(guide, maps, knot, indices)
+        back = scaled(add_scaled(before, read, repeat(-1.0)), repeat(1 / gap))
+        for lines in range(gap if knot else 1):
+            guided = add_scaled(read, back, repeat(lines))
+            _share_line(guided, guide.strength, a, b, (knot - lines) * LINE_OF_PAINT)
+        before = read
 
 
 @kernel(inline=True)
-def _in_cells(guide: DetailGuide, places: Colours) -> tuple[Lanes, Lanes]:
-    (xa, ya, xb, yb), m = places, guide.to_cells
+def _share_line(guided: Colours, strength: float, a: Array, b: Array, at: int) -> None:
+    in_a, in_b = load(a, at + MATTE), load(b, at + MATTE)
+    weight = (where(in_a < in_b, in_a, in_b) - _SOLID_FROM) * (strength / (255 - _SOLID_FROM))
+    weight = where(weight > 0.0, weight, 0.0)
+    to_b = guided[3] * weight
+    for channel in range(3):
+        here = at + channel * WIDTH
+        colour_a, colour_b = load(a, here), load(b, here)
+        gap = colour_b - colour_a - guided[channel]
+        store(a, here, clamp(colour_a + gap * to_b, 0.0, 255.0))
+        store(b, here, clamp(colour_b - gap * (weight - to_b), 0.0, 255.0))
+
+
+@kernel(inline=True)
+def _in_cells(guide: DetailGuide, maps: Array, line: int) -> tuple[Lanes, Lanes]:
+    (xa, ya, xb, yb), m = load_colours(maps, line * LINE_OF_MAPS), guide.to_cells
     return (
         xa * m[0, 0] + ya * m[0, 1] + xb * m[0, 2] + yb * m[0, 3] + m[0, 4],
         xa * m[1, 0] + ya * m[1, 1] + xb * m[1, 2] + yb * m[1, 3] + m[1, 4],
@@ -96,45 +88,26 @@ def _in_cells(guide: DetailGuide, places: Colours) -> tuple[Lanes, Lanes]:
 
 
 @kernel(inline=True)
-def _read(cells: Array, x: Lanes, y: Lanes, indices: Array) -> Colours:
-    height, width = cells.shape
+def _lines_between_reads(guide: DetailGuide, maps: Array) -> int:
+    """A divisor of the 15 steps from a tile's first line to its last."""
+    covered = is_covered(maps, 0)
+    for line in range(1, BAND):
+        covered = covered & is_covered(maps, line)
+    if as_bits(covered) != (1 << WIDTH) - 1:
+        return 1
+    (x0, y0), (x1, y1) = _in_cells(guide, maps, 0), _in_cells(guide, maps, BAND - 1)
+    span = math.sqrt(largest((x1 - x0) * (x1 - x0) + (y1 - y0) * (y1 - y0))) / _LINEAR_WITHIN
+    return 15 if span < 1 else 5 if span < 3 else 3 if span < 5 else 1
+
+
+@kernel(inline=True)
+def _read(guide: DetailGuide, maps: Array, line: int, indices: Array) -> Colours:
+    """Along a line, the difference of blurred colours, and the second's share of the detail."""
+    (x, y), (height, width) = _in_cells(guide, maps, line), guide.cells.shape
     x, y = clamp(x, 0.0, width - 2.0), clamp(y, 0.0, height - 2.0)
-    column, row, zero = truncate(x), truncate(y), repeat(0.0)
+    column, row = truncate(x), truncate(y)
     store(indices, 0, row * width + column)
     across, down = x - to_float(column), y - to_float(row)
-    start = int(np.intp(0))  # a literal would compile the callee twice
-    return add_bilinear((zero, zero, zero, zero), cells, indices, start, across, down, zero + 1.0)
-
-
-@kernel(inline=True)
-def _read_knots(
-    guide: DetailGuide, maps: Array, first: int, count: int, indices: Array, knots: Array
-) -> None:
-    blocks, row = maps.shape[1], knots.shape[1]
-    line, column = np.uint64(first // blocks), first % blocks
-    for block in range(count):
-        for plane in range(4):
-            knots[plane, np.uint64(block)] = maps[line, np.uint64(column + block), plane, 0]
-    for at in range(0, count, WIDTH):
-        in_a = load(knots, at), load(knots, row + at)
-        x, y = _in_cells(guide, (*in_a, load(knots, 2 * row + at), load(knots, 3 * row + at)))
-        for plane, values in enumerate((*_read(guide.cells, x, y, indices), x, y)):
-            store(knots, plane * row + at, values)
-
-
-@kernel(inline=True)
-def _span(knots: Array, knot: np.uint64) -> float:
-    """How many cells lie between a knot and the next."""
-    following = knot + np.uint64(1)
-    return abs(knots[4, following] - knots[4, knot]) + abs(knots[5, following] - knots[5, knot])
-
-
-@kernel(inline=True)
-def _between_knots(knots: Array, knot: np.uint64) -> Colours:
-    ways, following = lane_numbers() * (1 / WIDTH), knot + np.uint64(1)
-    return (
-        ways * (knots[0, following] - knots[0, knot]) + knots[0, knot],
-        ways * (knots[1, following] - knots[1, knot]) + knots[1, knot],
-        ways * (knots[2, following] - knots[2, knot]) + knots[2, knot],
-        ways * (knots[3, following] - knots[3, knot]) + knots[3, knot],
-    )
+    red, green, blue, share = bilinear(guide.cells, indices, 0, across, down, np.float32(BASE_STEP))
+    zero = BASE_ZERO * BASE_STEP
+    return red - zero, green - zero, blue - zero, share * (1 / (255 * BASE_STEP))

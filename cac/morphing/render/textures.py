@@ -6,13 +6,23 @@ import numpy as np
 
 from cac.arrays import Array, Box, Pixels, Points, Size
 from cac.kernels import kernel
-from cac.morphing.render.lanes import WIDTH, Lanes, clamp, load, prefetch, store, to_float, truncate
+from cac.morphing.render.lanes import (
+    WIDTH,
+    Lanes,
+    bit_patterns,
+    clamp,
+    load,
+    prefetch,
+    store,
+    to_float,
+)
 
 Colours: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]  # red, green, blue and alpha, 0..255
 
 # Reads are held this far inside a texture, so its rim is what lies beyond it.
 RIM = 3
 _LONGEST_READ = 6  # pixels from the centre of a footprint
+_CELL = 8  # pixels
 
 
 class Texture(NamedTuple):
@@ -55,15 +65,16 @@ def new_texture(box: Box) -> Texture:
     return Texture(np.zeros(shape, np.int32), x0 - RIM, y0 - RIM)
 
 
-def holds_any(texture: Texture, low: Points, high: Points) -> Array:
-    """For boxes between (N, 2) corners on the canvas, whether a read in each may find anything."""
-    pixels = texture.pixels.view(np.uint32)  # alpha is the highest byte
-    bands = np.array([pixels[y : y + WIDTH].max(axis=0) for y in range(0, len(pixels), WIDTH)])
-    cells = bands.reshape(len(bands), -1, WIDTH).max(axis=2) >> 24 > 0
+def holds_any(texture: Texture, above: int, low: Points, high: Points) -> Array:
+    """For boxes between (N, 2) corners on the canvas, whether a read in each may find a pixel whose
+    fourth byte is `above` this."""
+    pixels = texture.pixels.view(np.uint32)  # that byte is the highest
+    bands = np.array([pixels[y : y + _CELL].max(axis=0) for y in range(0, len(pixels), _CELL)])
+    cells = np.max([bands[:, x::_CELL] for x in range(_CELL)], axis=0) >> 24 > above
     sums = np.pad(cells.cumsum(axis=0).cumsum(axis=1), (1, 0))
     origin, limit = np.array([texture.left, texture.top]), cells.shape[::-1]
-    x0, y0 = ((low - origin - _LONGEST_READ) / WIDTH).clip(0, limit).astype(int).T
-    x1, y1 = ((high - origin + _LONGEST_READ) / WIDTH + 1).clip(0, limit).astype(int).T
+    x0, y0 = ((low - origin - _LONGEST_READ) / _CELL).clip(0, limit).astype(int).T
+    x1, y1 = ((high - origin + _LONGEST_READ) / _CELL + 1).clip(0, limit).astype(int).T
     return sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0] > 0
 
 
@@ -102,11 +113,21 @@ def unpack(pixels: Lanes) -> Colours:
 
 
 @kernel(inline=True)
+def _to_byte(level: Lanes) -> Lanes:
+    return bit_patterns(clamp(level, 0.0, 255.0) + 2.0**23)  # which leaves it, rounded, at the end
+
+
+@kernel(inline=True)
 def pack(colours: Colours) -> Lanes:
     """Pixels from channels, which are rounded and held within 0..255."""
-    red, green = clamp(colours[0] + 0.5, 0.0, 255.0), clamp(colours[1] + 0.5, 0.0, 255.0)
-    blue, alpha = clamp(colours[2] + 0.5, 0.0, 255.0), clamp(colours[3] + 0.5, 0.0, 255.0)
-    return truncate(red) | truncate(green) << 8 | truncate(blue) << 16 | truncate(alpha) << 24
+    red, green, blue, alpha = colours
+    return _to_byte(red) & 255 | _to_byte(green) << 8 | _to_byte(blue) << 16 | _to_byte(alpha) << 24
+
+
+@kernel(inline=True)
+def pack_opaque(red: Lanes, green: Lanes, blue: Lanes) -> Lanes:
+    """`pack`, with an alpha of 255."""
+    return _to_byte(red) | _to_byte(green) << 8 | _to_byte(blue) << 16 | -1 << 24
 
 
 @kernel(inline=True)
@@ -148,8 +169,8 @@ def store_colours(array: Array, at: int, colours: Colours) -> None:
 
 @kernel(inline=True)
 def still_pixels(texture: Texture, x: int, y: int) -> Lanes:
-    """The pixels of a background from a point of the canvas on. Those below are fetched ahead."""
+    """The pixels of a background from a point of the canvas on. Later ones are fetched ahead."""
     height, width = texture.pixels.shape
     at = (y - texture.top) * width + x - texture.left if height > 1 else 0
-    prefetch(texture.pixels, at + width)
+    prefetch(texture.pixels, at + 2 * WIDTH)
     return load(texture.pixels, at)

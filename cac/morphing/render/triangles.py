@@ -8,6 +8,7 @@ import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Points
 from cac.kernels import kernel
+from cac.morphing.render.textures import whole_lanes
 from cac.threads import parallel_ranges
 
 FAR = 1e6
@@ -51,7 +52,7 @@ def tap_counts(taps: int, which: int) -> tuple[int, int]:
 
 def set_up(corners: Indices, points: Points, sources: Floats, only: Array) -> Triangles:
     """Prepare (T, 3) triangles between `points`, which read the two images at (V, 4) `sources`."""
-    count = len(corners) + 1  # the first is blank: pixels with no traits point to it
+    count = whole_lanes(len(corners) + 1)  # the first is blank: pixels with no traits point to it
     ready = Triangles(
         np.zeros((3, count), np.int32),
         np.empty((count, 3, 2)),
@@ -59,7 +60,7 @@ def set_up(corners: Indices, points: Points, sources: Floats, only: Array) -> Tr
         np.zeros((count, TRAITS), np.float32),
         np.zeros(count, np.uint32),
     )
-    ready.traits[1:, ONLY] = only
+    ready.traits[1 : 1 + len(only), ONLY] = only
     work = partial(_set_up, corners, np.ascontiguousarray(points), sources, ready)
     parallel_ranges(work, len(corners), _TRIANGLES_PER_TASK)
     return ready

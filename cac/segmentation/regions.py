@@ -24,9 +24,10 @@ from cac.segmentation.editing import soft_edge
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.finder.find import find_object
 from cac.segmentation.plain.clutter import nested, specimens, without_clutter
+from cac.segmentation.plain.doubts import UNSURE, cut_off, white_parts
 from cac.segmentation.plain.lone import is_lone
-from cac.segmentation.plain.objects import Spread, cut_off
-from cac.segmentation.plain.parts import joined, parts_of
+from cac.segmentation.plain.objects import Spread
+from cac.segmentation.plain.parts import Part, joined, parts_of
 from cac.segmentation.result import Region
 from cac.segmentation.seeds import Seeds
 from cac.segmentation.several import prominent_regions
@@ -62,7 +63,7 @@ def has_plain_backdrop(image: ArrayLike, *, several: bool = False) -> bool:
     if alpha is not None:
         return True
     spread = Spread.of(rgb)
-    return spread is not None and (not several or len(spread.objects()) > 1)
+    return spread is not None and (not several or len(spread.objects) > 1)
 
 
 def _silhouette(colour: Pixels) -> Mask | None:
@@ -86,7 +87,10 @@ class _Search:
 
     def regions(self, colour: Pixels, alpha: Pixels | None, seeds: Seeds) -> list[Region]:
         if alpha is None and not seeds and (drawn := _silhouette(colour)) is not None:
-            return self._in_mask(drawn, None)
+            found = self._in_mask(drawn, None)
+            is_ink = len(found) == 1 and colour.flat[drawn.argmax() * colour.shape[2]] < 128
+            doubt = white_parts(Part.of(found[0].mask, drawn.shape)) if is_ink else ""
+            return [replace(found[0], confidence=UNSURE, doubt=doubt)] if doubt else found
         rgb = as_rgb(colour)
         picture = find_picture(rgb, alpha) if self.borders < _MOST_BORDERS else None
         if picture and (found := self._in_picture(picture, size_of(rgb), seeds)):
@@ -136,7 +140,7 @@ class _Search:
         if (spread := Spread.of(rgb)) is None:
             return []
         if not spread.exact and (
-            seeds or not (len(spread.objects()) > 1 if self.every else spread.cluttered)
+            seeds or not (len(spread.objects) > 1 if self.every else spread.cluttered)
         ):
             return []
 
@@ -144,7 +148,7 @@ class _Search:
             return self._find(rgb, replace(seeds, box=seeds.box or box))
 
         if self.every:
-            objects = spread.objects()
+            objects = spread.objects
             _check_count(len(objects))
             several = len(objects) > 1  # a lone drawing may just be cropped tightly
             found = [

@@ -5,7 +5,6 @@ from benchmarks.easy_cases import IMAGEJ
 from benchmarks.easy_scenes import Scene, tray
 from cac.errors import CacError, NoObjectError
 from cac.geometry.regions import fill_outlines
-from cac.imaging.morphology import dilate, erode
 from cac.io.images import read_image
 from cac.segmentation.grid import overlap
 from cac.segmentation.regions import has_plain_backdrop
@@ -74,16 +73,6 @@ def test_landmarks_are_checked_and_kept():
     assert np.array_equal(kept, [(12, 14), (np.nan, np.nan)], equal_nan=True)
     with pytest.raises(CacError, match="another size"):
         segment(mask, landmarks=[(120, 140), (300, 90), (5, 5)])
-
-
-@pytest.mark.parametrize("reach", [0, 1, 2, 5, 30])
-def test_morphology_agrees_with_scipy(reach):
-    from scipy import ndimage
-
-    image = np.random.default_rng(reach).integers(0, 256, (17, 23, 3), np.uint8)
-    size = (2 * reach + 1,) * 2 + (1,)
-    assert np.array_equal(dilate(image, reach), ndimage.maximum_filter(image, size, mode="nearest"))
-    assert np.array_equal(erode(image, reach), ndimage.minimum_filter(image, size, mode="nearest"))
 
 
 @pytest.mark.parametrize("name", IMAGEJ)

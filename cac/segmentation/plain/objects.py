@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Self, cast
 
 import numpy as np
 from imagecodecs import zlibng_crc32
@@ -14,13 +14,15 @@ from cac.geometry.regions import bounding_box
 from cac.imaging.morphology import connected_to, dilate, erode, filled, label, opened
 from cac.imaging.resize import resize, size_of
 from cac.segmentation.grid import grown, overlap
+from cac.segmentation.plain import doubts
 from cac.segmentation.plain.backdrop import Backdrop, fit_backdrop
 from cac.segmentation.plain.clutter import is_text, nested, rows_of, specimens, without_clutter
 from cac.segmentation.plain.fixtures import without_fixtures
 from cac.segmentation.plain.holes import with_paint
 from cac.segmentation.plain.keying import Key, colour_distance, key_out, matte_of, without_ringing
 from cac.segmentation.plain.parts import Part, joined, parts_of
-from cac.segmentation.plain.shadows import only_glows, without_shadow
+from cac.segmentation.plain.shadows import only_glows, without_cast_shadow, without_shadow
+from cac.segmentation.plain.touching import parted
 from cac.segmentation.result import Region
 from cac.segmentation.seeds import Seeds
 
@@ -31,6 +33,7 @@ _MOST_STRAY = 0.11  # of the image may be dust and haze
 _MOST_HAZE = 0.16  # of the image: more is a real wall or floor, and only the frame is plain
 _PREVAILS = 0.85  # of the band along the frame
 _CLEAN = 0.7  # levels of noise: no camera leaves less, so the backdrop was drawn or burnt out
+_CLEAN_TOLERANCE = 5.5  # the contrast that such noise reaches
 _HELD = 0.93  # a box that holds this much of a part means all of it
 _RIVAL = 0.4  # of the object's area
 _PALE = 0.04  # of that area: less haze than this is not worth asking the finder about
@@ -38,7 +41,7 @@ _MOSTLY_PALE = 0.12  # of that area
 _FAINT = 0.12  # of the object's contrast
 _AGREEMENT = 0.88  # of the key with the finder
 _FUR = 0.8  # cells of fine strands for each cell of outline
-_SURE, _UNSURE = 0.97, 0.4
+_SURE = 0.97
 
 # Each object of a scan is outlined by itself, in a box, and must not key the whole scan again.
 _scans: dict[tuple[tuple[int, ...], int], "Spread"] = {}
@@ -84,6 +87,9 @@ class Spread:
     """Whether colour alone outlines the objects. Otherwise it only says where they are."""
     parts: list[Part]
     """All but the fixtures, largest first."""
+    touching: tuple[Part, ...] = ()
+    """Those that were parted from one another."""
+    _objects: list[Part] = field(default_factory=list)  # which copies for the same scan share
 
     @classmethod
     def of(cls, rgb: Pixels) -> Self | None:
@@ -92,7 +98,7 @@ class Spread:
             return None
         content = rgb.shape, zlibng_crc32(np.ascontiguousarray(rgb))
         if known := _scans.get(content):
-            return cls(rgb, known.key, known.drawn, known.exact, known.parts)
+            return cast(Self, replace(known, rgb=rgb))
         spread = cls._against(rgb, backdrop)
         if spread and len(specimens(spread.parts)) > 1:
             _scans[content] = replace(spread, rgb=rgb[:0].copy())
@@ -131,17 +137,31 @@ class Spread:
         if not (drawn and pure) and _is_scenery(_large(parts), key):
             return None
         exact = pure or (may_be_exact and _is_bold(_large(parts), key, margin))
-        return cls(rgb, key, drawn, exact, parts) if exact or backdrop.share > _PREVAILS else None
+        if not exact:
+            return cls(rgb, key, drawn, False, parts) if backdrop.share > _PREVAILS else None
+        large = specimens(parts)
+        parts = [without_cast_shadow(p, key) if p in large else p for p in parts]
+        parts.sort(key=lambda part: -part.area)
+        spread = cls(rgb, key, drawn, True, parts)
+        # Two pieces are too few to tell a spread of flat specimens from one drawing.
+        lumps = parted(spread.objects) if len(large) > 1 + drawn else {}
+        pieces = [piece for part in parts for piece in lumps.get(part, [part])]
+        touching = tuple(piece for own in lumps.values() for piece in own)
+        pieces.sort(key=lambda part: -part.area)
+        return cls(rgb, key, drawn, True, pieces, touching) if lumps else spread
 
+    @property
     def objects(self) -> list[Part]:
         """Each specimen by itself, largest first."""
-        found = specimens(without_clutter(self.parts, False, self.key.contrast))
-        return found if self.exact else [p for p in found if p.area > 0.1 * found[0].area]
+        if not self._objects:
+            found = specimens(without_clutter(self.parts, False, self.key.contrast))
+            self._objects[:] = [p for p in found if self.exact or p.area > 0.1 * found[0].area]
+        return self._objects
 
     @property
     def cluttered(self) -> bool:
         """Whether it holds a ruler or the like that could be taken for the object."""
-        kept = self.objects()
+        kept = self.objects
         large = [part for part in self.parts if part.area > 0.15 * kept[0].area]
         return any(part not in kept and part.squareness > 0.9 for part in large)
 
@@ -186,13 +206,16 @@ class Spread:
             touched = under(marked)
             if not (seeds.box and touched):
                 return touched
-            own = replace(self, parts=parts).subject()[0]
+            own = self._among(parts).subject()[0]
             return [part for part in parts if part in touched or part in own]
         if not parts:
             return []
         if seeds.box:
             return without_clutter(parts, self.drawn, self.key.contrast)
-        return replace(self, parts=parts).subject()[0]
+        return self._among(parts).subject()[0]
+
+    def _among(self, parts: list[Part]) -> Self:
+        return replace(self, parts=parts, _objects=[])
 
     def region(self, parts: list[Part], find: Find, seeds: Seeds, doubt: str = "") -> Region:
         """The region of one object's parts."""
@@ -201,12 +224,12 @@ class Spread:
         whole = joined([with_paint(part, key, self.drawn, strokes) for part in parts])
         if not self.exact:
             found = find(self.box_round(whole))
-            return replace(found, confidence=_UNSURE, doubt=doubt) if doubt else found
+            return replace(found, confidence=doubts.UNSURE, doubt=doubt) if doubt else found
         chosen, confidence = np.zeros(key.mask.shape, bool), _SURE
         chosen[whole.cells] = whole.mask
         if (extent := self._pale_extent(whole, chosen)) is not None:
             with suppress(NoObjectError):
-                alone = extent.contact and len(self.objects()) == 1
+                alone = extent.contact and len(self.objects) == 1
                 found = find(None if alone else self.box_round(extent))
                 seen = resize(found.matte, size_of(chosen)) >= 128
                 chosen |= self._pale_parts(chosen, seen)
@@ -219,11 +242,29 @@ class Spread:
         whole = Part.of(chosen, chosen.shape)
         x0, y0, x1, y1 = window = grown(whole.box, 0.02, size_of(key.mask))
         matte = matte_of(self.rgb, key, chosen[y0:y1, x0:x1], window)
-        doubt = doubt or ("" if self.drawn else cut_off(whole))
+        doubt = doubt or self._doubt(parts, whole, bool(strokes))
         mask = blank_plane(matte.shape, bool, whole.mask.size * key.factor**2)
         pixels = np.s_[y0 * key.factor : y1 * key.factor, x0 * key.factor : x1 * key.factor]
         mask[pixels] = matte[pixels] >= 128
-        return Region(mask, matte, min(confidence, _UNSURE) if doubt else confidence, doubt=doubt)
+        return Region(
+            mask, matte, min(confidence, doubts.UNSURE) if doubt else confidence, doubt=doubt
+        )
+
+    def _doubt(self, parts: list[Part], whole: Part, corrected: bool) -> str:
+        """Why the object that these parts make may be wrong, if it may."""
+        if not self.drawn and (doubt := doubts.cut_off(whole)):
+            return doubt
+        if corrected:
+            return ""
+        if len(parts) == 1 and parts[0] in self.touching:
+            return doubts.PARTED
+        if len(parts) == 1 and (doubt := doubts.coin(whole, self.objects)):
+            return doubt
+        doubt = doubts.white_parts(whole) if self.drawn else ""
+        # Noise can hide a photo's texture, so only a clean drawing may be any shape and colour.
+        if doubt or (self.drawn and (self.key.tolerance < _CLEAN_TOLERANCE or len(parts) > 1)):
+            return doubt
+        return doubts.sharp_shadow(whole, self.key) or doubts.two_in_one(whole, self.objects)
 
     def is_furry(self, mask: Mask) -> bool:
         """Whether much of a region's edge is fine strands, whose matte the key leaves too hard."""
@@ -275,12 +316,6 @@ class Spread:
         # A sliver along the outline is only where the two place the edge.
         sliver = dilate(~(chosen | extra), 2) & ~opened(extra, 2)
         return connected_to(chosen | (extra & ~sliver), chosen)
-
-
-def cut_off(part: Part) -> str:
-    """The doubt about a specimen that the frame cuts, and else nothing."""
-    cut = part.contact > 0.05 * part.size
-    return "The object runs off the image, so its outline is not whole." * cut
 
 
 def _several(count: int, outcome: str) -> str:

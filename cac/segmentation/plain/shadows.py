@@ -1,4 +1,4 @@
-"""Taking a contact shadow off the foot of an object.
+"""Taking a shadow off an object: a soft one at its foot, or a sharp copy of its outline.
 
 Where the outline runs through a shadow it is soft. Each such stretch gives way to the path between
 its ends that follows the strongest edges, as in Mortensen and Barrett's intelligent scissors.
@@ -9,8 +9,8 @@ import numpy as np
 from cac.arrays import Floats, Mask, Pixels, Points
 from cac.geometry.regions import fill_outlines, trace_outlines
 from cac.imaging.colour import to_grey
-from cac.imaging.morphology import dilate, erode, opened, windows_of
-from cac.segmentation.plain.keying import Key
+from cac.imaging.morphology import connected_to, dilate, erode, opened, windows_of
+from cac.segmentation.plain.keying import Key, colour_distance
 from cac.segmentation.plain.parts import Part, joined, parts_of
 
 _FOOT = 0.55  # of the object's height: a shadow lies below this
@@ -19,6 +19,9 @@ _FLAT = 0.3  # a shadow's height over its width
 _TALLEST = 0.1  # of the object's size
 _DARK = 48  # levels: no shadow shows on a darker backdrop
 _BRIGHT = 12  # times the contrast that noise can reach
+_LIT = 120  # levels: a sharp shadow is sought only on a lighter backdrop
+_DEEPEST_SHADE = 0.3  # of the backdrop's level
+_TINT = 0.08  # by which a shadow may dim one channel more than another
 _BARE = 0.08  # the worth of a step along no edge, where that of a crisp one is 1
 
 
@@ -133,3 +136,48 @@ def without_shadow(part: Part, key: Key) -> Part:
         return part
     whole = joined(parts_of(body, 0.002))
     return Part.of(whole.mask, part.shape, (left + whole.box[0], top + whole.box[1]))
+
+
+def flat_shade(part: Part, key: Key) -> Mask | None:
+    """Within the part's box: an evenly dimmed patch of backdrop along its edge, if it has one."""
+    behind = key.behind[part.cells][0, 0]
+    if behind.min() < _LIT or part.thickness < 16:
+        return None
+    colours, core = key.colours[part.cells], part.deeper_than(key.reach)
+    band = core & ~part.deeper_than(key.reach + 2)
+    rim = colours[band]
+    dimming = (rim / behind).T
+    dim = rim[(np.ptp(dimming, axis=0) < _TINT) & (dimming[1] > _DEEPEST_SHADE)]
+    if len(dim) <= 0.12 * len(rim):
+        return None
+    tint, slack = np.median(dim, axis=0).astype(np.uint8), round(key.tolerance) + 4
+    unlike = colour_distance(colours, tint)
+    shade = connected_to(opened(part.mask & (unlike < slack)), band)
+    if not 0.03 < np.count_nonzero(shade) / part.area < 0.6 or shade[band].mean() > 0.7:
+        return None
+    # A grey object shades off into its own darker parts, where a shadow ends at a step.
+    seam = unlike[dilate(shade, key.reach + 3) & ~dilate(shade, key.reach + 2) & core]
+    return shade if seam.size and (seam > slack + 12).mean() > 0.8 else None
+
+
+def without_cast_shadow(part: Part, key: Key) -> Part:
+    """The part, less a flat shade that is the rest of it over again, shifted."""
+    if (shade := flat_shade(part, key)) is None:
+        return part
+    fringe = dilate(shade, key.reach + 1) & ~part.deeper_than(key.reach + 1)
+    body = part.mask & ~shade & ~fringe
+    body &= ~dilate(shade, 2) | dilate(opened(body, 2))
+    if not body.any():
+        return part
+    size = 2 * len(body), 2 * body.shape[1]
+    worth = np.where(part.mask, shade, np.float32(-1))
+    spectrum = np.fft.rfft2(worth + 1, size) * np.fft.rfft2(body, size).conj()
+    down, across = np.unravel_index(np.fft.irfft2(spectrum, size).argmax(), size)
+    cast = np.roll(np.pad(body, [(0, side) for side in body.shape]), (down, across), (0, 1))
+    cast = cast[: len(body), : body.shape[1]] & ~body
+    if (dilate(cast)[shade].mean() < 0.92) or (
+        cast & ~dilate(part.mask)
+    ).sum() > 0.08 * shade.sum():
+        return part
+    whole = joined(parts_of(body, 0.01))
+    return Part.of(whole.mask, part.shape, np.add(part.box, whole.box).tolist())

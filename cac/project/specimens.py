@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +15,7 @@ from cac.errors import CacError, naming
 from cac.io.resolution import MM_AN_INCH, stored_scale
 from cac.io.specimen_cache import Outlined, load_outlined, save_outlined
 from cac.io.stills import encode_jpeg
+from cac.lazy import once
 from cac.limits import MAX_IMAGES
 from cac.outputs.figures.previews import overlay
 from cac.project.config import folder_config
@@ -63,7 +63,7 @@ class Photo:
         """Its path from the folder that is compared."""
         return Path(self.subfolder, self.path.name).as_posix()
 
-    @cached_property
+    @once
     def key(self) -> str:
         """A hash of all that its outlines depend on."""
         config, folder = self.project.config, self.project.folder
@@ -204,20 +204,20 @@ class Specimens:
         own = (path for each in self._projects.values() for path in each.input_files())
         return [*own, *tables_in(self.project.path, self.config)]
 
-    @cached_property
+    @once
     def table(self) -> SpecimenTable | None:
         """The user's own, if there is one."""
         images = {name: photo.path for name, photo in self.photo_of.items()}
         return read_specimen_table(self.project.path, images, self.config) if images else None
 
-    @cached_property
+    @once
     def groups(self) -> dict[str, str]:
         """The group of each specimen that has one."""
         if self.table and (self.config.group_by or len(self._projects) < 2):
             return self.table.groups
         return {name: photo.subfolder for name, photo in self.photo_of.items() if photo.subfolder}
 
-    @cached_property
+    @once
     def _scales(self) -> dict[str, tuple[float, str]]:
         """Pixels to a millimetre, and what says so."""
         scales: dict[str, tuple[float, str]] = {}

@@ -1,7 +1,7 @@
 """All that follows from the distances of a named collection: tree, clusters, map and modes."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from cac.arrays import Floats, Indices, Mask, Points
 from cac.errors import CacError
+from cac.lazy import once
 from cac.settings.match import RotationSettings
 from cac.settings.shapes import CompareSettings
 from cac.shapes.distances import Progress, fill_distances
@@ -96,7 +97,7 @@ class Comparison:
         """Complete `pairwise` now."""
         fill_distances(self.pairwise, self.outlines, self.settings, progress)
 
-    @cached_property
+    @once
     def distances(self) -> Floats:
         """(n, n): as `shape_distances` gives them."""
         self.measure()
@@ -111,14 +112,14 @@ class Comparison:
         """The one of these shapes that is nearest to the rest of them."""
         return int(members[self.distances[np.ix_(members, members)].sum(axis=1).argmin()])
 
-    @cached_property
+    @once
     def tree(self) -> Floats:
         """The average-linkage tree, in SciPy's form."""
         condensed = squareform(self.distances, checks=False)
         ordered = len(self.names) <= _MOST_TO_ORDER
         return hierarchy.linkage(condensed, "average", optimal_ordering=ordered)
 
-    @cached_property
+    @once
     def order(self) -> Indices:
         """(n,): the tree's leaves, from first to last."""
         return hierarchy.leaves_list(self.tree)
@@ -139,7 +140,7 @@ class Comparison:
         with threadpool_limits(1):
             return max(map(self._cut, tried), key=partial(silhouette_width, self.distances))
 
-    @cached_property
+    @once
     def clusters(self) -> Indices:
         """(n,): each shape's cluster, numbered from 0 along the tree."""
         labels = (
@@ -153,7 +154,7 @@ class Comparison:
         """How `positions` are found."""
         return "multidimensional scaling" if len(self.names) <= _MOST_TO_SCALE else "t-SNE"
 
-    @cached_property
+    @once
     def positions(self) -> Points:
         """(n, 2): a map on which similar shapes lie close together."""
         distances = self.distances
@@ -170,7 +171,7 @@ class Comparison:
         with threadpool_limits(1):  # again, for the libraries that came with it
             return embedding.fit_transform(distances).astype(np.float64)
 
-    @cached_property
+    @once
     def modes(self) -> ShapeModes:
         """The corresponding points, mean shape and principal modes."""
         template = self.typical(np.arange(len(self.names)))
@@ -178,7 +179,7 @@ class Comparison:
         turning = self.settings.given(RotationSettings)
         return shape_modes(self.outlines, count, mirror=mirror, template=template, **turning)
 
-    @cached_property
+    @once
     def outliers(self) -> Mask:
         """(n,): the shapes that are like no other, as a coin is, or two leaves that touch."""
         scores = self.modes.scores
@@ -191,12 +192,12 @@ class Comparison:
         gaps = np.concatenate(parallel_ranges(nearest, len(scores), _ROWS_A_TASK))
         return np.greater(gaps, max(_OUTLYING * np.median(gaps), _LEAST_OUTLYING))
 
-    @cached_property
+    @once
     def fourier(self) -> Floats:
         """(n, harmonics, 4): the elliptic Fourier coefficients."""
         return fourier_coefficients(self.outlines, self.modes, self.settings.harmonics)
 
-    @cached_property
+    @once
     def groups(self) -> Groups | None:
         """The groups' means and statistics, if there are at least two."""
         if len(set(self.labels) - {None}) < 2:

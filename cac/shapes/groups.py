@@ -4,7 +4,6 @@ SciPy's statistics and scikit-learn are slow to load, so they are imported only 
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from cac.arrays import Floats, Indices, Points
+from cac.lazy import once
 from cac.shapes.modes import ShapeModes
 
 PERMUTATIONS = 999
@@ -51,7 +51,7 @@ class Groups:
             self.tested = self.tested[:0]
         self._modes, self._features = modes, features
 
-    @cached_property
+    @once
     def means(self) -> Points:
         """(groups, P, 2)"""
         points = self._modes.points
@@ -90,7 +90,7 @@ class Groups:
             *[float(result.pvalue)] * 2,
         )
 
-    @cached_property
+    @once
     def tests(self) -> list[GroupTest]:
         """All the `tested` groups together, and then each pair of them."""
         from scipy import stats
@@ -103,7 +103,7 @@ class Groups:
             tests += [t._replace(p_adjusted=p) for t, p in zip(pairs, adjusted, strict=True)]
         return tests
 
-    @cached_property
+    @once
     def probabilities(self) -> Floats:
         """(n, tested): by a linear discriminant that never saw the specimen. NaN if there is none.
 
@@ -137,14 +137,14 @@ class Groups:
         count = int(self.counts[self.tested].sum())
         return count if count <= _MOST_LEFT_OUT_SINGLY else _FOLDS
 
-    @cached_property
+    @once
     def predicted(self) -> Indices:
         """(n,): each specimen's likeliest group, or -1."""
         if not len(self.tested):
             return np.full(len(self.indices), -1)
         return self.tested[self.probabilities.argmax(axis=1)]
 
-    @cached_property
+    @once
     def confusion(self) -> Indices:
         """(tested, tested): how many of each row's group were put in each column's."""
         from sklearn.metrics import confusion_matrix

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -22,6 +21,7 @@ from cac.geometry.contours import (
     signed_area,
 )
 from cac.geometry.regions import SPECK, trace_outlines
+from cac.lazy import once
 from cac.limits import MAX_IMAGES
 from cac.segmentation.result import Segmentation
 from cac.segmentation.silhouette import silhouette
@@ -40,7 +40,7 @@ class Outline:
     traced: bool
     """Whether it follows a mask, so that its vertices mean nothing by themselves."""
 
-    @cached_property
+    @once
     def key(self) -> bytes:
         """A digest of the content."""
         return hashlib.sha256(self.points.tobytes() + bytes([self.traced])).digest()

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from cac.arrays import Array, Box, Floats, Mask, Points
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.morphology import Pieces, erode, filled, rim_of
+from cac.lazy import once
 
 MOST_PARTS = 2000
 _EDGE_POINTS = 160
@@ -65,22 +65,22 @@ class Part:
         """The box's middle."""
         return np.add(self.box[:2], self.box[2:]) / 2
 
-    @cached_property
+    @once
     def area(self) -> int:
         """The number of cells."""
         return int(np.count_nonzero(self.mask))
 
-    @cached_property
+    @once
     def solid(self) -> Mask:
         """The mask with its holes closed."""
         return filled(self.mask)
 
-    @cached_property
+    @once
     def depth(self) -> Floats:
         """From each cell to the nearest that is outside."""
         return distance_to(np.pad(~self.mask, 1, constant_values=True))[1:-1, 1:-1]
 
-    @cached_property
+    @once
     def thickness(self) -> float:
         """The width of the largest disc that fits."""
         if (every := min(self.mask.shape) // _COARSE) > 1:  # to a few per cent, if it is broad
@@ -93,21 +93,21 @@ class Part:
         """The cells with this many more on every side."""
         return erode(np.pad(self.mask, 1), reach)[1:-1, 1:-1]
 
-    @cached_property
+    @once
     def core(self) -> Mask:
         """The cells whose colour is not mixed with what lies outside."""
         if self.thickness >= 7:
             return self.deeper_than(2)
         return self.depth >= min(3, (self.thickness + 1) / 2.5)
 
-    @cached_property
+    @once
     def edge(self) -> Points:
         """Points spread round the part and its holes."""
         rim = self.mask & ~self.deeper_than(1)
         y, x = np.divmod(np.flatnonzero(rim), rim.shape[1])
         return np.column_stack([x, y])[:: -(-len(x) // (4 * _EDGE_POINTS))] + self.box[:2]
 
-    @cached_property
+    @once
     def rectangle(self) -> tuple[Floats, Floats, Floats]:
         """The tightest rectangle round it."""
         return tightest_rectangle(self.edge)
@@ -122,7 +122,7 @@ class Part:
         """The share of that rectangle that it fills, holes included."""
         return float(np.count_nonzero(self.solid) / self.sides.prod())
 
-    @cached_property
+    @once
     def on_frame(self) -> Mask:
         """Its cells along the grid's frame."""
         x0, y0, x1, y1 = self.box

@@ -1,9 +1,5 @@
-"""`cac compare` on real scans of leaves and real otoliths.
+"""`cac compare` on real scans of leaves and real otoliths."""
 
-`python -m benchmarks.specimens [--pictures docs/images]`
-"""
-
-import argparse
 import csv
 import tempfile
 import time
@@ -13,7 +9,6 @@ import numpy as np
 from PIL import Image
 
 import cac
-from benchmarks import drawn_specimens
 from benchmarks.datasets import DATA
 from benchmarks.measure import print_table
 from cac.cli.main import main as command
@@ -66,22 +61,9 @@ def strewn_leaves() -> list[list[object]]:
     return rows
 
 
-def draw_pictures(folder: Path, work: Path) -> None:
-    drawn_specimens.write_leaves(work / "leaves")
-    drawn_specimens.write_otoliths(work / "otoliths")
-    for name, shown in (("leaves", "overlays/scan1.jpg"), ("otoliths", "groups.png")):
-        compare(work / name, work / f"{name}-compared")
-        Image.open(work / f"{name}-compared" / shown).save(folder / f"{name}.webp", quality=85)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pictures", type=Path, help="only draw the manual's, in this folder")
-    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
-        if arguments.pictures:
-            return draw_pictures(arguments.pictures, work)
         compare(DATA / "leaves", work / "leaves")
         areas = {r["name"]: float(r["area_mm2"]) for r in rows_of(work / "leaves/measurements.csv")}
         times = [compare(DATA / "otoliths", work / "otoliths") for _ in range(2)]

@@ -2,8 +2,9 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist
-from sklearn.metrics import adjusted_rand_score
+from scipy.spatial.distance import pdist, squareform
+from sklearn.manifold import smacof
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from cac.errors import CacError
 from cac.geometry.contours import resample, signed_area
@@ -12,6 +13,7 @@ from cac.shapes.distances import shape_distances
 from cac.shapes.matching import match_outlines
 from cac.shapes.modes import shape_modes
 from cac.shapes.order import shortest_chain, similar_order
+from cac.shapes.scaling import classical_scaling, least_stress, silhouette_width
 from tests.shapes.drawn import blob, families, flower, mask_of, moved
 
 
@@ -122,3 +124,14 @@ def test_the_chain_is_about_as_short_as_the_best(count):
     chain = shortest_chain(distances)
     assert sorted(chain) == list(range(count))
     assert cost(chain) <= 1.05 * min(map(cost, permutations(range(count))))
+
+
+def test_the_map_and_the_silhouette_are_scikit_learns():
+    points = np.random.default_rng(0).normal(size=(30, 5))
+    distances, labels = squareform(pdist(points)), np.arange(30) % 4
+    labels[0] = 4  # a cluster of one
+    wanted = silhouette_score(distances, labels, metric="precomputed")
+    assert silhouette_width(distances, labels) == pytest.approx(wanted)
+    start = classical_scaling(distances)
+    places = smacof(distances, init=start, n_init=1, eps=1e-7)[0]
+    assert np.allclose(least_stress(distances, start), places, atol=0.02)

@@ -20,7 +20,7 @@ _TALLEST = 0.1  # of the object's size
 _DARK = 48  # levels: no shadow shows on a darker backdrop
 _BRIGHT = 12  # times the contrast that noise can reach
 _LIT = 120  # levels: a sharp shadow is sought only on a lighter backdrop
-_DEEPEST_SHADE = 0.3  # of the backdrop's level
+_DEEPEST_SHADE, _LIGHTEST_SHADE = 0.3, 0.9  # of the backdrop's level
 _TINT = 0.08  # by which a shadow may dim one channel more than another
 _BARE = 0.08  # the worth of a step along no edge, where that of a crisp one is 1
 
@@ -147,7 +147,8 @@ def flat_shade(part: Part, key: Key) -> Mask | None:
     band = core & ~part.deeper_than(key.reach + 2)
     rim = colours[band]
     dimming = (rim / behind).T
-    dim = rim[(np.ptp(dimming, axis=0) < _TINT) & (dimming[1] > _DEEPEST_SHADE)]
+    shaded = (dimming[1] > _DEEPEST_SHADE) & (dimming[1] < _LIGHTEST_SHADE)
+    dim = rim[shaded & (np.ptp(dimming, axis=0) < _TINT)]
     if len(dim) <= 0.12 * len(rim):
         return None
     tint, slack = np.median(dim, axis=0).astype(np.uint8), round(key.tolerance) + 4

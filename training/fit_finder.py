@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Floats, Indices
 from cac.segmentation.finder.patch_cues import Candidates
@@ -122,7 +121,7 @@ def record(
     for number in range(count):
         example = make_example(number)
         with suppress(_Unfitted):
-            search(Image.fromarray(example.image), example.seeds, judge)
+            search(example.image, example.seeds, judge)
     return lessons
 
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from PIL import Image
 from torch import Tensor, nn
 from torch.nn.functional import avg_pool2d, binary_cross_entropy_with_logits, softplus
 
@@ -135,7 +134,7 @@ def edge_lesson(head: Head, looks: Looks, variant: int) -> EdgeLesson:
         for components, attention, planes, _ in map(HeadLesson.of, (looks.scene, looks.close))
     )
     close = looks.close
-    view = View(Image.fromarray(looks.example.image), close.window, size_of(close.truth))
+    view = View(looks.example.image, close.window, size_of(close.truth))
     both = scene_odds[0, 0].numpy(), close_odds[0, 0].numpy()
     odds = combined_odds(view, looks.scene.window, *both)
     named = edge_planes(view, odds, close.by_colour[variant] / np.float32(255))

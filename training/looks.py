@@ -81,7 +81,7 @@ def principal_axes() -> dict[int, tuple[Floats, Floats]]:
 
 def _seeded(variants: list[Example], *seen: tuple[Box, Floats, Floats]) -> Looks:
     """The looks with these windows, components and attention, under each variant's seeds."""
-    picture, truth = Image.fromarray(variants[0].image), Image.fromarray(variants[0].truth)
+    picture, truth = variants[0].image, Image.fromarray(variants[0].truth)
     by_colour = [search(picture, each.seeds, fitted_judge)[-1] for each in variants]
     looks = []
     for close, (window, components, attention) in zip((False, True), seen, strict=True):

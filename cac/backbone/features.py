@@ -5,10 +5,10 @@ import math
 import threading
 import uuid
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +20,8 @@ from cac.backbone import graph
 from cac.backbone.graph import HEADS, PATCH, WIDTH
 from cac.backbone.runtime import open_session
 from cac.backbone.weights import Weights, locate_weights
+from cac.imaging.windows import resampled
+from cac.lazy import once
 from cac.threads import core_count
 
 LAYERS = (3, 6, 8, 9, 12)
@@ -66,12 +68,23 @@ class PatchFeatures:
         return (cells + 0.5) * step + self.window[:2] - 0.5
 
 
+@dataclass
+class _Look:
+    """One run of the model, which threads that ask for it together wait for."""
+
+    run: Callable[[], tuple[list[Floats], Floats]]
+
+    @once
+    def outputs(self) -> tuple[list[Floats], Floats]:
+        return self.run()
+
+
 class Backbone:
     """The model, ready to run. It is safe under threads; `load_backbone` gives it."""
 
     def __init__(self, weights: Weights) -> None:
         self._session = open_session(_stored_graph(weights), min(core_count(), _MOST_THREADS))
-        self._run_once = lru_cache(_KEPT_LOOKS)(self._run)
+        self._looks = lru_cache(_KEPT_LOOKS)(lambda *seen: _Look(partial(self._run, *seen)))
         self._last_layers: OrderedDict[bytes, tuple[Floats, Floats]] = OrderedDict()
 
     def features(
@@ -83,17 +96,19 @@ class Backbone:
         where it is grey too. The latest looks are kept, by their pixels.
         """
         window = window or (0, 0, image.shape[1], image.shape[0])
-        return PatchFeatures(window, *self._run_once(*_seen(image, window, patches)))
+        return PatchFeatures(window, *self._looks(*_seen(image, window, patches)).outputs)
 
     def last_layer(self, image: Pixels, window: Box) -> PatchFeatures:
         """Only the last layer of a close look, which is kept for far longer than the others."""
         seen = _seen(image, window, CLOSE_UP_PATCHES)
-        last, attention = self._last_layers.get(_key(*seen)) or _lasting(*self._run_once(*seen))
+        last, attention = self._last_layers.get(_key(*seen)) or _lasting(
+            *self._looks(*seen).outputs
+        )
         return PatchFeatures(window, [last], attention)
 
     def forget(self) -> None:
         """Drop the features that are kept."""
-        self._run_once.cache_clear()
+        self._looks.cache_clear()
         self._last_layers.clear()
 
     def _run(self, rgb: bytes, size: Size) -> tuple[list[Floats], Floats]:
@@ -139,6 +154,9 @@ def _seen(image: Pixels, window: Box, patches: int) -> tuple[bytes, Size]:
     width, height = window[2] - window[0], window[3] - window[1]
     columns = min(max(round(math.sqrt(patches * width / height)), 2), patches // 2)
     size = columns * PATCH, round(patches / columns) * PATCH
+    within = min(window) >= 0 and window[2] <= image.shape[1] and window[3] <= image.shape[0]
+    if within and image.shape[2:] == (3,):
+        return resampled(image, window, size, Image.Resampling.BICUBIC).tobytes(), size
     (x0, y0), (x1, y1) = np.maximum(window[:2], 0), window[2:]
     part = image[y0:y1, x0:x1]
     picture = Image.fromarray(part[..., 0] if part.shape[2:] == (1,) else part)
@@ -159,10 +177,10 @@ def _stored_graph(weights: Weights) -> Path | bytes:
     built = graph.build_graph(weights.path, LAYERS)
     with suppress(OSError):  # no writable cache only costs building it again
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f"{uuid.uuid4().hex}.partial")
+        unfinished = path.with_name(f"{uuid.uuid4().hex}.partial")
         try:
-            partial.write_bytes(built)
-            partial.replace(path)
+            unfinished.write_bytes(built)
+            unfinished.replace(path)
         finally:
-            partial.unlink(missing_ok=True)
+            unfinished.unlink(missing_ok=True)
     return built

@@ -1,12 +1,14 @@
 """An object as matching sees it."""
 
 import numpy as np
+from PIL import Image
 
-from cac.arrays import Floats, Mask
+from cac.arrays import Floats, Mask, Pixels
 from cac.correspondence.rings import Pose
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.bilinear import read_at
 from cac.imaging.resize import resize, size_of
+from cac.imaging.windows import resampled
 from cac.segmentation.channels import split_alpha
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.grid import Grid
@@ -15,8 +17,22 @@ from cac.segmentation.result import Segmentation
 _GREY = 128  # behind a cut-out, as the backbone sees it
 _GLANCE = 128  # pixels
 _RIM = 3
+_SHARP_ENOUGH = 1.3  # pixels to a place, up to which bilinear reads hardly alias
 _PLAIN_LEVELS, _EVEN_LEVELS, _PLAIN_SHARE = 20, 1.5, 0.995
 _COPY_SHARE = 0.97
+
+
+def _colours(image: Pixels, grid: Grid) -> Pixels:
+    if image.shape[2:] == (3,):
+        return np.asarray(resampled(image, grid.window, grid.size, Image.Resampling.BILINEAR))
+    x0, y0, x1, y1 = grid.window
+    skip = max(1, int(grid.cell.min() / 2))  # four samples a pixel are enough
+    rows, columns = np.arange(y0 + skip // 2, y1, skip), np.arange(x0 + skip // 2, x1, skip)
+    colour, alpha = split_alpha(image[rows].take(columns, axis=1), "auto")
+    colour = as_rgb(colour)
+    if alpha is not None:
+        colour = np.rint(_GREY + (colour - np.float32(_GREY)) * (alpha[..., None] / 255))
+    return resize(colour.astype(np.uint8), grid.size)
 
 
 def picture_at(
@@ -31,15 +47,9 @@ def picture_at(
     x0, y0 = np.clip([axis.min() - 1 for axis in needed], 0, np.subtract(limit, 1)).astype(int)
     x1, y1 = np.clip([axis.max() + 2 for axis in needed], (x0 + 1, y0 + 1), limit).astype(int)
     grid = Grid.over((x0, y0, x1, y1), max(places.shape[1:]))
-    skip = max(1, int(grid.cell.min() / 2))  # four samples a pixel are enough
-    samples = source.image[y0 + skip // 2 : y1 : skip, x0:x1]
-    if skip > 1:
-        samples = samples.take(np.arange(skip // 2, x1 - x0, skip), axis=1)
-    colour, alpha = split_alpha(samples, "auto")
-    colour = as_rgb(colour)
-    if alpha is not None:
-        colour = np.rint(_GREY + (colour - np.float32(_GREY)) * (alpha[..., None] / 255))
-    planes = resize(colour.astype(np.uint8, copy=False), grid.size).transpose(2, 0, 1)
+    if grid.cell.max() < _SHARP_ENOUGH:
+        grid = Grid.over(grid.window, max(limit))
+    planes = _colours(source.image, grid).transpose(2, 0, 1)
     if min(grid.size) < 2:
         planes = np.pad(planes, [(0, 0), (0, 1), (0, 1)], "edge")
     x, y = np.rint(places)

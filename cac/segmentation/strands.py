@@ -7,12 +7,12 @@ import math
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Array, Floats, Mask, Pixels
 from cac.geometry.regions import bounding_box
 from cac.imaging.morphology import connected_to, dilate, erode, filled, label, opened
 from cac.imaging.resize import resize, size_of
+from cac.imaging.windows import enlarged, reduced
 from cac.kernels import kernel
 from cac.segmentation.finder.filters import blur
 from cac.segmentation.grid import grown
@@ -114,14 +114,20 @@ def _least_covers(colours: Pixels, behind: Pixels, covers: Floats) -> None:
 
 @kernel(reorder=True)
 def _unmix(
-    image: Pixels, sides: Pixels, limits: Pixels, noise: float, matte: Pixels, start: int, stop: int
+    image: Pixels,
+    sides: Pixels,
+    limits: tuple[Pixels, ...],
+    noise: float,
+    matte: Pixels,
+    start: int,
+    stop: int,
 ) -> None:
     """`sides` holds each cell's solid colour and background. `limits` are each pixel's least and
     greatest cover, and the trust in what colour says."""
-    factor = limits.shape[1] // sides.shape[1]
+    factor = limits[0].shape[0] // sides.shape[1]
     for y in range(start, stop):
         for x in range(matte.shape[1]):
-            least, most, trust = limits[0, y, x], limits[1, y, x], limits[2, y, x]
+            least, most, trust = limits[0][y, x], limits[1][y, x], limits[2][y, x]
             if trust == 0 or (most == 0 and matte[y, x] == 0):
                 continue
             row, column = y // factor, x // factor
@@ -229,14 +235,14 @@ def with_strands(rgb: Pixels, matte: Pixels, seeds: Seeds, furry: bool = False) 
     """
     x0, y0, x1, y1 = grown(bounding_box(matte), _LOOSE + 0.03, size_of(matte))
     factor = math.ceil(max(x1 - x0, y1 - y0) / _SIDE)
-    image, window = rgb[y0:y1, x0:x1], np.array(matte[y0:y1, x0:x1])
-    colours, coarse = (np.array(Image.fromarray(each).reduce(factor)) for each in (image, window))
+    colours, coarse = (reduced(each, factor, (x0, y0, x1, y1)) for each in (rgb, matte))
     if (found := _survey(colours, coarse, furry)) is None:
         return matte
     sides, shares, noise = found
     full = coarse.shape[1] * factor, coarse.shape[0] * factor
-    limits = np.array([resize((255 * share).astype(np.uint8), full) for share in shares])
-    unmix = partial(_unmix, np.array(image), sides, limits, noise, window)
+    limits = tuple(enlarged((255 * share).astype(np.uint8), full) for share in shares)
+    image, window = rgb[y0:y1, x0:x1].copy(), matte[y0:y1, x0:x1].copy()
+    unmix = partial(_unmix, image, sides, limits, noise, window)
     parallel_ranges(unmix, len(window), _ROWS_PER_TASK)
     body = erode(coarse >= 128, 2)
     lost = np.count_nonzero(window[::factor, ::factor][body] < 128)
@@ -247,5 +253,5 @@ def with_strands(rgb: Pixels, matte: Pixels, seeds: Seeds, furry: bool = False) 
     left, top, right, bottom = max(left, x0), max(top, y0), min(right, x1), min(bottom, y1)
     fine[top:bottom, left:right] = window[top - y0 : bottom - y0, left - x0 : right - x0]
     for strokes in seeds.scribbles or ():
-        fine[strokes] = matte[strokes]
+        np.copyto(fine, matte, where=strokes)
     return fine

@@ -112,9 +112,9 @@ def test_matching_reuses_the_finders_close_look(backbone):
     found = cac.segment(data.coffee(), backbone="dinov2")
     for left in range(12):  # as other photos of a folder would
         backbone.features(CAT[:, left:], patches=30)
-    runs = backbone._run_once.cache_info().misses
+    runs = backbone._looks.cache_info().misses
     assert close_up(found, backbone).window == found.close_window
-    assert backbone._run_once.cache_info().misses == runs
+    assert backbone._looks.cache_info().misses == runs
 
 
 def test_any_core_count_and_a_fork_give_the_same_outline():

@@ -4,12 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Box, Mask, Pixels
 from cac.backbone.features import Backbone, load_backbone
 from cac.errors import NoObjectError
-from cac.imaging.resize import fit_within
+from cac.imaging.resize import fit_within, size_of
 from cac.segmentation.finder.blankness import is_blank
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.finder.confidence import RIVAL, outline_cues, rate
@@ -30,16 +29,15 @@ np.empty(24 << 20, np.uint8)
 
 def find_in_rgb(rgb: Pixels, seeds: Hints, backbone: Backbone | None) -> tuple[Region, Cues]:
     """The region, and the cues from which its confidence is rated."""
-    picture = Image.fromarray(rgb)
-    estimates = scene, _, fine = search(picture, seeds, fitted_judge)
+    estimates = scene, _, fine = search(rgb, seeds, fitted_judge)
     if backbone is None:
         chosen = fine.main_pieces(seeds, fine.threshold(seeds))
     else:
-        estimates = scene, _, fine = search_with(backbone, rgb, picture, seeds, fine)
+        estimates = scene, _, fine = search_with(backbone, rgb, seeds, fine)
         chosen = fine.main_pieces(seeds, 0.5, 1 if seeds.on_object.size else RIVAL)
-    mask, matte = to_full_resolution(rgb, picture, fine, chosen, seeds)
+    mask, matte = to_full_resolution(rgb, fine, chosen, seeds)
 
-    whole, size = (0, 0, *picture.size), fit_within(picture.size, _LIKELIHOOD_SIDE)
+    whole, size = (0, 0, *size_of(rgb)), fit_within(size_of(rgb), _LIKELIHOOD_SIDE)
     wide, near = (resample(each.belief, each.view.window, whole, size) for each in (scene, fine))
     seen = resample(np.ones((1, 1), np.float32), fine.view.window, whole, size) > 0
     likelihood = log_odds(np.where(seen, near, wide))

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Box, Floats, Pixels, Size
 from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
 from cac.backbone.runtime import open_session
+from cac.imaging.resize import size_of
 from cac.segmentation.finder.filters import passage, spread, squared_steps
 from cac.segmentation.finder.perceptron import Cues, probability
 from cac.segmentation.finder.planes import CELLS, PIXELS, edge_planes, seed_planes
@@ -96,27 +96,27 @@ def _pull_of_strokes(view: View, odds: Floats, seeds: Hints) -> Floats | float:
 
 
 def search_with(
-    backbone: Backbone, rgb: Pixels, picture: Image.Image, seeds: Hints, by_colour: Estimate
+    backbone: Backbone, rgb: Pixels, seeds: Hints, by_colour: Estimate
 ) -> tuple[Estimate, Estimate, Estimate]:
-    """Three estimates, each closer and finer than the last. `picture` holds `rgb`."""
+    """Three estimates, each closer and finer than the last."""
 
     def look(window: Box, patches: int) -> Look:
         seen = backbone.features(rgb, window, patches)
-        view = View(picture, window, finer(seen.size, CELLS))
+        view = View(rgb, window, finer(seen.size, CELLS))
         planes = seed_planes(view, seeds, by_colour.seen_from(view), patches > SCENE_PATCHES)
         layers = {f"layer{n}": tokens for n, tokens in zip(LAYERS, seen.tokens, strict=True)}
         return Look(view, *_run("head", planes | layers | {"attention": seen.attention}))
 
     def close_up(window: Box) -> tuple[Estimate, Estimate]:
         close = look(window, CLOSE_UP_PATCHES)
-        view = View(picture, window, finer(close.view.size, PIXELS // CELLS))
+        view = View(rgb, window, finer(close.view.size, PIXELS // CELLS))
         odds = combined_odds(view, scene.view.window, scene.odds, close.odds)
         odds += _pull_of_strokes(view, odds, seeds)
         planes = edge_planes(view, odds, by_colour.seen_from(view))
         (odds,) = _run("edge", planes | {"hidden": close.hidden})
         return close.estimate, Estimate(view, probability(odds))
 
-    size = picture.size
+    size = size_of(rgb)
     scene = look(with_margin(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
     window = scene.estimate.window(seeds, _LEAST_BELIEF, _MARGIN, LESSER_PIECE)
     window = _with_red_strokes(_union(window, seeds.box or window), seeds, size)

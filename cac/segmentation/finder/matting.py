@@ -3,10 +3,10 @@
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Box, Pixels
-from cac.imaging.resize import size_of
+from cac.imaging.resize import resize, size_of
+from cac.imaging.windows import enlarged, reduced
 from cac.kernels import kernel
 from cac.threads import parallel_ranges
 
@@ -71,21 +71,21 @@ def _fit_edge(
 
 def _fitted(image: Pixels, window: Box, coarser: Pixels) -> Pixels:
     x0, y0, x1, y1 = window
-    rough = np.asarray(
-        Image.fromarray(coarser).resize((x1 - x0, y1 - y0), Image.Resampling.BILINEAR)
-    )
+    rough = enlarged(coarser, (x1 - x0, y1 - y0))
     matte, rows = rough.copy(), image[y0:y1].view()
     rows.flags.writeable = False  # as Pillow's arrays are, so that the kernel compiles once
     parallel_ranges(partial(_fit_edge, rows, x0, rough, matte), len(rough), _ROWS_PER_TASK)
     return matte
 
 
-def enlarge_matte(rgb: Pixels, picture: Image.Image, window: Box, matte: Pixels) -> Pixels:
-    """The matte of a `window` at full resolution, from one of any size. `picture` holds `rgb`."""
-    growth = np.max(np.subtract(window[2:], window[:2]) / size_of(matte))
-    halves: list[Image.Image] = []
+def enlarge_matte(rgb: Pixels, window: Box, matte: Pixels) -> Pixels:
+    """The matte of a `window` at full resolution, from one of any size."""
+    size = window[2] - window[0], window[3] - window[1]
+    matte = resize(matte, (min(size[0], matte.shape[1]), min(size[1], matte.shape[0])))
+    growth = np.max(np.divide(size, size_of(matte)))
+    halves: list[Pixels] = []
     while growth / 2 ** len(halves) > _LARGEST_STEP:
-        halves.append(halves[-1].reduce(2) if halves else picture.reduce(2, window))
+        halves.append(reduced(halves[-1], 2) if halves else reduced(rgb, 2, window))
     for half in reversed(halves):
-        matte = _fitted(np.asarray(half), (0, 0, *half.size), matte)
+        matte = _fitted(half, (0, 0, *size_of(half)), matte)
     return _fitted(rgb, window, matte)

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Array, Box, Mask, Pixels
 from cac.geometry.regions import bounding_box
@@ -41,7 +40,7 @@ def _without_false_holes(mask: Mask, estimate: Estimate, seeds: Hints) -> Mask:
 
 
 def to_full_resolution(
-    rgb: Pixels, picture: Image.Image, estimate: Estimate, mask: Mask, seeds: Hints
+    rgb: Pixels, estimate: Estimate, mask: Mask, seeds: Hints
 ) -> tuple[Mask, Pixels]:
     """The mask and matte of the whole picture, from the `mask` chosen on an estimate's pixels."""
     mask = _without_false_holes(mask, estimate, seeds)
@@ -50,8 +49,8 @@ def to_full_resolution(
     agreed = np.where(mask, estimate.belief.clip(0.55, 1), estimate.belief.clip(0, 0.45))
     coverage = (0.5 + 1.05 * (nearby - 0.5) + 0.4 * (agreed - 0.5)).clip(0, 1)
     x0, y0, x1, y1 = window = estimate.view.window
-    matte = np.zeros(picture.size[::-1], np.uint8)
-    matte[y0:y1, x0:x1] = enlarge_matte(rgb, picture, window, (255 * coverage).astype(np.uint8))
+    matte = np.zeros(rgb.shape[:2], np.uint8)
+    matte[y0:y1, x0:x1] = enlarge_matte(rgb, window, (255 * coverage).astype(np.uint8))
     if seeds.box is not None:
         x0, y0, x1, y1 = seeds.box
         matte[:y0] = matte[y1:] = matte[:, :x0] = matte[:, x1:] = 0
@@ -73,13 +72,13 @@ def refine_region(
     image. Its outline moves by a few pixels at most. The (object, background) `scribbles` hold.
     """
     rgb = as_rgb(image)
-    picture, seeds = Image.fromarray(rgb), Hints.of(None, None, scribbles)
-    window = window or (0, 0, *picture.size)
+    seeds = Hints.of(None, None, scribbles)
+    window = window or (0, 0, *size_of(rgb))
     corners = np.reshape(bounding_box(region >= 0.5, margin=1), (2, 2)) / size_of(region)
     low, high = corners * np.subtract(window[2:], window[:2]) + window[:2]
     extent = int(low[0]), int(low[1]), math.ceil(high[0]), math.ceil(high[1])
-    view = View(picture, with_margin(extent, 0.06, picture.size), PIXEL_AREA)
+    view = View(rgb, with_margin(extent, 0.06, size_of(rgb)), PIXEL_AREA)
     belief = resample(region.astype(np.float32), window, view.window, view.size)
     belief = 0.3 * belief + 0.7 * blur([belief], 2.0)[0]  # a hard edge would pass for a sure one
     estimate = Estimate(view, classify_pixels(view, belief, fitted_judge))
-    return to_full_resolution(rgb, picture, estimate, estimate.belief >= 0.5, seeds)
+    return to_full_resolution(rgb, estimate, estimate.belief >= 0.5, seeds)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
-from cac.arrays import Box, Floats, Mask
+from cac.arrays import Box, Floats, Mask, Pixels
 from cac.geometry.regions import bounding_box
 from cac.imaging.morphology import label
+from cac.imaging.resize import size_of
 from cac.segmentation.finder.patch_cues import Candidates, border_cues, patch_cues, review_cues
 from cac.segmentation.finder.patches import Patches
 from cac.segmentation.finder.perceptron import Judge, probability
@@ -82,15 +82,15 @@ def _classify_patches(patches: Patches, earlier: Floats, stage: str, judge: Judg
     return Estimate(patches.view, belief.take(patches.graph.labels))
 
 
-def search(picture: Image.Image, seeds: Hints, judge: Judge) -> tuple[Estimate, Estimate, Estimate]:
+def search(rgb: Pixels, seeds: Hints, judge: Judge) -> tuple[Estimate, Estimate, Estimate]:
     """Three estimates, each closer and finer than the last."""
-    box, size = seeds.box, picture.size
-    view = View(picture, with_margin(box, 0.25, size) if box else (0, 0, *size), _SCENE_AREA)
+    box, size = seeds.box, size_of(rgb)
+    view = View(rgb, with_margin(box, 0.25, size) if box else (0, 0, *size), _SCENE_AREA)
     patches = Patches(view, seeds)
     scene = _classify_patches(patches, patches.first_guess, "scene", judge)
 
     view = View(
-        picture,
+        rgb,
         with_margin(box, 0.06, size) if box else scene.window(seeds, 0.25, 0.18),
         _CLOSE_AREA,
     )
@@ -105,5 +105,5 @@ def search(picture: Image.Image, seeds: Hints, judge: Judge) -> tuple[Estimate, 
         view, close.belief + np.clip(2.5 * (0.85 - overlap), 0, 0.6) * (wider - close.belief)
     )
 
-    view = View(picture, agreed.window(seeds, 0.2, 0.06), PIXEL_AREA)
+    view = View(rgb, agreed.window(seeds, 0.2, 0.06), PIXEL_AREA)
     return scene, close, Estimate(view, classify_pixels(view, agreed.seen_from(view), judge))

@@ -9,6 +9,8 @@ from PIL import Image
 
 from cac.arrays import Array, Box, Floats, Indices, Mask, Pixels, Size
 from cac.imaging.bilinear import read_at
+from cac.imaging.resize import size_of
+from cac.imaging.windows import resampled
 from cac.lazy import once
 
 _SHORTEST_SIDE = 24
@@ -101,13 +103,13 @@ def size_for(window: Box, area: int) -> Size:
 
 
 class View:
-    """The `window` of a picture, resampled to a size, or to about a number of pixels."""
+    """The `window` of an image, resampled to a size, or to about a number of pixels."""
 
-    def __init__(self, picture: Image.Image, window: Box, size: Size | int) -> None:
-        self.window, self.image_size = window, picture.size
+    def __init__(self, rgb: Pixels, window: Box, size: Size | int) -> None:
+        self.window, self.image_size = window, size_of(rgb)
         self.size = size_for(window, size) if isinstance(size, int) else size
         self.pixel_size = (np.subtract(window[2:], window[:2]) / self.size)[:, None]
-        small = picture.resize(self.size, Image.Resampling.HAMMING, window, reducing_gap=2.0)
+        small = resampled(rgb, window, self.size, Image.Resampling.HAMMING)
         self.colour = opponent_colours(np.asarray(small))
 
     def backdrop(self, belief: Floats) -> tuple[Floats, float]:

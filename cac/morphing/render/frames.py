@@ -24,7 +24,7 @@ from cac.morphing.render.raster import (
     DRAWN,
     UNMATCHED,
     Band,
-    Tile,
+    MapTile,
     cut_band,
     draw_tile,
     new_band,
@@ -50,7 +50,7 @@ class FrameScene(NamedTuple):
 
 class _Workspace(NamedTuple):
     band: Band
-    tile: Tile
+    tile: MapTile
     queue: Queue
     paints: Array
     spare: Array

@@ -25,7 +25,7 @@ from cac.morphing.render.lanes import (
     truncate,
     where,
 )
-from cac.morphing.render.raster import BAND, HAS_TRAITS, Tile, is_covered, map_at
+from cac.morphing.render.raster import BAND, HAS_TRAITS, MapTile, is_covered, map_at
 from cac.morphing.render.sampling import Queue, enqueue
 from cac.morphing.render.textures import (
     Texture,
@@ -85,7 +85,7 @@ def _in_texture(place: Lanes, bounds: tuple[Lanes, Lanes, Lanes], covered: Lanes
 
 @kernel(inline=True)
 def queue_object(
-    queue: Queue, side: Side, which: int, tile: Tile, holds: int, traits: Array
+    queue: Queue, side: Side, which: int, tile: MapTile, holds: int, traits: Array
 ) -> int:
     """Queue the reads of an object for a tile, and count them."""
     (x0, y0, x1, y1), (pixels, left, top) = side.limits, side.object
@@ -146,7 +146,7 @@ def find_matte(paint: Array, collar: float) -> bool:
 
 
 @kernel(inline=True)
-def share_unmatched(tile: Tile, traits: Array, indices: Array, a: Array, b: Array) -> None:
+def share_unmatched(tile: MapTile, traits: Array, indices: Array, a: Array, b: Array) -> None:
     """Give both sides the holes and parts that one image alone has, so that they do not fade."""
     for line in range(BAND):
         store(indices, 0, truncate(load(tile.traits, line * WIDTH)))

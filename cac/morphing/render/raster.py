@@ -48,7 +48,7 @@ class Band(NamedTuple):
     """(N, 4, 3) float32: each map at its first x and line, and its row of the Jacobian."""
 
 
-class Tile(NamedTuple):
+class MapTile(NamedTuple):
     """What each pixel of a tile reads."""
 
     maps: Array
@@ -67,10 +67,10 @@ def new_band(triangles: Triangles) -> Band:
     return Band(places, aligned_empty((count, 2, BAND)), planes)
 
 
-def new_tile() -> Tile:
+def new_tile() -> MapTile:
     """Room for a tile."""
     maps, traits = aligned_empty((BAND, 4, WIDTH)), aligned_empty((BAND, WIDTH))
-    return Tile(maps, traits, np.empty(BAND, np.int32))
+    return MapTile(maps, traits, np.empty(BAND, np.int32))
 
 
 def draw_maps(triangles: Triangles, size: Size) -> tuple[Array, Array]:
@@ -87,7 +87,7 @@ def draw_maps(triangles: Triangles, size: Size) -> tuple[Array, Array]:
 
 @kernel
 def _draw_maps(
-    triangles: Triangles, band: Band, tile: Tile, start: int, stop: int, maps: Array
+    triangles: Triangles, band: Band, tile: MapTile, start: int, stop: int, maps: Array
 ) -> None:
     width = maps.shape[2]
     for top in range(start, stop, BAND):
@@ -166,7 +166,7 @@ def _cut_piece(
 
 
 @kernel(inline=True)
-def draw_tile(band: Band, pieces: int, left: int, tile: Tile) -> int:
+def draw_tile(band: Band, pieces: int, left: int, tile: MapTile) -> int:
     """Fill the band's tile from x = `left`, and say what it holds. Later triangles win."""
     places, holds = band.places, 0
     for start in range(0, pieces, _PIECES_AT_ONCE):
@@ -184,7 +184,7 @@ def draw_tile(band: Band, pieces: int, left: int, tile: Tile) -> int:
 
 
 @kernel(inline=True)
-def _draw_piece(band: Band, piece: np.uint64, left: int, tile: Tile, holds: int) -> int:
+def _draw_piece(band: Band, piece: np.uint64, left: int, tile: MapTile, holds: int) -> int:
     spans, planes, x = band.spans[piece], band.planes[piece], lane_numbers() + left
     starts, ends = load(spans, 0), load(spans, BAND)
     on_lines = (starts < left + WIDTH) & (ends > left) & (starts < ends)

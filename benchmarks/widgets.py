@@ -1,5 +1,6 @@
 """Frames a second and the wait after a stroke, in real JupyterLab, on 12-megapixel photos."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -7,10 +8,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import Locator
 
 from benchmarks.browser import Lab, running_lab, spot
+from benchmarks.datasets import DATA
 from benchmarks.measure import print_table
 from cac.project.demo import write_demo
 from cac.widgets.correspondence import CorrespondenceTool
@@ -19,6 +22,12 @@ from cac.widgets.segmentation import SegmentationTool
 SIZE = (4248, 2832)
 SECONDS = 3
 STROKES = 7
+PAIRS = [
+    ("monster_toy_03", "wolf_plushie_03"),
+    ("red_apple", "persimmon"),
+    ("shiny_sneaker_02", "rc_car_03"),
+    ("005_03", "007_03"),
+]
 
 # Moves the pressed pointer to and fro at each screen refresh, as a hand would. It counts the
 # refreshes, and those in which `view` had drawn something new.
@@ -97,24 +106,61 @@ def _process_ms(work: Callable[[], object]) -> float:
     return 1000 * (time.process_time() - start)
 
 
-def kernel_costs(photos: Path) -> dict[str, float]:
-    """The median process time, in milliseconds, of an exact outline and of a dragged pin."""
-    outlines, pins, strokes, drags = SegmentationTool(photos), CorrespondenceTool(photos), [], []
-    outlines.go_to("flower")
-    pins.add_pin((2100, 1400))
-    ((source, (x, y)),) = pins.draft.pins
+def _stroke_costs(photos: Path, name: str) -> list[float]:
+    """Strokes from the outline towards the object's middle, and away from it, in turn."""
+    tool, costs = SegmentationTool(photos), []
+    tool.go_to(name)
+    tool.exact()
+    contour = tool.segmentation.contour
     for step in range(STROKES):
-        outlines.add_stroke([(1870, 1000 + 110 * step), (2290, 1000 + 110 * step)], 36, True)
-        strokes.append(_process_ms(outlines.exact))
-        drags.append(_process_ms(partial(pins.sketch, [(source, (x + 20 * step, y))])))
-    return {"exact outline": statistics.median(strokes), "dragged pin": statistics.median(drags)}
+        edge, on_object = contour[step * len(contour) // STROKES], step % 2 == 0
+        inward = (contour.mean(axis=0) - edge) * (1 if on_object else -0.5)
+        tool.add_stroke([edge + 0.2 * inward, edge + 0.6 * inward], 36, on_object)
+        costs.append(_process_ms(tool.exact))
+    return costs
+
+
+def _drag_costs(photos: Path, pair: tuple[str, str], depth: float) -> list[float]:
+    """A pin that lies `depth` of the way from the outline to the middle is moved on and on."""
+    tool = CorrespondenceTool(photos)
+    tool.go_to(*pair)
+    contour = tool.morph.a.contour
+    top = contour[contour[:, 1].argmin()]
+    tool.add_pin(top + depth * (contour.mean(axis=0) - top))
+    tool.sketch()
+    ((source, (x, y)),) = tool.draft.pins
+    moves = ([(source, (x + 20 * step, y))] for step in range(STROKES))
+    return [_process_ms(partial(tool.sketch, pins)) for pins in moves]
+
+
+def kernel_costs(folder: Path) -> None:
+    """Print the process time of an exact outline and of a dragged pin, on enlarged real photos."""
+    folder.mkdir()
+    for name in (name for pair in PAIRS for name in pair):
+        with Image.open(next(DATA.glob(f"p*/{name}.jpg"))) as picture:
+            scale = math.sqrt(math.prod(SIZE) / math.prod(picture.size))
+            size = round(scale * picture.width), round(scale * picture.height)
+            picture.resize(size, Image.Resampling.LANCZOS).save(folder / f"{name}.jpg", quality=92)
+    costs = {
+        "exact outline after a stroke (target 200)": [
+            _stroke_costs(folder, name) for pair in PAIRS for name in pair
+        ],
+        "a pin dragged inside the object (50)": [_drag_costs(folder, p, 0.7) for p in PAIRS],
+        "a pin dragged on the outline (50)": [_drag_costs(folder, p, 0) for p in PAIRS],
+    }
+    rows = [
+        [work, f"{np.median(each):.0f}", ", ".join(f"{ms:.0f}" for ms in np.median(each, axis=1))]
+        for work, each in costs.items()
+    ]
+    header = ["Work", "Median", "Of each photo or pair"]
+    print_table("Notebooks, in milliseconds of process time at 12 megapixels", header, rows)
 
 
 def main() -> None:
     rates: dict[str, float] = {}
     with TemporaryDirectory() as scratch:
         photos = write_photos(Path(scratch))
-        costs = kernel_costs(photos)
+        kernel_costs(Path(scratch, "real"))
         with running_lab(Path(scratch), photos) as lab:
             tool = lab.open("3-segmentation.ipynb")
             rates["drag a vertex"] = wiggle(lab, tool, tool.locator(".cac-knob").first)[0]
@@ -147,7 +193,6 @@ def main() -> None:
     for name, view, target in ("first", "sketch", "≤ 150 ms"), ("exact", "exact", "≤ 200 ms"):
         figures = f"{statistics.median(waits[view]):.0f} ms (slowest {max(waits[view]):.0f})"
         rows.append([f"{name} outline after a stroke", figures, target])
-    rows += [[f"{name}: process time", f"{cost:.0f} ms", ""] for name, cost in costs.items()]
     print_table("Notebooks, on 12-megapixel photos", ["Work", "Measured", "Target"], rows)
 
 

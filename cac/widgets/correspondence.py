@@ -105,9 +105,7 @@ class CorrespondenceTool(PairTool, RecordEditor[PairEdit]):
     @view
     def sketch(self, pins: Pins | None = None) -> Reply:
         """The match of small copies, with the pins that are being dragged if there are any."""
-        if pins is None:
-            return self._pair.sketch(self.draft)
-        return self._pair.sketch(self._changed(pins=pins), dragged=True)
+        return self._pair.sketch(self.draft, None if pins is None else self._changed(pins=pins))
 
     @view
     def exact(self) -> Reply:

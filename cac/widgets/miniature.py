@@ -4,6 +4,7 @@ They only ever give a first sketch. What is saved, and what a tool shows in the 
 the photo itself.
 """
 
+import math
 import shutil
 import weakref
 from dataclasses import replace
@@ -15,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 from cac.arrays import Pixels, Points, Size
-from cac.geometry.regions import trace_outlines
+from cac.geometry.regions import bounding_box, trace_outlines
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.io.stills import write_png
 from cac.morphing.canvas import Placement
@@ -53,9 +54,12 @@ def shrunk_segmentation(found: Segmentation, longest: int) -> Segmentation:
 
 def outlines_of(found: Segmentation) -> list[Points]:
     """The edges of the object's pixels, with no more points than a screen can show."""
-    place = shrinking(found.image, _TRACED_SIDE)
-    coverage = np.where(found.mask, np.maximum(found.matte, 128), np.minimum(found.matte, 127))
-    return [place.to_image(ring) for ring in trace_outlines(shrunk(coverage, _TRACED_SIDE))]
+    x0, y0, x1, y1 = bounding_box(found.mask, margin=2)
+    factor = math.ceil(max(x1 - x0, y1 - y0) / _TRACED_SIDE)
+    least = found.mask[y0:y1, x0:x1] * np.uint8(128)
+    coverage = np.maximum(np.minimum(found.matte[y0:y1, x0:x1], least | 127), least)
+    rings = trace_outlines(np.asarray(Image.fromarray(coverage).reduce(factor)))
+    return [(ring + 0.5) * factor - 0.5 + (x0, y0) for ring in rings]
 
 
 def focus_on(outlines: list[Points], size: Size) -> list[float]:

@@ -1,24 +1,25 @@
 """What the correspondence tool draws of one pair: exactly, or sketched from small copies."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from cac.arrays import Floats, Points, Size
+from cac.correspondence.match import Bearings
+from cac.correspondence.pins import as_pins
 from cac.correspondence.turning import turning_function
 from cac.geometry.cages import shifted
 from cac.geometry.contours import arc_lengths
 from cac.imaging.resize import fit_within, size_of
 from cac.lazy import once
+from cac.morphing.canvas import Placement
 from cac.morphing.mesh.warp import build_warp
-from cac.morphing.morph import Morph
+from cac.morphing.morph import Morph, PairSettings
 from cac.project.edits import PairEdit
 from cac.project.project import Project
 from cac.segmentation.result import Segmentation
-from cac.settings.match import MatchSettings
-from cac.settings.morph import MorphSettings
 from cac.stimuli.equalise import Stimulus
 from cac.widgets.miniature import focus_on, shrinking, shrunk_segmentation
 from cac.widgets.tool import Reply
@@ -27,7 +28,7 @@ from cac.widgets.wire import Picture
 SKETCH_SIDE = 400
 _HALFWAY_SIDE = 720
 _PLACES = 240
-_FARTHEST_MOVE, _BY_OUTLINE = 0.2, 0.1  # in radii of the object
+_BY_OUTLINE = 0.1  # of the object's length
 _COARSENESS = 1.6  # of the mesh while a pin is dragged
 _SLOPE_STEP = 3  # pixels to each side
 
@@ -114,20 +115,6 @@ def _pin_faults(morph: Morph) -> list[str]:
     return list(filter(None, [*faults, morph.warp.missed(pins)]))
 
 
-def _still_holds(matched: Morph, pins: Floats) -> bool:
-    """Whether a match serves for these pins too: none has moved far, or near an outline."""
-    before = matched.correspondence.pins
-    if before.shape != pins.shape:
-        return False
-    for side, end in enumerate((matched.a, matched.b)):
-        radius = np.sqrt(np.count_nonzero(end.mask) / np.pi)
-        for old, new in zip(before[:, side], pins[:, side], strict=True):
-            move, gap = np.hypot(*(new - old)), np.hypot(*(end.contour - old).T).min()
-            if move > 0 and move > min(_FARTHEST_MOVE * radius, gap - _BY_OUTLINE * radius):
-                return False
-    return True
-
-
 class OpenPair:
     """One pair, and the last morphs made of it."""
 
@@ -135,7 +122,7 @@ class OpenPair:
         self._project, self._names = project, (source, target)
         self.morph = lru_cache(2)(lambda edit: project.morph(source, target, edit))
         self._shown = lru_cache(2)(self._resized)
-        self._last_matched: Morph | None = None
+        self._bearings = lru_cache(2)(self._find_bearings)
         self._end_maps = lru_cache(2)(self._maps_at)
 
     @once
@@ -144,8 +131,13 @@ class OpenPair:
         return list(map(self._project.segmentation, self._names))
 
     @once
-    def _small_ends(self) -> list[Segmentation]:
-        return [shrunk_segmentation(end, SKETCH_SIDE) for end in self.ends]
+    def _small_ends(self) -> tuple[Segmentation, Segmentation]:
+        first, second = (shrunk_segmentation(end, SKETCH_SIDE) for end in self.ends)
+        return first, second
+
+    @once
+    def _places(self) -> list[Placement]:
+        return [shrinking(end.image, SKETCH_SIDE) for end in self.ends]
 
     @once
     def _canvas(self) -> Size:
@@ -172,26 +164,30 @@ class OpenPair:
         verdict = {"doubt": full.doubt, "confidence": full.confidence, "pins": _pin_faults(full)}
         return _match_reply(morph, edit, _from_ends(morph)) | verdict
 
-    def sketch(self, edit: PairEdit, *, dragged: bool = False) -> Reply:
-        """The match of small copies. For a `dragged` pin, often only the mesh is solved again."""
-        config = self._project.config
-        if config.changes_images:  # equalised objects have no small copies
-            return self.exact(edit)
-        places = [shrinking(end.image, SKETCH_SIDE) for end in self.ends]
+    def _small_pins(self, edit: PairEdit) -> Floats:
         pins = np.reshape(edit.pins, (-1, 2, 2))
-        pins = np.stack([place.to_canvas(pins[:, k]) for k, place in enumerate(places)], axis=1)
-        settings = config.given(MatchSettings) | config.given(MorphSettings)
-        settings |= edit.settings(len(self.ends[1].cage))
-        settings["size"] = fit_within(self._canvas, SKETCH_SIDE)
-        # While the last sketch lives, the next one shares its textures.
-        settings["keep_contrast"] = False  # measuring it takes as long as all the drawing
-        morph, last = Morph(*self._small_ends, pins=pins, **settings), self._last_matched
-        if dragged and last and last.settings == morph.settings and _still_holds(last, pins):
-            morph.correspondence = replace(last.correspondence, pins=pins)
-        else:
-            self._last_matched = morph
+        small = np.stack([p.to_canvas(pins[:, k]) for k, p in enumerate(self._places)], axis=1)
+        return as_pins(small, (self._places[0].box[2:], self._places[1].box[2:]))
+
+    def _small_settings(self, edit: PairEdit) -> dict[str, Any]:
+        return self._project.morph_settings() | edit.settings(len(self.ends[1].cage))
+
+    def _find_bearings(self, edit: PairEdit) -> Bearings:
+        chosen = PairSettings.parse(self._small_settings(edit))
+        return Bearings(*self._small_ends, self._small_pins(edit), chosen)
+
+    def sketch(self, edit: PairEdit, dragged: PairEdit | None = None) -> Reply:
+        """The match of small copies. Pins that are `dragged` on from `edit` keep its bearings."""
+        config, shown = self._project.config, dragged or edit
+        if config.changes_images:  # equalised objects have no small copies
+            return self.exact(shown)
+        a, b = self._small_ends
+        match = self._bearings(edit).match(self._small_pins(shown))
+        # Measuring the contrast would take as long as all the drawing.
+        small = {"size": fit_within(self._canvas, SKETCH_SIDE), "keep_contrast": False}
+        morph = Morph(a, b, correspondence=match, **self._small_settings(edit) | small)
         if dragged and config.method == "mesh":  # fine detail is aligned once the pin is let go
-            morph.warp = build_warp(
-                morph.a, morph.b, morph.correspondence, *morph.placements, morph.size, _COARSENESS
-            )
-        return _match_reply(morph, edit, [place.to_image for place in places])
+            morph.warp = build_warp(a, b, match, *morph.placements, morph.size, _COARSENESS)
+        reply = _match_reply(morph, shown, [place.to_image for place in self._places])
+        self._last_sketch = morph  # while it lives, the next one shares its textures
+        return reply

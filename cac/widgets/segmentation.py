@@ -80,6 +80,10 @@ class _OpenImage:
         return self.project.image(self.name)
 
     @once
+    def small(self) -> Pixels:
+        return shrunk(self.pixels, _SKETCH_SIDE)
+
+    @once
     def miniature(self) -> Miniature:
         return Miniature(self.project, self.name, self.pixels, _SKETCH_SIDE)
 
@@ -194,7 +198,7 @@ class SegmentationTool(SurveyingTool, RecordEditor[OutlineEdit]):
         """The outline that a run makes with the present edit."""
         image, edit = self._image, self.draft
         traced = image.traced(edit)
-        self._glances[image.name] = edit, glance_at(traced.found)
+        self._glances[image.name] = edit, glance_at(traced.found, image.small)
         unscaled = shrinking(image.pixels, max(image.pixels.shape))
         return traced.reply(unscaled) | {"glance": self._rated(self.subjects.index((image.name,)))}
 

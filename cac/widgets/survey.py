@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from cac.arrays import Pixels
@@ -26,8 +27,11 @@ class Glance(NamedTuple):
     picture: Pixels | None
 
 
-def glance_at(found: Segmentation) -> Glance:
-    """A glance at an outline that is at hand."""
+def glance_at(found: Segmentation, photo: Pixels | None = None) -> Glance:
+    """A glance at an outline that is at hand, and is quicker with a small copy of its `photo`."""
+    if photo is not None:
+        step = max(len(found.matte) // len(photo), 1)
+        found = replace(found, image=photo, matte=found.matte[step // 2 :: step, step // 2 :: step])
     return Glance(found.confidence, overlay(found, _THUMBNAIL_SIDE))
 
 

@@ -56,27 +56,32 @@ def _markdown(docstring: str) -> str:
     return re.sub(r"^>>>.*", r"```pycon\n\g<0>\n```", docstring, count=1, flags=re.M | re.S)
 
 
-def _attribute_docstrings(kind: type) -> dict[str, str]:
-    """Python keeps no string that follows an assignment, so these come from the source."""
-    found = {}
-    for node in ast.walk(ast.parse(textwrap.dedent(inspect.getsource(kind)))):
-        if isinstance(node, ast.ClassDef | ast.FunctionDef):
-            for first, second in pairwise(node.body):
-                match first, second:
-                    case (
-                        ast.Assign(targets=[target]) | ast.AnnAssign(target=target),
-                        ast.Expr(value=ast.Constant(value=str(text))),
-                    ):
-                        found[ast.unparse(target).removeprefix("self.")] = text
-    return found
+def _attributes(kind: type) -> dict[str, str]:
+    """Each one's docstring, from the source: Python keeps no string that follows an assignment."""
+    source = textwrap.dedent(inspect.getsource(kind))
+    nodes = list(ast.walk(ast.parse(source)))
+    found = dict.fromkeys(inspect.get_annotations(kind), "")
+    for node in nodes:
+        match node:
+            case ast.Attribute(value=ast.Name(id="self"), ctx=ast.Store(), attr=name):
+                found[name] = ""
+    for node in (node for node in nodes if isinstance(node, ast.ClassDef | ast.FunctionDef)):
+        for pair in pairwise(node.body):
+            match pair:
+                case (
+                    ast.Assign(targets=[target]) | ast.AnnAssign(target=target),
+                    ast.Expr(value=ast.Constant(value=str(text))),
+                ):
+                    found[ast.unparse(target).removeprefix("self.")] = text
+    return {name: text for name, text in found.items() if name[0] != "_"}
 
 
 def _members(kind: type) -> str:
     """The first paragraph on each attribute and method."""
-    described = dict.fromkeys(inspect.get_annotations(kind), "") | _attribute_docstrings(kind)
+    described = _attributes(kind)
     plumbing = _PLUMBING.get(kind.__name__, "").split()
     for name in vars(kind):
-        if name[0] != "_" and name not in (*described, *plumbing):
+        if name[0] != "_" and name not in plumbing and not described.get(name):
             member = getattr(kind, name)
             is_method = inspect.isfunction(member) or inspect.ismethod(member)
             described[_call(name, member) if is_method else name] = member.__doc__
@@ -85,7 +90,7 @@ def _members(kind: type) -> str:
         for name, text in described.items()
         if text and name not in plumbing
     ]
-    if others := [name for name, text in described.items() if not text] + plumbing:
+    if others := dict.fromkeys([name for name in described if not described[name]] + plumbing):
         lines.append("- Also " + ", ".join(f"`{name}`" for name in others) + ".")
     return "\n".join(lines)
 

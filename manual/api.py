@@ -81,7 +81,7 @@ def _members(kind: type) -> str:
     described = _attributes(kind)
     plumbing = _PLUMBING.get(kind.__name__, "").split()
     for name in vars(kind):
-        if name[0] != "_" and name not in plumbing and not described.get(name):
+        if name[0] != "_" and name not in (*plumbing, *inspect.get_annotations(kind)):
             member = getattr(kind, name)
             is_method = inspect.isfunction(member) or inspect.ismethod(member)
             described[_call(name, member) if is_method else name] = member.__doc__

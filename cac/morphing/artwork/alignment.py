@@ -7,16 +7,22 @@ opens a corner into an arc. Lengths are in units of the object's size.
 
 import cmath
 import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
-from cac.arrays import Array, Floats
+from cac.arrays import Array, Floats, Indices
 from cac.kernels import kernel
 from cac.morphing.artwork.convex import match_convex
+from cac.morphing.artwork.corners import bends, corners_of, respaced
 from cac.morphing.artwork.paths import (
     Polyline,
     closed,
     distances_along,
+    is_straight,
     smoothed,
     spaced,
     vertices_of,
@@ -24,9 +30,14 @@ from cac.morphing.artwork.paths import (
 
 SPACING = 1 / 400
 _RADIAN = 0.05  # the length that counts as much as this turn
-_TRAVEL, _TURN, _BEND, _STRETCH = 4.0, 0.5, 0.03, 0.1  # what each costs
+_TRAVEL, _TURN, _BEND, _STRETCH = 4.0, 0.5, 0.04, 0.1  # what each costs
+_NEAR = 0.05  # two corners that are closer become one
 _STEPS = ((1, 1), (1, 2), (2, 1), (1, 0), (0, 1))
 _X, _Y, _COS, _SIN, _TURNED, _LENGTH, _MEASURE = range(7)
+_TRUST = 2.0  # how much more a gap counts that is left after a guide
+
+Guide: TypeAlias = Callable[[int, Polyline], Polyline]
+"""Moves the points of side 0 or 1 near to their partners."""
 
 
 @kernel
@@ -140,23 +151,82 @@ def extent(samples: Floats) -> float:
     return float(samples[-1, _MEASURE])
 
 
+def guided(pair: Sequence[Floats], guide: Guide | None, trust: float = _TRUST) -> Sequence[Floats]:
+    """Two sampled lines, at the places that the guide gives, spread out by `trust`."""
+    if guide is None:
+        return pair
+    places = [trust * guide(side, x[:, _X] + 1j * x[:, _Y]) for side, x in enumerate(pair)]
+    return [
+        np.column_stack([z.real, z.imag, x[:, _COS:]]) for z, x in zip(places, pair, strict=True)
+    ]
+
+
 def aligned(
     a: Polyline,
     b: Polyline,
     is_closed: bool,
     axis: complex | None = None,
     stretch: float = _STRETCH,
+    guide: Guide | None = None,
 ) -> Polyline:
     """(2, N): both lines, point for point. Rings that are symmetric about `axis` stay so."""
-    lines = [spaced(line, SPACING) for line in (a, b)]
+    lines = [respaced(line, SPACING) for line in (a, b)]
     if is_closed and (convex := match_convex(lines[0], lines[1], axis)) is not None:
         return convex
     if is_closed and axis:
         lines = [_from_axis(line, axis) for line in lines]
-    coarse = [sampled(line, 64, is_closed, 3) for line in lines]
+    places = _places(lines, is_closed, bool(axis), stretch, guide)
+    pair = _at(lines, places)
+    # Directions alone would open two corners that meet into a chamfer.
+    stops = _corners_that_meet(lines, places, pair.mean(axis=0), is_closed)
+    ends = np.array([len(line) - 1 for line in lines])
+    if len(stops) and (axis or not is_closed):
+        given = np.array([0 * ends, ends // 2, ends] if is_closed else [0 * ends, ends])
+        free = np.abs(stops[:, None] - given).min(axis=(1, 2)) > 3
+        free &= (not is_closed) | np.equal(*(stops < ends // 2).T)
+        pair = _between(lines, np.sort([*given, *stops[free]], axis=0), stretch, guide)
+    elif len(stops):
+        twice = [np.append(line[:-1], line) for line in lines]
+        stops -= stops[0] // ends * ends
+        pair = _between(twice, np.array([*stops, stops[0] + ends]), stretch, guide)
+    # With no point between, edges that are straight at both ends are straight all the way.
+    both = pair[:, vertices_of(pair[0], SPACING / 5) | vertices_of(pair[1], SPACING / 5)]
+    return closed(both[:, :-1]) if is_closed else both
+
+
+def _between(
+    lines: Sequence[Polyline], stops: Indices, stretch: float, guide: Guide | None
+) -> Polyline:
+    """Both lines point for point, where these (K, 2) points are known to match."""
+    stretches = []
+    for first, last in pairwise(stops):
+        own = [line[i : j + 1] for line, i, j in zip(lines, first, last, strict=True)]
+        if all(is_straight(line, SPACING / 2) for line in own):
+            stretches.append(np.array([line[[0, -1]] for line in own]))
+        else:
+            middles = [(line[0] + line[-1]) / 2 for line in own]
+            near = guide or partial(_relative, middles)
+            stretches.append(_at(own, _places(own, False, False, stretch, near)))
+    return np.hstack([stretches[0][:, :1], *(own[:, 1:] for own in stretches)])
+
+
+def _relative(origins: Sequence[complex], side: int, points: Polyline) -> Polyline:
+    """A guide under which direction counts for more than place, so that a limb keeps its width."""
+    return (points - origins[side]) / (2 * _TRUST)
+
+
+def _places(
+    lines: Sequence[Polyline],
+    is_closed: bool,
+    is_symmetric: bool,
+    stretch: float,
+    guide: Guide | None,
+) -> Floats:
+    """(2, N): indices with fractions that match. Those of a ring go on past its end."""
+    coarse = guided([sampled(line, 64, is_closed, 3) for line in lines], guide)
     fineness = int(np.clip(max(map(extent, coarse)) / 0.4, 1, 12))
-    first, second = (sampled(line, 64 * fineness, is_closed, 3) for line in lines)
-    if is_closed and axis:
+    first, second = guided([sampled(line, 64 * fineness, is_closed, 3) for line in lines], guide)
+    if is_closed and is_symmetric:
         half = _warp(first[: 32 * fineness + 1], second[: 32 * fineness + 1], stretch)[1]
         way = np.vstack([half, 64 * fineness - half[-2::-1]])
     else:
@@ -167,16 +237,45 @@ def aligned(
             first, second = _started_at(first, i), _started_at(second, j)
         way = _warp(first, second, stretch)[1]
     # Whole steps are a staircase, which would ripple the line between.
-    places = smoothed(spaced(way[:, 0] + 1j * way[:, 1], 0.5), 5, False)
-    pair = []
-    for line, rows, at in zip(lines, (first, second), (places.real, places.imag), strict=True):
-        at, index = np.maximum.accumulate(at), np.arange(len(rows))
-        along = np.interp(at, index, rows[:, _LENGTH])
+    smooth = smoothed(spaced(way[:, 0] + 1j * way[:, 1], 0.5), 5, False)
+    places = []
+    for line, rows, at in zip(lines, (first, second), (smooth.real, smooth.imag), strict=True):
+        along = np.interp(np.maximum.accumulate(at), np.arange(len(rows)), rows[:, _LENGTH])
         whole = distances_along(line)
-        pair.append(np.interp(along % (whole[-1] + 1e-9), whole, line))
-    # With no point between, edges that are straight at both ends are straight all the way.
-    both = np.array(pair)[:, vertices_of(pair[0], SPACING / 5) | vertices_of(pair[1], SPACING / 5)]
-    return closed(both[:, :-1]) if is_closed else both
+        laps, rest = np.divmod(along, whole[-1] + 1e-9)
+        places.append(np.interp(rest, whole, np.arange(len(line))) + laps * (len(line) - 1))
+    return np.array(places)
+
+
+def _at(lines: Sequence[Polyline], places: Floats) -> Polyline:
+    return np.array(
+        [
+            np.interp(at % (len(line) - 1 + 1e-9), np.arange(len(line)), line)
+            for line, at in zip(lines, places, strict=True)
+        ]
+    )
+
+
+def _corners_that_meet(
+    lines: Sequence[Polyline], places: Floats, halfway: Polyline, is_closed: bool
+) -> Indices:
+    """(K, 2): corners of both lines that turn the same way and lie close together halfway."""
+    corners, turns, along = [], [], []
+    for line, at in zip(lines, places, strict=True):
+        found, count = corners_of(line, is_closed), len(line) - 1
+        found = np.sort(np.where(found < at[0], found + count, found))
+        corners.append(found)
+        turns.append(bends(line, 3, is_closed)[found % count])
+        along.append(np.interp(found, at, distances_along(halfway)))
+    gaps = np.abs(np.subtract.outer(*along)) + 0.01 * np.abs(np.subtract.outer(*turns))
+    gaps[np.multiply.outer(*turns) < 0] = np.inf
+    pairs: list[tuple[int, int]] = []
+    for i, j in sorted(np.argwhere(gaps < _NEAR).tolist(), key=lambda pair: gaps[tuple(pair)]):
+        rivals = np.abs(np.append(gaps[i], gaps[:, j]) - gaps[i, j]) < SPACING
+        # A choice between two that are as near would lose a symmetry.
+        if rivals.sum() == 2 and all((i - k) * (j - m) > 0 for k, m in pairs):
+            pairs.append((i, j))
+    return np.array([(corners[0][i], corners[1][j]) for i, j in sorted(pairs)])
 
 
 def _from_axis(ring: Polyline, axis: complex) -> Polyline:
@@ -189,4 +288,4 @@ def _from_axis(ring: Polyline, axis: complex) -> Polyline:
     start = (
         ring[at] + (ring[at + 1] - ring[at]) * turned[at].imag / (turned[at] - turned[at + 1]).imag
     )
-    return spaced(np.concatenate([[start], ring[at + 1 :], ring[1 : at + 1], [start]]), SPACING)
+    return respaced(np.concatenate([[start], ring[at + 1 :], ring[1 : at + 1], [start]]), SPACING)

@@ -55,7 +55,7 @@ def centre_lines(cover: Floats) -> list[Line] | None:
     labels, count = ndimage.label(cover >= 0.5, np.ones((3, 3)))
     if count > _MOST_LINES:
         return None
-    skeleton = skeletonize(labels > 0)
+    skeleton = skeletonize(labels > 0, method="lee")  # the default shortens diagonal lines
     lines: list[Line] = []
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         rows, columns = (slice(max(side.start - 2, 0), side.stop + 2) for side in box)
@@ -206,9 +206,9 @@ def _fitted(lines: list[Line], edge: _Edge) -> list[Line]:
         for node, met in at.items()
         if len(met) > 2
     ]
-    for ends in junctions:
-        _straighten(ends, edge, radius)
-    for _ in range(3):
+    for lead in 1, 0.5, 0, 0:
+        for ends in junctions if lead else ():
+            _straighten(ends, edge, radius, lead)
         for line in lines:
             line.points = spaced(line.points, 1)
         points = np.concatenate([line.points for line in lines])
@@ -220,7 +220,7 @@ def _fitted(lines: list[Line], edge: _Edge) -> list[Line]:
             own = (
                 (owners >= start)
                 & (owners < start + len(line.points))
-                & (misses < 0.4 * radius + 1)
+                & (misses < 0.7 * radius + 1)
             )
             line.radius, places = radius, owners[own] - start
             start += len(line.points)
@@ -290,12 +290,13 @@ def _pull(line: Line, places: Indices, pen: Polyline, inward: Polyline, degrees:
     line.points = smoothed(z, sigma, is_loop)
 
 
-def _straighten(ends: list[tuple[Line, int]], edge: _Edge, radius: float) -> None:
-    """Run the lines of a junction straight on to where they point."""
+def _straighten(ends: list[tuple[Line, int]], edge: _Edge, radius: float, lead: float) -> None:
+    """Run a junction's lines straight on to where they point, from `lead` radii clear of it."""
     outwards = [line.points[::step] for line, step in ends]
     clear = [_clear_from(edge.depth(z), radius) for z in outwards]
     clear = [
-        max(at, min(int(radius), (len(z) - 1) // 2)) for at, z in zip(clear, outwards, strict=True)
+        max(at, min(int(max(radius, at + lead * radius)), (len(z) - 1) // 2))
+        for at, z in zip(clear, outwards, strict=True)
     ]
     now = np.mean([z[0] for z in outwards])
     matrix, pull = 0.03 * np.eye(2), np.zeros(2)

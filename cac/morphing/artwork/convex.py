@@ -1,9 +1,10 @@
 """Matching two convex rings so that every shape between them is convex too."""
 
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 
+from cac.morphing.artwork.corners import corners_of
 from cac.morphing.artwork.paths import (
     Polyline,
     area,
@@ -11,7 +12,6 @@ from cac.morphing.artwork.paths import (
     is_symmetric,
     nearest,
     spaced,
-    vertices_of,
 )
 
 _NORMALS = np.exp(2j * np.pi * (np.arange(720) + 0.5) / 720)
@@ -40,20 +40,10 @@ def match_convex(a: Polyline, b: Polyline, axis: complex | None) -> Polyline | N
 
 def _corners(ring: Polyline) -> Polyline | None:
     """Where the sides meet, if the ring is a polygon of a few."""
-    ring = closed(np.roll(ring[:-1], -int(np.abs(ring - ring.mean())[:-1].argmax())))
-    stops = np.flatnonzero(vertices_of(ring, 2 * _CLOSE))
-    stops = stops[np.append(np.diff(stops) > 10, True)]  # a traced corner is a little blunt
-    if not 3 < len(stops) <= _MOST_CORNERS + 1:
+    corners = ring[corners_of(ring, True)]
+    if not 3 <= len(corners) <= _MOST_CORNERS:
         return None
-    starts, ends = np.array(
-        [ring[[(3 * i + j) // 4, (i + 3 * j) // 4]] for i, j in pairwise(stops)]
-    ).T
-    ways, before = ends - starts, np.roll(ends - starts, 1)
-    corners = starts + ways * ((np.roll(starts, 1) - starts) / before).imag / (
-        (ways / before).imag + 1e-12
-    )
-    bluntness = nearest(corners, ring)[0] * np.cos(np.angle(ways / before) / 2)
-    return corners if bluntness.max() < 1.5 * _CLOSE else None
+    return corners if nearest(ring, spaced(closed(corners), _CLOSE / 3))[0].max() < _CLOSE else None
 
 
 def _pairings(a: Polyline, b: Polyline) -> list[Polyline]:

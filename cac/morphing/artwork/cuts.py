@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from cac.arrays import Floats
-from cac.morphing.artwork.alignment import sampled
+from cac.lazy import once
+from cac.morphing.artwork.alignment import SPACING, sampled
+from cac.morphing.artwork.corners import respaced
 from cac.morphing.artwork.paths import Polyline, area, closed, encloses, evenly, vertices_of
 
 _STEP = 1 / 200  # between the points of a cut
@@ -21,15 +22,15 @@ class Boundary:
 
     points: Polyline
 
-    @cached_property
+    @once
     def area(self) -> float:
         return area(self.points)
 
-    @cached_property
+    @once
     def samples(self) -> Floats:
         return sampled(self.points, _SAMPLES, True, 3)
 
-    @cached_property
+    @once
     def centre(self) -> complex:
         z = self.points
         return complex(((z[:-1] + z[1:]) * (z[:-1].conj() * z[1:]).imag).sum() / (6 * self.area))
@@ -50,6 +51,12 @@ class Solid:
     @property
     def area(self) -> float:
         return sum(ring.area for ring in self.rings)
+
+    def moved(self, scale: float, shift: complex) -> "Solid":
+        outline, *holes = (
+            Boundary(respaced(x.points * scale + shift, SPACING)) for x in self.rings
+        )
+        return Solid(outline, holes, self.colour)
 
 
 class Crossing(NamedTuple):

@@ -7,11 +7,15 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from cac.morphing.artwork.alignment import aligned, extent, ring_cost
+from cac.morphing.artwork.alignment import aligned, extent, guided, ring_cost
 from cac.morphing.artwork.cuts import Boundary, Solid, chords, cut, likely_cuts
+from cac.morphing.artwork.flaws import flaws, tidiest
+from cac.morphing.artwork.layer import Layer
+from cac.morphing.artwork.meeting import Meeting, meetings
 from cac.morphing.artwork.paths import (
     PointCloud,
     Polyline,
+    box_of,
     carried,
     dense,
     encloses,
@@ -24,8 +28,10 @@ Item = TypeVar("Item")
 
 _CUT, _CUT_LENGTH, _SLANT = 0.07, 0.1, 0.06  # what each costs
 _LOST_PART, _LOST_AREA, _LOST_HOLE = 0.2, 14.0, 0.22
-_LOPSIDED, _RECOLOUR = 0.3, 0.1
+_LOPSIDED, _RECOLOUR, _FORSAKE = 0.3, 0.1, 0.45
+_SAME_INK = 24  # levels
 _SMALLEST_PIECE = 0.002
+_WORD = 3  # parts
 _MOST_CUTS, _MOST_PARTS = 10, 40
 
 
@@ -60,8 +66,11 @@ def _pair_off(
 class _Costs:
     """What parts cost to match, each worked out once."""
 
-    def __init__(self, axes: Sequence[complex]) -> None:
-        self.axes = axes
+    def __init__(
+        self, sides: Sequence[list[Solid]], axes: Sequence[complex], meeting: Meeting | None
+    ) -> None:
+        self._inks = [np.array([part.colour for part in parts]) for parts in sides]
+        self.axes, self.guide = axes, meeting.place if meeting else None
         self.of_rings, self.of_parts = cache(self._of_rings), cache(self._of_parts)
         self.axes_of = cache(self._axes_of)
 
@@ -80,10 +89,17 @@ class _Costs:
         if abs(a.centre - b.centre) > 0.6:
             return 2 * size
         lopsided = len(set(self.axes_of(a)) ^ set(self.axes_of(b)))
-        return ring_cost(a.samples, b.samples, 1)[0] + _LOPSIDED * lopsided * size
+        first, second = guided([a.samples, b.samples], self.guide, 1)
+        return ring_cost(first, second, 1)[0] + _LOPSIDED * lopsided * size
 
     def _of_parts(self, a: Solid, b: Solid) -> float:
-        recolour = _RECOLOUR * np.abs(a.colour - b.colour).max() / 255
+        gap = np.abs(a.colour - b.colour).max()
+        # A colour that both objects have should stay what it is.
+        kept = sum(
+            np.abs(self._inks[1 - side] - part.colour).max(axis=1).min() < _SAME_INK < gap
+            for side, part in enumerate((a, b))
+        )
+        recolour = _RECOLOUR * gap / 255 + _FORSAKE * kept
         recolour *= extent(a.outline.samples) + extent(b.outline.samples)
         return self.of_rings(a.outline, b.outline) + self.holes(a, b).cost + float(recolour)
 
@@ -210,48 +226,104 @@ class _Interior:
         return point
 
 
-def match_fills(
-    a: list[Solid], b: list[Solid], axes: Sequence[complex], within: Sequence[Polyline] = ()
-) -> list[Piece]:
-    """The pieces of a morph between these parts, which are symmetric about `axes`.
+def _vanishing(ring: Boundary, side: int, to: complex, costs: _Costs) -> Polyline:
+    for axis in costs.axes_of(ring):
+        to = axis * (to / axis).real
+    return shrinking(ring.points, to, side)
 
-    `within` are the rings of the piece that the parts are drawn on, if any.
-    """
-    costs, sides = _Costs(axes), [a, b]
-    if a and b and len(a) + len(b) <= _MOST_PARTS:
-        _cut_to_match(sides, costs)
 
+def _piece(pair: tuple[Solid, Solid], costs: _Costs) -> Piece:
     def joined(p: Boundary, q: Boundary) -> Polyline:
         shared = [axis for axis in costs.axes_of(p) if axis in costs.axes_of(q)]
-        return aligned(p.points, q.points, True, shared[0] if shared else None)
+        return aligned(p.points, q.points, True, shared[0] if shared else None, guide=costs.guide)
 
-    def vanishing(ring: Boundary, side: int, to: complex) -> Polyline:
-        for axis in costs.axes_of(ring):
-            to = axis * (to / axis).real
-        return shrinking(ring.points, to, side)
+    holes = costs.holes(*pair).pairs
+    rings = [joined(pair[0].outline, pair[1].outline)]
+    rings += [joined(pair[0].holes[k], pair[1].holes[m]) for k, m in holes]
+    moving = np.hstack(list(map(dense, rings)))
+    for side in 0, 1:
+        interior = _Interior([pair[1 - side]]) if len(pair[side].holes) > len(holes) else None
+        for k, hole in enumerate(pair[side].holes):
+            if interior and all(k != matched[side] for matched in holes):
+                to = carried(np.array([hole.centre]), moving, side)[0]
+                rings.append(_vanishing(hole, side, interior.nearest(to), costs))
+    return Piece(pair, rings)
 
-    pieces, interior = [], cache(lambda *parts: _Interior(parts))
-    for i, j in costs.parts(*sides).pairs:
-        pair = sides[0][i], sides[1][j]
-        holes = costs.holes(*pair).pairs
-        rings = [joined(pair[0].outline, pair[1].outline)]
-        rings += [joined(pair[0].holes[k], pair[1].holes[m]) for k, m in holes]
-        moving = np.hstack(list(map(dense, rings)))
-        for side in 0, 1:
-            for k, hole in enumerate(pair[side].holes):
-                if all(k != matched[side] for matched in holes):
-                    to = carried(np.array([hole.centre]), moving, side)[0]
-                    rings.append(vanishing(hole, side, interior(pair[1 - side]).nearest(to)))
-        pieces.append(Piece(pair, rings))
-    if not (a or b):
-        return []
-    moving = np.hstack(list(map(dense, within or [piece.rings[0] for piece in pieces])))
+
+def _unpaired(
+    sides: Sequence[list[Solid]],
+    pairs: Sequence[tuple[int, int]],
+    paths: Sequence[Polyline],
+    costs: _Costs,
+    hides: bool,
+) -> Iterator[Piece]:
+    """The parts that shrink away, moving with `paths`. With `hides`, they end in other ink."""
     for side, parts in enumerate(sides):
-        for part in parts:
-            if all(part is not piece.parts[side] for piece in pieces):
-                to = carried(np.array([part.outline.centre]), moving, side)[0]
-                to = to if within else interior(*sides[1 - side]).nearest(to)
-                to = vanishing(part.outline, side, to)[1 - side, 0]
+        if lost := [part for i, part in enumerate(parts) if all(i != x[side] for x in pairs)]:
+            moving = np.hstack(list(map(dense, paths)))
+            places = [carried(np.array([part.outline.centre]), moving, side)[0] for part in lost]
+            places = list(map(_Interior(sides[1 - side]).nearest, places)) if hides else places
+            for part, place in zip(lost, places, strict=True):
+                to = _vanishing(part.outline, side, place, costs)[1 - side, 0]
                 rings = [shrinking(ring.points, to, side) for ring in part.rings]
-                pieces.append(Piece((None, part) if side else (part, None), rings))
-    return pieces
+                yield Piece((None, part) if side else (part, None), rings)
+
+
+def match_fills(
+    parts: Sequence[list[Solid]],
+    axes: Sequence[complex],
+    within: Sequence[Polyline] = (),
+    meeting: Meeting | None = None,
+) -> list[Piece]:
+    """The pieces of a morph between the parts of two sides, which are symmetric about `axes`.
+
+    `within` are the rings of the piece that the parts are drawn on, if any. A `meeting` says where
+    to cut and what is near, which is otherwise found by trial.
+    """
+    costs, sides = _Costs(parts, axes, meeting), meeting.parted(parts) if meeting else list(parts)
+    if not meeting and all(sides) and sum(map(len, sides)) <= _MOST_PARTS:
+        _cut_to_match(sides, costs)
+    pairs = costs.parts(*sides).pairs
+    pieces = [_piece((sides[0][i], sides[1][j]), costs) for i, j in pairs]
+    paths = within or [piece.rings[0] for piece in pieces]
+    return [*pieces, *_unpaired(sides, pairs, paths, costs, not within)]
+
+
+def tidiest_fills(
+    parts: Sequence[list[Solid]], axes: Sequence[complex], within: Sequence[Polyline] = ()
+) -> list[Piece]:
+    """The best looking of several ways to `match_fills`."""
+
+    def ways() -> Iterator[list[Piece]]:
+        count = 0 if axes or sum(map(len, parts)) > _MOST_PARTS else min(map(len, parts))
+        if count >= _WORD:
+            yield _part_by_part(parts, within)
+        yield match_fills(parts, axes, within)
+        if count < _WORD and sum(map(len, parts)) <= _MOST_PARTS:
+            yield from (match_fills(parts, axes, within, met) for met in meetings(parts, axes))
+
+    def flaws_of(pieces: list[Piece]) -> float:
+        return flaws([Layer([ring for x in pieces for ring in x.rings], np.zeros((2, 3)))])
+
+    return tidiest(ways(), flaws_of) if all(parts) else next(ways())
+
+
+def _part_by_part(sides: Sequence[list[Solid]], within: Sequence[Polyline]) -> list[Piece]:
+    """Whole parts pair off, as the letters of two words do, and each pair is a morph of its own."""
+    costs = _Costs(sides, (), None)
+    pairs = _pair_off(sides[0], sides[1], costs.of_parts, lambda x: 4 * _loss_of_part(x)).pairs
+    pieces = []
+    for i, j in pairs:
+        pair = sides[0][i], sides[1][j]
+        middles, sizes = zip(*(box_of(part.outline.points) for part in pair), strict=True)
+        alone = [
+            [part.moved(1 / k, -c / k)] for part, c, k in zip(pair, middles, sizes, strict=True)
+        ]
+        for piece in tidiest_fills(alone, ()):
+            a, b = (
+                x and x.moved(k, c) for x, c, k in zip(piece.parts, middles, sizes, strict=True)
+            )
+            rings = [(ring.T * sizes + middles).T for ring in piece.rings]
+            pieces.append(Piece((a, b), rings))
+    paths = within or [piece.rings[0] for piece in pieces]
+    return [*pieces, *_unpaired(sides, pairs, paths, costs, not within)]

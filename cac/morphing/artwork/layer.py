@@ -18,6 +18,8 @@ class Layer:
     colours: Floats
     widths: Floats | None = None
     details: Sequence["Layer"] = ()
+    hidden_at: int | None = None
+    """The object in which its strokes are dots under other ink."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ def merged(layers: Sequence[Layer]) -> list[Layer]:
     kinds: dict[object, Layer] = {}
     for layer in layers:
         widths = () if layer.widths is None else tuple(layer.widths)
-        kind = layer if layer.details else (widths, tuple(layer.colours.flat))
+        kind = layer if layer.details else (widths, layer.hidden_at, tuple(layer.colours.flat))
         kinds.setdefault(kind, replace(layer, lines=[])).lines.extend(layer.lines)
     return list(kinds.values())
 

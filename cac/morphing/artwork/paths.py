@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cac.arrays import Floats, Indices, Mask
 from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.regions import trace_outlines
+from cac.kernels import kernel
 
 Polyline: TypeAlias = NDArray[np.complex128]
 
@@ -33,6 +34,12 @@ def length(line: Polyline) -> float:
 def area(ring: Polyline) -> float:
     """Positive round ink, and negative round a hole."""
     return float((ring[:-1].conj() * ring[1:]).imag.sum() / 2)
+
+
+def box_of(points: Polyline) -> tuple[complex, float]:
+    """The middle and the longer side of the upright box round them."""
+    low, high = (complex(pick(points.real), pick(points.imag)) for pick in (np.min, np.max))
+    return (low + high) / 2, max((high - low).real, (high - low).imag)
 
 
 def evenly(line: Polyline, count: int) -> Polyline:
@@ -103,24 +110,36 @@ def is_symmetric(points: Polyline, axis: complex, within: float) -> bool:
     return bool(nearest(mirrored(points[::2], axis), points)[0].max() < within)
 
 
+def is_straight(line: Polyline, tolerance: float) -> bool:
+    """Whether it stays within `tolerance` of the segment between its ends."""
+    return not vertices_of(line, tolerance)[1:-1].any()
+
+
 def vertices_of(line: Polyline, tolerance: float) -> Mask:
     """The points that a polygon needs to stay within `tolerance` (Douglas and Peucker)."""
     keep = np.zeros(len(line), bool)
     keep[[0, -1]] = True
-    spans = [(0, len(line) - 1)]
-    while spans:
-        first, last = spans.pop()
-        if last - first < 2:
-            continue
-        offsets = line[first + 1 : last] - line[first]
-        chord = line[last] - line[first]
-        share = (offsets * chord.conj()).real / (abs(chord) ** 2 + 1e-30)
-        misses = np.abs(offsets - share.clip(0, 1) * chord)
-        if misses.max() > tolerance:
-            worst = first + 1 + int(misses.argmax())
-            keep[worst] = True
-            spans += [(first, worst), (worst, last)]
+    _add_vertices(np.require(line, complex, ["C", "W"]), float(tolerance), keep)
     return keep
+
+
+@kernel
+def _add_vertices(line: Polyline, tolerance: float, keep: Mask) -> None:
+    first = 0
+    while first < len(line) - 1:
+        last = first + 1
+        while not keep[last]:
+            last += 1
+        chord, worst, most = line[last] - line[first], first, tolerance**2
+        for i in range(first + 1, last):
+            offset = line[i] - line[first]
+            share = (offset * chord.conjugate()).real / (chord.real**2 + chord.imag**2 + 1e-30)
+            miss = offset - min(max(share, 0.0), 1.0) * chord
+            if miss.real**2 + miss.imag**2 > most:
+                worst, most = i, miss.real**2 + miss.imag**2
+        if worst == first:
+            first = last
+        keep[worst] = True
 
 
 def carried(points: Polyline, moving: Polyline, side: int) -> Polyline:

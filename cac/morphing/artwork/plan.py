@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from cac.geometry.regions import distance_to
 from cac.morphing.artwork.alignment import SPACING
 from cac.morphing.artwork.fill_layers import Colouring, fill_layers
+from cac.morphing.artwork.flaws import flaws, tidiest
 from cac.morphing.artwork.inks import Inks
-from cac.morphing.artwork.layer import Layer, Motion, cover_at
+from cac.morphing.artwork.layer import Layer, Motion
 from cac.morphing.artwork.paths import vertices_of
 from cac.morphing.artwork.sheet import Sheet, turn_between
-from cac.morphing.artwork.stroke_layers import as_drawing, stroke_layers
+from cac.morphing.artwork.stroke_layers import as_drawing, stroke_ways
 
-_TIDY = 0.3  # the unevenness that is better than a tear
+_BLOT = 0.3  # as a flaw
 
 
 def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Motion:
@@ -30,14 +31,10 @@ def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Motion:
     else:
         turn = 0
     axes, second = _shared_axes(sheets), first and as_drawing(sheets[1])
-    if first and second and first.has_round_pen and second.has_round_pen:
-        layers = stroke_layers(first, second, axes)
-    else:
-        layers = fill_layers([_colouring(sheet) for sheet in sheets], axes)
-        # Whole outlines look neater than ribbons, as long as the lines keep their weight.
-        if first and second and (uneven := _unevenness(layers)) > _TIDY:
-            ribbons = stroke_layers(first, second, axes)
-            layers = ribbons if _unevenness(ribbons) < uneven - _TIDY else layers
+    ways = stroke_ways(first, second, axes) if first and second else iter(())
+    if not (first and second and first.has_round_pen and second.has_round_pen):
+        ways = chain([(fill_layers([_colouring(sheet) for sheet in sheets], axes), False)], ways)
+    layers, _ = tidiest(ways, lambda way: flaws(way[0]) + _BLOT * way[1]) if second else next(ways)
     pivots = np.array([sheet.to_image(sheet.edge.mean(keepdims=True)) for sheet in sheets])
     return Motion([_in_images(layer, sheets) for layer in layers], turn, pivots)
 
@@ -58,23 +55,6 @@ def _colouring(sheet: Sheet) -> Colouring:
         return Colouring(sheet, inks.shares, inks.colours)
     shares = np.vstack([inks.shares, inks.paper[None]])
     return Colouring(sheet, shares, np.vstack([inks.colours, inks.ground[:3]]))
-
-
-def _unevenness(layers: Sequence[Layer]) -> float:
-    """How much thicker than at its ends a drawing gets, and how much of it far thinner."""
-    levels = np.linspace(0, 1, 5)
-    masks = [cover_at(layers, t, lambda z: 160 * z + (90 + 90j), (180, 180)) > 0.5 for t in levels]
-    if not all(mask.any() for mask in masks):
-        return np.inf
-    depths = np.array([distance_to(~mask) for mask in masks])
-    deepest = depths.max(axis=(1, 2))
-    usual = min(np.quantile(depths[end][masks[end]], 0.9) for end in (0, -1))
-    thin = [
-        np.mean(distance_to(depth > 0.65 * usual)[mask] > usual)
-        for depth, mask in zip(depths, masks, strict=True)
-    ]
-    swelling = max(deepest[1:-1].max() / deepest[[0, -1]].max() - 1, 0)
-    return float(swelling + 4 * max(max(thin[1:-1]) - max(thin[0], thin[-1]), 0))
 
 
 def _in_images(layer: Layer, sheets: Sequence[Sheet]) -> Layer:

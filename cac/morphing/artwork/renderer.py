@@ -9,7 +9,7 @@ from cac.geometry.complex_plane import as_complex, as_real
 from cac.imaging.colour import to_linear, to_srgb
 from cac.lazy import once
 from cac.morphing.artwork.layer import Layer
-from cac.morphing.artwork.painting import Patch, paint, plain
+from cac.morphing.artwork.painting import Patch, coverage, paint, plain
 from cac.morphing.artwork.paths import Polyline, area, closed, dense, length
 from cac.morphing.artwork.recognition import Artwork
 from cac.morphing.canvas import Placement
@@ -21,7 +21,9 @@ from cac.settings.colours import to_rgb
 
 _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 361))
 _HALF_CIRCLE = np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 17)[1:-1])
+_SPARE = 4  # levels that may be clipped unseen
 _FAINT = 0.3  # of the contrast at the ends
+_GONE = 50  # widths lost for each level
 _OUTLINE_POINTS = 300  # across the canvas
 
 
@@ -34,7 +36,11 @@ def mixed_colour(colours: Floats, appearance: float) -> Floats:
     weights, rgb = alphas[:, None] / (alphas.sum() or 1), ends[:, :3]
     levels = (weights * rgb).sum(axis=0)
     light = 255 * to_srgb((weights * to_linear(rgb / 255)).sum(axis=0))
-    levels += linearity_at(share) * (light - levels) + (appearance - share) * (rgb[1] - rgb[0])
+    levels += linearity_at(share) * (light - levels)
+    # An exaggerated colour stops when one channel is full, since clipping would turn its hue.
+    beyond = (appearance - share) * (rgb[1] - rgb[0])
+    room = np.where(beyond > 0, 255 - levels, levels)
+    levels += beyond * np.min((room + _SPARE) / (np.abs(beyond) + 1e-9), initial=1)
     return np.append(levels.clip(0, 255), alphas.sum())
 
 
@@ -90,13 +96,20 @@ class ArtworkRenderer:
         from scipy.interpolate import LinearNDInterpolator
 
         far = complex(*self._size) / 2 + 2 * max(self._size) * _CIRCLE[:-1:45]
-        now, *ends = (
-            as_real(np.concatenate([far, *self._rings(at)])) for at in (shape, Shape(0), Shape(1))
-        )
-        sources = np.hstack(
-            [p.to_image(end) for p, end in zip(self._placements, ends, strict=True)]
-        )
-        found = LinearNDInterpolator(now, sources)(*np.indices(self._size[::-1])[::-1])
+        rings = list(zip(*(self._rings(at) for at in (shape, Shape(0), Shape(1))), strict=True))
+
+        def interpolator(now: Polyline, *ends: Polyline) -> LinearNDInterpolator:
+            sources = [p.to_image(as_real(z)) for p, z in zip(self._placements, ends, strict=True)]
+            return LinearNDInterpolator(as_real(now), np.hstack(sources))
+
+        y, x = np.indices(self._size[::-1])
+        found = interpolator(*np.hstack([[far] * 3, *rings]))(x, y)
+        # Triangles between two pieces that touch would read from the gap that they have closed.
+        if all(area(now) >= 0 for now, *_ in rings):
+            for now, *ends in (ring for ring in rings if area(ring[0]) > 1):
+                inside = coverage([now], None, x.shape) > 0.99
+                own = interpolator(now, *ends)(x[inside], y[inside])
+                found[inside] = np.where(np.isnan(own), found[inside], own)
         return found[..., :2].astype(np.float32), found[..., 2:].astype(np.float32)
 
     def _grounds(self, background: str) -> Floats:
@@ -151,6 +164,8 @@ class ArtworkRenderer:
             return None
         a, b = layer.widths * [placement.scale for placement in self._placements]
         zoom = 1 if shape.pose is None else np.hypot(*shape.pose[:, 0])
+        if layer.hidden_at is not None:  # the ink that hides it moves on past that end
+            zoom *= np.clip(1 - _GONE * (shape.t - 1 if layer.hidden_at else -shape.t), 0, 1)
         return float(zoom * max(a + (b - a) * shape.t, min(a, b) / 2))
 
     def _patches(self, layers: Sequence[Layer], shape: Shape, appearance: float) -> list[Patch]:

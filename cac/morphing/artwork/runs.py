@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from cac.arrays import Floats
 from cac.morphing.artwork.alignment import SPACING
 from cac.morphing.artwork.centre_lines import Line
+from cac.morphing.artwork.corners import bends
 from cac.morphing.artwork.paths import Polyline, length, spaced, vertices_of
 
 TEAR, _TEAR_AT_CORNER, _TEAR_AT_JUNCTION = 0.2, 0.13, 0.03  # what each loose end costs
@@ -50,9 +50,9 @@ def links_of(lines: Sequence[Line], axes: Sequence[complex]) -> list[Line]:
             off = np.flatnonzero(np.abs(side) > ON_AXIS)
             for i in np.flatnonzero(side[off[:-1]] * side[off[1:]] < 0):
                 stops.add(int(off[i] + np.abs(side[off[i] : off[i + 1]]).argmin()))
-        bends = _bends(z)
-        for i in sorted(np.flatnonzero(vertices_of(z, 0.02)), key=lambda i: -bends[i]):
-            if bends[i] > 0.6 and min(abs(i - stop) for stop in stops) * SPACING > 0.07:
+        turns = np.abs(bends(z, 16))
+        for i in sorted(np.flatnonzero(vertices_of(z, 0.02)), key=lambda i: -turns[i]):
+            if turns[i] > 0.6 and min(abs(i - stop) for stop in stops) * SPACING > 0.07:
                 stops.add(int(i))
         for first, last in pairwise(sorted(stops)):
             count = max(1, round((last - first) * SPACING / longest))
@@ -64,12 +64,6 @@ def links_of(lines: Sequence[Line], axes: Sequence[complex]) -> list[Line]:
             if all((points / axis).imag.mean() < ON_AXIS for axis in axes):
                 links.append(Line(ends, points, line.radius))
     return links
-
-
-def _bends(line: Polyline, reach: int = 16) -> Floats:
-    """How far the line turns about each point, in radians."""
-    padded = np.pad(line, reach, "edge")
-    return np.abs(np.angle((padded[2 * reach :] - line) * (line - padded[: -2 * reach]).conj()))
 
 
 def runs_of(links: Sequence[Line]) -> list[Run]:

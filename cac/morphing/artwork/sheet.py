@@ -4,8 +4,17 @@ import numpy as np
 
 from cac.arrays import Floats
 from cac.morphing.artwork.alignment import SPACING
+from cac.morphing.artwork.corners import sharpened
 from cac.morphing.artwork.inks import Inks
-from cac.morphing.artwork.paths import Polyline, is_symmetric, nearest, rings_of, smoothed, spaced
+from cac.morphing.artwork.paths import (
+    Polyline,
+    box_of,
+    is_symmetric,
+    nearest,
+    rings_of,
+    smoothed,
+    spaced,
+)
 
 _CONGRUENT = 0.012  # the mean gap between two edges, in units of their distance from the centre
 
@@ -16,14 +25,14 @@ class Sheet:
     def __init__(self, inks: Inks, turn: float = 0) -> None:
         self.inks, self.cover = inks, inks.shares.sum(axis=0)
         edge = np.concatenate(rings_of(self.cover)) * np.exp(-1j * turn)
-        low, high = (complex(pick(edge.real), pick(edge.imag)) for pick in (np.min, np.max))
-        self.size = max((high - low).real, (high - low).imag)
+        middle, self.size = box_of(edge)
         """In cells."""
-        self._middle, self._unit = np.exp(1j * turn) * np.array([(low + high) / 2, self.size])
+        self._middle, self._unit = np.exp(1j * turn) * np.array([middle, self.size])
         self._pixel = max(1, 1 / inks.cell.real)
         self.edge = np.concatenate([spaced(ring, SPACING / 2) for ring in self.rings(self.cover)])
         within = max(0.004, 0.7 * self._pixel * inks.is_jagged / self.size)
-        self.axes = [axis for axis in (1j, 1 + 0j) if is_symmetric(self.edge, axis, within)]
+        traced = np.concatenate([spaced(ring, SPACING / 2) for ring in self._traced(self.cover)])
+        self.axes = [axis for axis in (1j, 1 + 0j) if is_symmetric(traced, axis, within)]
         """Those of the upright and the level axis that it is symmetric about."""
 
     def to_units(self, points: Polyline) -> Polyline:
@@ -40,10 +49,13 @@ class Sheet:
 
     def rings(self, cover: Floats) -> list[Polyline]:
         """The outlines of a coverage of the grid."""
+        return [sharpened(ring, self._pixel / self.size, SPACING) for ring in self._traced(cover)]
+
+    def _traced(self, cover: Floats) -> list[Polyline]:
         rings = rings_of(cover, 2 * self._pixel**2)
         if self.inks.is_jagged:
             rings = [smoothed(spaced(ring, 1), 2 * self._pixel, True) for ring in rings]
-        return [spaced(self.to_units(ring), SPACING) for ring in rings]
+        return [self.to_units(ring) for ring in rings]
 
     def along(self, shares: Floats, points: Polyline) -> Floats:
         """(K, N): each ink's share at these points."""

@@ -1,6 +1,6 @@
 """Line drawings as layers: strokes, and whatever ink they leave out, which shrinks into them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +25,9 @@ from cac.morphing.artwork.paths import (
 )
 from cac.morphing.artwork.ribbons import Lettering, ribbon
 from cac.morphing.artwork.sheet import Sheet
-from cac.morphing.artwork.strokes import match_strokes, mirror_images
+from cac.morphing.artwork.strokes import MovingStroke, match_strokes, mirror_images
 
-_WIDEST, _HAIRLINE = 0.24, 0.04  # widths, in units of the object's size
+_WIDEST, _LIGHT, _HAIRLINE = 0.24, 0.13, 0.04  # widths, in units of the object's size
 
 
 class Drawing(NamedTuple):
@@ -58,10 +58,13 @@ def as_drawing(sheet: Sheet) -> Drawing | None:
         own = [line.points for line in lines if line.radius == radius]
         np.maximum(drawn, coverage(own, 2 * radius, cover.shape), out=drawn)
     missed, spilt = (_stray(side).sum() / cover.sum() for side in (cover - drawn, drawn - cover))
-    if missed > 0.15 or spilt > 0.08:
+    leeway = 2.5 if width < _LIGHT * sheet.size else 1  # for serifs, and thick and thin strokes
+    if missed > 0.15 * leeway or spilt > 0.08 * leeway:
         return None
-    is_round = spilt < 0.015 and (
-        2 * usual < _HAIRLINE * sheet.size or not _has_corners(cover, usual)
+    is_round = (
+        missed < 0.15
+        and spilt < 0.015
+        and (2 * usual < _HAIRLINE * sheet.size or not _has_corners(cover, usual))
     )
     units = [Line(x.nodes, sheet.to_units(x.points), x.radius / sheet.size) for x in lines]
     return Drawing(sheet, units, is_round)
@@ -83,8 +86,21 @@ def _has_corners(cover: Floats, radius: float) -> bool:
     return count >= 2
 
 
-def stroke_layers(a: Drawing, b: Drawing, axes: Sequence[complex]) -> list[Layer]:
-    """The layers between two drawings: a round pen's strokes if both have one, else ribbons."""
+def stroke_ways(
+    a: Drawing, b: Drawing, axes: Sequence[complex]
+) -> Iterator[tuple[list[Layer], bool]]:
+    """Ways between two drawings, and whether each blots: strokes of a round pen, or ribbons."""
+    is_round = a.has_round_pen and b.has_round_pen
+    scales = np.array(
+        [s.size * s.inks.cell.real / max(s.inks.image_size) for s in (a.sheet, b.sheet)]
+    )
+    for strokes, blots in match_strokes(a.lines, b.lines, axes, is_round, scales):
+        yield _layers(a, b, strokes, axes), blots
+
+
+def _layers(
+    a: Drawing, b: Drawing, strokes: Sequence[MovingStroke], axes: Sequence[complex]
+) -> list[Layer]:
     sheets, is_round = (a.sheet, b.sheet), a.has_round_pen and b.has_round_pen
 
     def colours_of(pair: Polyline) -> Floats:
@@ -102,13 +118,13 @@ def stroke_layers(a: Drawing, b: Drawing, axes: Sequence[complex]) -> list[Layer
         for own in (a, b)
     ]
     layers, centres = [], []
-    scales = np.array([s.size * s.inks.cell.real / max(s.inks.image_size) for s in sheets])
-    for stroke in match_strokes(a.lines, b.lines, axes, is_round, scales):
+    for stroke in strokes:
         lines = [stroke.points] if is_round else ribbon(stroke, letterings)
         widths = 2 * np.array(stroke.radii) if is_round else None
+        hidden_at = stroke.hidden_at if is_round else None
         for centre, *own in mirror_images([stroke.points, *lines], axes):
             centres.append(dense(centre))
-            layers.append(Layer(own, colours_of(centres[-1]), widths))
+            layers.append(Layer(own, colours_of(centres[-1]), widths, (), hidden_at))
     layers, moving = merged(layers), np.hstack(centres)
     for side, sheet in enumerate(sheets):
         missed = _stray(sheet.cover - cover_at(layers, side, sheet.to_grid, sheet.cover.shape))

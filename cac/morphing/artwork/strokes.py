@@ -4,7 +4,7 @@ Any run of links may pair with any run of the other drawing, and an integer prog
 cheapest pairs. Tearing a line costs, so lines stay whole unless parting them saves more.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ from cac.morphing.artwork.paths import (
 from cac.morphing.artwork.runs import ON_AXIS, TEAR, Run, links_of, runs_of
 
 _TRAVEL, _TURN, _STRETCH, _LOST = 3.0, 0.45, 0.5, 0.55  # what each costs, for a unit of length
-_PIECE, _BLOT = 0.02, 6.0
+_PIECE, _BLOT, _REBATE = 0.02, 6.0, 0.4
 _SAMPLES, _TRIES, _GRID = 24, 8, 160
 _SLIVER = 0.7  # cells: twice this gap may close between the levels that are tried
 
@@ -42,10 +42,15 @@ class MovingStroke(NamedTuple):
     """(2, N): in each object."""
     radii: tuple[float, float]
     is_closed: bool
+    hidden_at: int | None = None
+    """The side on which it is drawn back into another line."""
 
 
-def _costs(a: Sequence[Run], b: Sequence[Run], axes: Sequence[complex]) -> Floats:
-    """What each run of one drawing costs to turn into each of the other, or (last) to lose."""
+def _costs(a: Sequence[Run], b: Sequence[Run], axes: Sequence[complex]) -> Iterator[Floats]:
+    """What each run of one drawing costs to turn into each of the other, or (last) to lose.
+
+    The second table favours lines that move in one piece.
+    """
     za, zb = (np.array([evenly(run.points, _SAMPLES) for run in runs]) for runs in (a, b))
     la, lb = (np.array([run.size for run in runs]) for runs in (a, b))
 
@@ -59,6 +64,8 @@ def _costs(a: Sequence[Run], b: Sequence[Run], axes: Sequence[complex]) -> Float
     fa, fb = features(za), features(zb)
     apart = ((fa**2).sum(axis=1)[:, None] + (fb**2).sum(axis=1) - 2 * fa @ fb.T) / 4096**2
     costs = apart * np.add.outer(la, lb) + _STRETCH * np.subtract.outer(la**0.5, lb**0.5) ** 2
+    is_whole = np.outer(*([run.is_loop or not any(run.tears) for run in runs] for runs in (a, b)))
+    rebates = _REBATE * costs * is_whole
     stays_loop = np.outer([run.is_loop for run in a], [run.is_loop for run in b])
     for end in (0, -1):
         torn = np.add.outer([run.tears[end] for run in a], [run.tears[end] for run in b])
@@ -75,7 +82,8 @@ def _costs(a: Sequence[Run], b: Sequence[Run], axes: Sequence[complex]) -> Float
     total_a, total_b = (sum(run.size for run in runs if len(run.links) == 1) for runs in (a, b))
     ratio = total_b / 2 / total_a
     lost_a, lost_b = lost_a * np.clip(ratio, 1, 3), lost_b * np.clip(1 / ratio, 1, 3)
-    return np.block([[costs, lost_a[:, None]], [lost_b, np.inf]]) + _PIECE
+    for own in costs, costs - rebates:
+        yield np.block([[own, lost_a[:, None]], [lost_b, np.inf]]) + _PIECE
 
 
 def _loss(run: Run, axes: Sequence[complex]) -> float:
@@ -90,8 +98,8 @@ def _loss(run: Run, axes: Sequence[complex]) -> float:
 
 def match_strokes(
     a: Sequence[Line], b: Sequence[Line], axes: Sequence[complex], is_round: bool, scales: Floats
-) -> list[MovingStroke]:
-    """The strokes of a morph between two drawings, on one side of the `axes` of their symmetry.
+) -> Iterator[tuple[list[MovingStroke], bool]]:
+    """Ways to move the strokes on one side of the `axes` of symmetry, and whether each blots.
 
     Strokes that would run together into a blot on the way are made dearer, and chosen again.
     `scales` are the drawings' sizes on the canvas.
@@ -126,29 +134,38 @@ def match_strokes(
             )
         return strokes
 
-    costs, partition = _costs(*runs, axes), Partition((uses[0], uses[1]))
-    raised = costs.copy()
-    tried: list[tuple[float, list[MovingStroke]]] = []
-    for attempt in range(max(2, min(_TRIES, 500 // sum(map(len, links))))):
-        pairs = partition.cheapest(raised)
-        strokes = strokes_of(pairs, np.zeros(len(pairs)))
-        if not is_round or (not (blots := _blots(strokes, axes, scales)).any() and not tried):
-            return strokes
-        blots = _blots(strokes := strokes_of(pairs, blots), axes, scales)
-        cost = sum(costs[pair] for pair in pairs)
-        tried.append((cost + min(_BLOT * blots.max(), 0.7 + 0.4 * cost + blots.max() / 2), strokes))
-        if not blots.any():
-            break
-        guilt = blots * [np.abs(np.diff(dense(s.points), axis=0)).mean() + 1e-3 for s in strokes]
-        for pair, share in zip(pairs, guilt / guilt.max(), strict=True):
-            if share > 0.5:
-                alike = [
-                    (use[use[:, run]].sum(axis=0) + 1e-9)
-                    / ((use | use[:, [run]]).sum(axis=0) + 1e-9)
-                    for use, run in zip(uses, pair, strict=True)
-                ]
-                raised += 0.1 * (2 + attempt) * share * np.outer(*alike)
-    return min(tried, key=lambda attempt: attempt[0])[1]
+    def unblotted(costs: Floats, pairs: list[tuple[int, int]]) -> tuple[list[MovingStroke], bool]:
+        raised = costs.copy()
+        tried: list[tuple[float, list[MovingStroke], bool]] = []
+        for attempt in range(max(2, min(_TRIES, 500 // sum(map(len, links))))):
+            pairs = partition.cheapest(raised) if attempt else pairs
+            strokes = strokes_of(pairs, np.zeros(len(pairs)))
+            if not is_round or (not (blots := _blots(strokes, axes, scales)).any() and not tried):
+                return strokes, False
+            blots = _blots(strokes := strokes_of(pairs, blots), axes, scales)
+            cost = sum(costs[pair] for pair in pairs)
+            cost += min(_BLOT * blots.max(), 0.7 + 0.4 * cost + blots.max() / 2)
+            tried.append((cost, strokes, bool(blots.any())))
+            if not blots.any():
+                break
+            guilt = blots * [
+                np.abs(np.diff(dense(s.points), axis=0)).mean() + 1e-3 for s in strokes
+            ]
+            for pair, share in zip(pairs, guilt / guilt.max(), strict=True):
+                if share > 0.5:
+                    alike = [
+                        (use[use[:, run]].sum(axis=0) + 1e-9)
+                        / ((use | use[:, [run]]).sum(axis=0) + 1e-9)
+                        for use, run in zip(uses, pair, strict=True)
+                    ]
+                    raised += 0.1 * (2 + attempt) * share * np.outer(*alike)
+        return min(tried, key=lambda attempt: attempt[0])[1:]
+
+    partition, seen = Partition((uses[0], uses[1])), []
+    for costs in _costs(*runs, axes):
+        if (chosen := sorted(partition.cheapest(costs))) not in seen:
+            seen.append(chosen)
+            yield unblotted(costs, chosen)
 
 
 def mirror_images(lines: list[Polyline], axes: Sequence[complex]) -> list[list[Polyline]]:
@@ -204,4 +221,5 @@ def _lost(
         to, radius = ink[gaps.argmin()], min(run.radius, *(link.radius for link in other))
     radii = run.radius, radius
     points = run.points[vertices_of(run.points, SPACING / 5)]
-    return MovingStroke(shrinking(points, to, side), (radii[side], radii[1 - side]), False)
+    line = shrinking(points, to, side)
+    return MovingStroke(line, (radii[side], radii[1 - side]), False, 1 - side)

@@ -69,6 +69,7 @@ class Project:
         kept = min(max(fitting, _FEWEST_KEPT), _MOST_KEPT)
         self._cached_image = lru_cache(kept)(lambda path, size, _: read_image(path, size=size))
         self._cached_segmentation = lru_cache(kept)(self._segment)
+        self._cached_stimulus = lru_cache(kept)(self._equalised)
 
     def image(self, name: str) -> Pixels:
         """The upright sRGB image. The objects of one photo share it."""
@@ -205,10 +206,11 @@ class Project:
 
     def stimulus(self, name: str) -> Segmentation:
         """The object as morphs show it: equalised with the rest, if the settings ask for that."""
-        settings = self.config.only(StimulusSettings)
-        if not settings.changes_images:
-            return self.segmentation(name)
-        return equalise(self.segmentation(name), self.targets, settings)
+        found = self.segmentation(name)
+        return self._cached_stimulus(found) if self.config.changes_images else found
+
+    def _equalised(self, found: Segmentation) -> Segmentation:
+        return equalise(found, self.targets, self.config.only(StimulusSettings))
 
     def _pair(
         self, source: str, target: str, edit: PairEdit | None

@@ -10,6 +10,7 @@ from cac.imaging.colour import to_grey
 from cac.stimuli.measures import Targets
 
 _BANDS_PER_OCTAVE, _BANDS = 4, 48  # downwards from one cycle a pixel
+_STEPS_PER_BAND = 64  # in which a gain passes to the next
 _LEVELS = np.arange(256)
 _ROUNDS = 12
 _CLOSE_SPECTRUM = 0.02  # the RMS of the logarithm of each band's ratio
@@ -51,25 +52,30 @@ class _Spectra:
         self._mask = np.zeros((height, width), bool)
         self._mask[: y1 - y0, : x1 - x0] = mask[y0:y1, x0:x1]
         frequencies = scale * np.hypot(np.fft.fftfreq(height)[:, None], np.fft.rfftfreq(width))
-        self._places = -_BANDS_PER_OCTAVE * np.log2(np.maximum(frequencies, 1e-9))
-        self._bands = np.rint(self._places).astype(int).clip(0, _BANDS).ravel()
-        self._counts = np.bincount(self._bands, minlength=_BANDS + 1)[:_BANDS]
+        places = (-_BANDS_PER_OCTAVE * np.log2(np.maximum(frequencies, 1e-9))).clip(0, _BANDS)
+        self._bands, self._steps = (np.rint(places * k).astype(int) for k in (1, _STEPS_PER_BAND))
+        self._counts = np.bincount(self._bands.ravel(), minlength=_BANDS + 1)[:_BANDS]
         self._unit = np.sqrt(mask.sum()) * scale
 
     def of(self, grey: Floats) -> Array:
+        from scipy import fft  # a third of NumPy's time, but slow to import
+
         plane = np.zeros(self._mask.shape, np.float32)
         plane[self._mask] = grey - grey.mean()
-        return np.fft.rfft2(plane)
+        return fft.rfft2(plane)
 
     def amplitudes(self, transform: Array) -> Floats:
         """The mean in each band of frequencies, or NaN."""
-        sums = np.bincount(self._bands, abs(transform).ravel(), _BANDS + 1)[:_BANDS]
+        sums = np.bincount(self._bands.ravel(), abs(transform).ravel(), _BANDS + 1)[:_BANDS]
         return np.where(self._counts, sums / np.maximum(self._counts, 1) / self._unit, np.nan)
 
     def filtered(self, transform: Array, gains: Floats) -> Floats:
         """The levels, less their mean, with each band multiplied by its gain."""
-        smooth = np.interp(self._places, np.arange(_BANDS), gains).astype(np.float32)
-        grey = np.fft.irfft2(transform * smooth, self._mask.shape)[self._mask]
+        from scipy import fft
+
+        places = np.arange(_BANDS * _STEPS_PER_BAND + 1) / _STEPS_PER_BAND
+        smooth = np.interp(places, np.arange(_BANDS), gains).astype(np.float32)
+        grey = fft.irfft2(transform * smooth.take(self._steps), self._mask.shape)[self._mask]
         return grey - grey.mean()
 
 
@@ -79,9 +85,13 @@ def spectrum(grey: Floats, mask: Mask) -> Floats:
     return spectra.amplitudes(spectra.of(grey))
 
 
-def _with_histogram(grey: Floats, levels: Array, ties: Floats) -> Floats:
+def _with_histogram(grey: Floats, levels: Array) -> Floats:
+    # Levels with their places in the low bits sort several times as fast as a stable argsort.
+    keys = (grey * np.float32(2**16)).astype(np.int64) << 32
+    keys |= np.arange(len(grey))
+    keys.sort()
     matched = np.empty_like(grey)
-    matched[np.argsort(grey + ties, kind="stable")] = levels
+    matched[keys & (2**32 - 1)] = levels
     return matched
 
 
@@ -102,15 +112,15 @@ def _with_spectrum(
             break
         so_far += lacking
         grey = mean + spectra.filtered(transform, np.exp(lacking))
-        grey = grey.clip(0, 255) if levels is None else _with_histogram(grey, levels, 0 * grey)
+        grey = grey.clip(0, 255) if levels is None else _with_histogram(grey, levels)
     return grey
 
 
 def _recoloured(colours: Pixels, grey: Floats) -> Floats:
     """(N, 3) colours at other grey levels, with their hue, and less vivid only if they must be."""
-    tint = colours - to_grey(colours)[:, None]
-    room = np.minimum((255 - grey) / (tint.max(axis=1) + 1e-3), grey / (1e-3 - tint.min(axis=1)))
-    return np.rint(grey[:, None] + tint * room.clip(0, 1)[:, None]).clip(0, 255)
+    tint = np.ascontiguousarray(colours.T) - to_grey(colours)
+    room = np.minimum((255 - grey) / (tint.max(axis=0) + 1e-3), grey / (1e-3 - tint.min(axis=0)))
+    return np.rint(grey + tint * room.clip(0, 1)).clip(0, 255).T
 
 
 def with_statistics(image: Pixels, matte: Pixels, targets: Targets, scale: float) -> Pixels:
@@ -126,7 +136,7 @@ def with_statistics(image: Pixels, matte: Pixels, targets: Targets, scale: float
     if "histogram" in targets:
         levels = _ranked_levels(targets["histogram"], len(grey))
         # Equal pixels are ranked by their surroundings, so a flat patch is not split by rows.
-        grey = _with_histogram(grey, levels, (uniform_filter(plane, 5)[mask] - grey) / 512)
+        grey = _with_histogram(grey + (uniform_filter(plane, 5)[mask] - grey) / 512, levels)
     if "spectrum" in targets:
         wanted, free = np.array(targets["spectrum"], float), {"histogram", "contrast"} & {*targets}
         grey = _with_spectrum(grey, _Spectra(mask, scale), wanted, levels, bool(free))

@@ -1,36 +1,106 @@
 import gc
 import importlib
+import os
+import subprocess
 import sys
+import time
+from pathlib import Path
 
 import numba
 import numpy as np
+import psutil
 import pytest
-from numba.core.caching import IndexDataCacheFile
 
 from cac.kernels import cache, kernel
 
+pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 
-def test_a_failed_write_never_leaves_older_code_listed(tmp_path, monkeypatch):
+
+def test_a_failed_write_or_a_cut_file_only_costs_compiling(tmp_path, monkeypatch):
     assert cache._CACHE_ROOT.name == numba.__version__
     source = tmp_path / "halving.py"
     source.write_text("from cac.kernels import kernel\n@kernel\ndef half(x): return x / 2\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(cache, "_CACHE_ROOT", tmp_path / "cache")
 
-    def half(x):
+    def is_read(x):
         sys.modules.pop("halving", None)
-        return importlib.import_module("halving").half(x)
+        half = importlib.import_module("halving").half
+        assert half(x) == x / 2
+        return bool(half.stats.cache_hits)
 
     def full_disk(*_):
         raise OSError
 
-    assert half(3) == 1.5
-    for index in (tmp_path / "cache").rglob("*.nbi"):
-        index.unlink()  # as numba does with an index that is out of date
+    assert [is_read(3), is_read(3)] == [False, True]
     with monkeypatch.context() as patch:
-        patch.setattr(IndexDataCacheFile, "_save_data", full_disk)
-        assert half(0.5) == 0.25
-    assert half(0.5) == 0.25
+        patch.setattr(Path, "replace", full_disk)
+        assert not is_read(0.5)
+    (code,) = (path for path in (tmp_path / "cache").rglob("*.*.*") if path.suffix == ".nbc")
+    assert not list(code.parent.glob("*.partial"))
+    code.write_bytes(code.read_bytes()[:100])
+    assert [is_read(x) for x in (3, 0.5, 3, 0.5)] == [False, False, True, True]
+
+
+AHEAD = """
+import sys, time
+from cac import kernels
+
+@kernels.kernel
+def first(x): return x + 1
+
+@kernels.kernel
+def later(x): return x + 2
+
+def rehearse():
+    later(1)
+    open("rehearsed", "w").close()
+    time.sleep(600)
+
+def main():
+    kernels.core_count = lambda: 2
+    kernels.compile_ahead("ahead")
+    print(first(1), flush=True)
+    sys.stdin.readline()
+    print(later(1), sum(later.stats.cache_hits.values()), flush=True)
+"""
+
+
+def wait_for(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.1)
+    pytest.fail("it never happened")
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_a_second_process_compiles_ahead_and_ends_with_the_first(tmp_path, killed):
+    (tmp_path / "ahead.py").write_text(AHEAD)
+
+    def start():
+        command = [sys.executable, "-c", "import ahead; ahead.main()"]
+        settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+        return psutil.Popen(command, cwd=tmp_path, env=settings, text=True, **pipes)
+
+    def has_ended(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    with start() as cold:
+        wait_for((tmp_path / "rehearsed").exists)
+        (helper,) = cold.children()
+        if killed:
+            cold.kill()
+        else:
+            assert cold.communicate("\n")[0] == "2\n3 1\n"
+    wait_for(lambda: has_ended(helper))
+    with start() as warm:
+        assert warm.stdout.readline() == "2\n"
+        assert not warm.children()
 
 
 @kernel
@@ -63,7 +133,6 @@ def test_kernels_may_make_and_return_arrays():
     assert sys.getrefcount(values) == references
 
 
-@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="nothing is compiled")
 def test_a_fault_is_raised_and_leaves_numba_as_it_was():
     with pytest.raises(numba.TypingError, match="getitem"):
         _tail(1.0, 1)

@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from cac.io.ownership import Guard
+    from cac.kernels import compile_ahead
     from cac.morphing.morph import Morph
     from cac.outputs.saving import checked_format
     from cac.outputs.steps import earlier_steps, step_files
@@ -55,6 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     check_images(*photos, *seed_files(*seeds))
     note_idle_settings(arguments, Work([kind], searches=any("mask" not in s for s in seeds)))
 
+    compile_ahead("cac.outputs.rehearsal")
     ends = segment_pair(photos, seeds, outlining, drawing.get("size"))
     if StimulusSettings.parse(stimuli).changes_images:
         from cac.stimuli.targets import equalise_set

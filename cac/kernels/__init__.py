@@ -4,18 +4,32 @@ Kernels are serial and release the GIL; `cac.threads` runs them side by side. nu
 threading layers are avoided because `workqueue` fails under threads and `omp` after a fork.
 """
 
+import atexit
+import os
+import subprocess
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, overload
 
-from numba.core import config, event
+from numba.core import config
 
+from cac.kernels.cache import on_first_miss
 from cac.kernels.compiler import Kernel
+from cac.threads import core_count
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering lets sums vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
+# Its input closes when the process that started it ends in any way, and then it ends too.
+_HELPER = """
+import os, sys, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+module, sys.path[:] = sys.argv[1], sys.argv[2:]
+__import__(module, fromlist=["rehearse"]).rehearse()
+os._exit(0)
+"""
 
 
 @overload
@@ -46,17 +60,26 @@ def kernel(function: Any = None, /, *, reorder: bool = False, inline: bool = Fal
 def announce_compiling() -> None:
     """Say so on standard error, once, if any kernel has to be compiled."""
 
-    class Announcer(event.Listener):
-        said = False
+    def announce(_: bool) -> None:
+        from tqdm import tqdm
 
-        def on_start(self, _: object) -> None:
-            if not self.said:
-                from tqdm import tqdm
+        tqdm.write("Compiling for this machine, once for each feature used.", sys.stderr)
 
-                self.said = True
-                tqdm.write("Compiling for this machine, once for each feature used.", sys.stderr)
+    on_first_miss.append(announce)
 
-        def on_end(self, _: object) -> None:
-            pass
 
-    event.register("numba:compile", Announcer())
+def compile_ahead(module: str) -> None:
+    """If any kernel has to be compiled, have a second process call `rehearse()` of this module.
+
+    numba compiles on one core. What that process leaves in the cache, this one need only read.
+    """
+
+    def start(has_cache: bool) -> None:
+        if has_cache and core_count() > 1:
+            command = [sys.executable, "-P", "-c", _HELPER, module, *map(os.fspath, sys.path)]
+            pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
+            with suppress(OSError):
+                helper = subprocess.Popen(command, stdin=pipe, stdout=nowhere, stderr=nowhere)
+                atexit.register(helper.communicate)
+
+    on_first_miss.append(start)

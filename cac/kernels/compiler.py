@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+from llvmlite import binding
 from numba.core import codegen, dispatcher, errors, registry, types
 from numba.core.caching import NullCache
 from numba.core.compiler_lock import global_compiler_lock
@@ -22,33 +23,41 @@ from cac.kernels.cache import cache_opener, claimed
 # Their private parts have no stubs.
 _Library: Any = codegen.JITCodeLibrary
 _Dispatcher: Any = registry.CPUDispatcher
-_Compiler: Any = dispatcher._FunctionCompiler
+_Compiler: Any = vars(dispatcher)["_FunctionCompiler"]
 _context: Any = registry.cpu_target.target_context
 
 
 class _LeanLibrary(_Library):
     """The LLVM code of one function. It is made runnable only if Python can call it."""
 
-    _is_callee = True
+    _entry = ""  # the name of the function that Python calls
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.name.startswith("_ZN7cpython"):
+                self._entry = function.name
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")  # it only unpacks the arguments
+        super().add_ir_module(module)
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if function.name.startswith("_ZN7cpython"):  # it only unpacks the arguments
-                self._is_callee = False
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
 
     def _optimize_final_module(self) -> None:
-        if not self._is_callee:
+        if self._entry:
             passes, builder = self._codegen._module_pass_manager()
             passes.run(self._final_module, builder)
 
     def _finalize_final_module(self) -> None:
-        if self._is_callee:
-            self._finalized = True
-        else:
+        if self._entry:
             super()._finalize_final_module()
+        else:
+            self._finalized = True
+
+    def serialize_using_object_code(self) -> object:
+        # numba would also keep the LLVM code, for callers to inline, and parse it at every start.
+        stub = binding.parse_assembly(f'define void @"{self._entry}"() {{ ret void }}')
+        return self.name, "object", (self._get_compiled_object(), stub.as_bitcode())
 
 
 @contextmanager
@@ -103,6 +112,8 @@ class _Callee(_Dispatcher):
 
 class Kernel(_Dispatcher):
     """A function that is compiled, or read from the cache, when it is first called."""
+
+    _cache: Any
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         super().__init__(function, targetoptions=options)

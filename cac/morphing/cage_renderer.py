@@ -8,7 +8,7 @@ from cac.geometry.coordinates import deform
 from cac.lazy import once
 from cac.morphing.cage import cage_maps
 from cac.morphing.layers.image_layers import NOTHING
-from cac.morphing.layers.layered_pair import LayeredPair
+from cac.morphing.layers.layered_pair import LayeredPair, identity
 from cac.morphing.render.blending import Mixture
 from cac.morphing.render.collar import NO_COLLAR
 from cac.morphing.render.frames import FrameScene, draw
@@ -95,5 +95,5 @@ class CageRenderer:
             )
         share = min(max(appearance, 0.0), 1.0)
         mixture = Mixture(share, excess=appearance - share)
-        scene = FrameScene(sides, self._pair.identity(), mixture)
+        scene = FrameScene(sides, identity(self._size), mixture)
         return draw(scene, self._size, channels, band_maps)

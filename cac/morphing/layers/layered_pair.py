@@ -39,7 +39,7 @@ class LayeredPair(NamedTuple):
             frame[..., : 3 + has_alpha(image)] = in_colour(image)
             return frame
         side = self.side(which, background, which, 0.0)
-        scene = FrameScene((side, side), self.identity(), Mixture())
+        scene = FrameScene((side, side), identity(self.size), Mixture())
         return draw(scene, self.size, channels)
 
     def side(self, which: int, background: str, level: float, sharpness: float) -> Side:
@@ -59,8 +59,9 @@ class LayeredPair(NamedTuple):
             behind, solidity = plain_texture(*to_rgb(background), 255), 255
         return Side(layers.cut_out, NO_COLLAR, behind, solidity, sharpness)
 
-    def identity(self) -> Triangles:
-        """One triangle that covers the canvas and moves nothing."""
-        corners = np.array([[-1.0, -1.0], [3.0 * self.size[0], -1.0], [-1.0, 3.0 * self.size[1]]])
-        triangle = np.array([[0, 1, 2]], np.int32)
-        return set_up(triangle, corners, np.hstack([corners, corners]), np.zeros(1, np.int8))
+
+def identity(size: Size) -> Triangles:
+    """One triangle that covers the canvas and moves nothing."""
+    corners = np.array([[-1.0, -1.0], [3.0 * size[0], -1.0], [-1.0, 3.0 * size[1]]])
+    triangle = np.array([[0, 1, 2]], np.int32)
+    return set_up(triangle, corners, np.hstack([corners, corners]), np.zeros(1, np.int8))

@@ -94,7 +94,7 @@ def _weigh_four(run: Colours, near: Lanes, far: Lanes) -> Colours:
 
 @kernel(inline=True)
 def bilinear(
-    pixels: Array, indices: Array, at: int, across: Lanes, down: Lanes, weight: float
+    pixels: Array, indices: Array, at: int, across: Lanes, down: Lanes, weight: np.float32
 ) -> Colours:
     """A weighted read on from the 16 pixels that `indices` has at `at`."""
     above = gather_two(pixels, 0, indices, at)

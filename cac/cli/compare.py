@@ -24,6 +24,7 @@ from cac.settings.segment import SegmentSettings
 from cac.settings.shapes import DistanceSettings, SpecimenSettings
 
 if TYPE_CHECKING:
+    from cac.io.ownership import Guard
     from cac.io.specimen_cache import Outlined
     from cac.project.specimens import Photo, Specimens
 
@@ -115,25 +116,49 @@ def _search(specimens: "Specimens", query: Path, count: int) -> bool:
     return not failures
 
 
-def _compare(specimens: "Specimens", output: Path, force: bool) -> bool:
+def _guarded(specimens: "Specimens", output: Path, force: bool) -> tuple["Guard", list[Path]]:
+    """A guard that has found the results safe to write, and those of an earlier comparison."""
     from cac.io.ownership import Guard
-    from cac.io.specimen_cache import LastComparison
-    from cac.progress import ProgressBar
 
     if output.resolve() in specimens.input_folders():
         raise CacError(f"{output}: is read as input. Choose another folder for the results.")
     if output.is_file():
         raise CacError(f"{output}: is a file, but the results need a folder. Choose another name.")
-    guard, state = Guard(specimens.input_files(), force), output / ".cac"
+    guard = Guard(specimens.input_files(), force)
     earlier = [path for pattern in _RESULTS for path in output.glob(pattern)]
     guard.check([output / _RESULTS[0], *earlier])
+    return guard, earlier
+
+
+def _specimens(arguments: argparse.Namespace, output: Path | None) -> "Specimens":
+    from cac.progress import ProgressBar
+    from cac.project.looking_ahead import outlined_ahead
+    from cac.project.specimens import Specimens
+
+    settings = given_settings(arguments, SpecimenSettings, SegmentSettings)
+    settings["objects"] = arguments.objects
+
+    def prepare(whole: Specimens) -> None:
+        if output:
+            _guarded(whole, output, arguments.force)
+            meanwhile.submit(import_module, "matplotlib.figure")
+
+    with ThreadPoolExecutor(1) as meanwhile, closing(ProgressBar("outlines")) as progress:
+        ahead = outlined_ahead(arguments.folder, settings, prepare, progress)
+    specimens = Specimens.of_folder(arguments.folder, **settings)
+    specimens.ahead = ahead
+    return specimens
+
+
+def _compare(specimens: "Specimens", output: Path, force: bool) -> bool:
+    from cac.io.specimen_cache import LastComparison
+    from cac.progress import ProgressBar
+
+    (guard, earlier), state = _guarded(specimens, output, force), output / ".cac"
     record, last = state / "comparison.json", None
     with suppress(CacError):
         last = LastComparison.load(record)
-    with ThreadPoolExecutor(1) as meanwhile:  # outlining leaves the interpreter mostly free
-        if not last:
-            meanwhile.submit(import_module, "matplotlib.figure")
-        outlined, failures = _outlined(specimens, state / "specimens")
+    outlined, failures = _outlined(specimens, state / "specimens")
     key = specimens.key(failures)
     if not (last and last.key == key and last.is_intact(output)):
         from cac.project.comparing import compare_specimens
@@ -154,11 +179,9 @@ def _compare(specimens: "Specimens", output: Path, force: bool) -> bool:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from cac.project.specimens import Specimens
-
-    settings = given_settings(arguments, SpecimenSettings, SegmentSettings)
-    settings["objects"] = arguments.objects
-    specimens = Specimens.of_folder(arguments.folder, **settings)
+    signs = {name: [arguments.folder] for name in ("distances.csv", "measurements.csv")}
+    output = None if arguments.query else arguments.output or default_output("comparison", signs)
+    specimens = _specimens(arguments, output)
     if not specimens.photos:
         raise CacError(f"{arguments.folder}: holds no images. Give the folder of the photos.")
     for text in specimens.review():
@@ -166,7 +189,7 @@ def run(arguments: argparse.Namespace) -> int:
     by_cage = specimens.config.compare_by == "cage"
     work = Work(uses_cages=by_cage, matches=False, compares=True, summarises=not arguments.query)
     note_idle_settings(arguments, work, specimens.config)
-    if arguments.query:
+    if output is None:
         if arguments.force:
             note_idle("force", "a query writes no file")
         count = _NEAREST if arguments.nearest is None else arguments.nearest
@@ -174,8 +197,6 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         if arguments.nearest is not None:
             note_idle("nearest", "it needs --query")
-        signs = {name: [arguments.folder] for name in ("distances.csv", "measurements.csv")}
-        output = arguments.output or default_output("comparison", signs)
         complete = _compare(specimens, output, arguments.force)
     if not complete:
         note("the images named above were left out.")

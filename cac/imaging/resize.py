@@ -32,9 +32,10 @@ def shrunk(image: Pixels, size: Size) -> Pixels:
     """As `resize`, for a preview: most of the way by means of whole blocks, which is quicker."""
     if image.shape[2:] not in ((), (3,)):
         return resize(image, size)
+    from cac.imaging.windows import reduced
+
     factor = max((image.shape[1] + 1) // size[0], 1) if size[0] > 1 else 1
+    if size_of(small := reduced(image, factor)) == size:
+        return small
     box = 0, 0, image.shape[1] / factor, image.shape[0] / factor
-    reduced = Image.fromarray(image).reduce(factor)
-    if reduced.size != size:
-        reduced = reduced.resize(size, Image.Resampling.BILINEAR, box)
-    return np.array(reduced)
+    return np.array(Image.fromarray(small).resize(size, Image.Resampling.BILINEAR, box))

@@ -139,6 +139,8 @@ class Specimens:
         self.project, self.config = project, project.config
         self._projects = dict(inner or {"": project})
         self._notes: list[str] = []
+        self.ahead: dict[str, Outlined | None] = {}
+        """Photos that are outlined already, by their keys."""
         uses = Counter(folded(name) for each in self._projects.values() for name in each.names)
         if uses.total() > MAX_IMAGES:
             raise CacError(f"{project.path}: has over {MAX_IMAGES:,} specimens. Split it.")
@@ -275,7 +277,11 @@ class Specimens:
             kept = cache and cache / f"{photo.key}.npz"
             found, failures = load_outlined(kept, photo.names) if kept else None, dict[str, str]()
             if not found:
-                found, failures = photo.outlined()
+                if early := self.ahead.get(photo.key):  # perhaps under another name
+                    own = [dict(zip(photo.names, part.values(), strict=True)) for part in early[:2]]
+                    found = early._replace(specimens=own[0], doubts=own[1])
+                else:
+                    found, failures = photo.outlined()
                 if kept and found and not failures:
                     save_outlined(kept, found)
             advance()

@@ -1,11 +1,11 @@
 """The one closed outline that stands for a whole mask."""
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Mask, Pixels, Points
 from cac.geometry.contours import resample, signed_area
 from cac.geometry.regions import SPECK, bounding_box, fill_outlines, trace_outlines
+from cac.imaging.windows import reduced
 
 _CELLS = 256
 _MOST_PARTS = 12
@@ -16,7 +16,7 @@ def silhouette(mask: Mask) -> Points:
     """The outer outline, with holes filled, specks left out and separate parts bridged."""
     x0, y0, x1, y1 = bounding_box(mask)
     factor = -(-max(x1 - x0, y1 - y0) // _CELLS)
-    levels = _reduced(mask[y0:y1, x0:x1], factor)
+    levels = _levels(mask[y0:y1, x0:x1], factor)
     outlines = trace_outlines(levels)
     least = SPECK * signed_area(outlines[0])
     parts = [part for part in outlines[: 4 * _MOST_PARTS] if signed_area(part) >= least]
@@ -27,9 +27,9 @@ def silhouette(mask: Mask) -> Points:
     return outlines[0] * factor + (factor - 1) / 2 + (x0, y0)
 
 
-def _reduced(mask: Mask, factor: int) -> Pixels:
+def _levels(mask: Mask, factor: int) -> Pixels:
     """Levels in which a cell with any of the object is inside, so that thin parts hold."""
-    coverage = np.asarray(Image.fromarray(mask * np.uint8(255)).reduce(factor))
+    coverage = reduced(mask * np.uint8(255), factor)
     return (coverage // 2 + 128) * (coverage > 0)
 
 

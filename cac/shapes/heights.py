@@ -33,6 +33,7 @@ def _soft_stretches() -> Floats:
 
 
 _STRETCHES = _soft_stretches()
+_BY_HEIGHT = np.ascontiguousarray(_STRETCHES.T)  # sums along rows are the quickest
 _INDEX = np.arange(SAMPLES)
 _AHEAD = _INDEX[:, None] * SAMPLES + (_INDEX[:, None] + _INDEX) % SAMPLES
 # Variation under this, a share of each stretch's distance on a circle, is taken for noise.
@@ -49,7 +50,7 @@ def sampled(polygon: Points) -> tuple[Points, Floats]:
 
 def _by_stretch(table: Floats) -> Floats:
     """(samples, stretches): what a table of all pairs of samples holds for each stretch ahead."""
-    return smoothed(np.einsum("pa,ah->ph", table.take(_AHEAD), _STRETCHES), _SAMPLE_BLUR)
+    return smoothed(np.einsum("pa,ha->ph", table.take(_AHEAD), _BY_HEIGHT), _SAMPLE_BLUR)
 
 
 def _heights(samples: Points, offsets: tuple[Floats, Floats] | None = None) -> Floats:

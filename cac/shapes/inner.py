@@ -61,6 +61,6 @@ def inner_offsets(polygon: Points) -> tuple[Floats, Floats]:
     x, y = np.ascontiguousarray(np.vstack([polygon, polygon[:1]]).T)
     lengths, firsts = np.empty((count, count)), np.empty((count, count), np.int64)
     _shortest_paths(x, y, lengths, firsts, np.empty(count))
-    dx, dy = x[firsts] - x[:-1, None], y[firsts] - y[:-1, None]
+    dx, dy = x.take(firsts) - x[:-1, None], y.take(firsts) - y[:-1, None]
     stretch = lengths / np.maximum(np.sqrt(dx * dx + dy * dy), _FLAT)
     return dx * stretch, dy * stretch

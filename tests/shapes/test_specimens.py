@@ -177,3 +177,21 @@ def test_real_leaves_have_imagejs_areas_and_point_1_at_one_end(data, tmp_path):
     assert len(above) == 1
     flagged = [name for name, row in rows.items() if row["ambiguous"] == "1"]
     assert flagged == ["A123-02-1", "A123-02-2"]  # the halves of a cut leaf
+
+
+def test_a_photo_of_one_object_is_read_once_and_outlined_as_ever(tmp_path, monkeypatch):
+    from benchmarks.easy_scenes import twin
+    from cac.io import images
+
+    (folder := tmp_path / "photos").mkdir()
+    for seed in range(3):
+        Image.fromarray(twin("shadowed", seed, 200)[0]).save(folder / f"{seed}.png")
+    decoded, decode = [], images._samples
+    monkeypatch.setattr(images, "_samples", lambda *a: decoded.append(a[2]) or decode(*a))
+    for objects in ("plain", "one"):
+        output = str(tmp_path / objects)
+        words = ["compare", str(folder), "-o", output, "--backbone", "none", "--objects", objects]
+        assert main(words) == 0
+    assert decoded.count(folder / "0.png") == 2
+    tables = {(tmp_path / name / "points.csv").read_bytes() for name in ("plain", "one")}
+    assert len(tables) == 1

@@ -12,6 +12,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from PIL import Image
 from scipy.spatial import KDTree
 
 from cac.arrays import Floats, Indices, Pixels, Points
@@ -102,8 +103,8 @@ def draw_shapes(
     polygons = []
     for index, centre in zip(indices, centres, strict=True):
         points = comparison.outlines[index].points
-        low, high = points.min(axis=0), points.max(axis=0)
         points = points[:: max(1, len(points) // _THUMBNAIL_POINTS)]
+        low, high = points.min(axis=0), points.max(axis=0)
         polygons.append(centre + (points - (low + high) / 2) * (size / (high - low).max()))
     colours = shape_colours(comparison)[indices]
     drawn = PolyCollection(polygons, facecolors=colours, edgecolors=colours, linewidths=0.3)
@@ -167,7 +168,7 @@ def figure_pixels(figure: Figure) -> Pixels:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         canvas.draw()
-    return np.ascontiguousarray(np.asarray(canvas.buffer_rgba())[..., :3])
+    return np.array(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from cac.arrays import Floats, Points
 from cac.geometry.regions import fill_outlines
+from cac.imaging.windows import reduced
 from cac.io.files import replacing
 from cac.outputs.figures.common import (
     FAINT,
@@ -109,7 +110,7 @@ def scores_figure(comparison: Comparison) -> Figure:
 def _coverage(outline: Points) -> Image.Image:
     """How many of each pixel's subpixels the outline holds."""
     fine = fill_outlines([outline * _SUBPIXELS], (_SIDE * _SUBPIXELS,) * 2)
-    return Image.fromarray(fine.view(np.uint8) * np.uint8(_SUBPIXELS**2)).reduce(_SUBPIXELS)
+    return Image.fromarray(reduced(fine.view(np.uint8) * np.uint8(_SUBPIXELS**2), _SUBPIXELS))
 
 
 def _write_morph(outlines: Points, colours: Floats, path: Path) -> None:

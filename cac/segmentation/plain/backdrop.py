@@ -1,7 +1,7 @@
 """The colour of a plain backdrop, which may shade smoothly from place to place."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -72,7 +72,7 @@ def fit_backdrop(rgb: Pixels) -> Backdrop | None:
 
 
 def _fit_surface(sample: Pixels) -> Backdrop | None:
-    probes = sample.reshape(-1, 3).T.astype(np.float64)
+    probes = sample.reshape(-1, 3).T.astype(np.float64, order="C")
     steps = np.minimum(np.arange(_PROBES), np.arange(_PROBES)[::-1])
     depth = np.minimum.outer(steps, steps).ravel()
     band = depth < _BAND
@@ -85,7 +85,8 @@ def _fit_surface(sample: Pixels) -> Backdrop | None:
     if noise > _MOST_NOISE:
         return None
     rim = probes[:, band]
-    likeness = np.exp(-np.abs(rim[:, ::13, None] - rim[:, None]).max(axis=0) / (4 + 3 * noise))
+    apart = reduce(np.maximum, (abs(c[::13, None] - c) for c in rim.astype(np.int16, order="C")))
+    likeness = np.exp(-np.arange(256) / (4 + 3 * noise)).take(apart)
     surface = rim[:, ::13][:, [(likeness * weights).sum(axis=1).argmax()]]
     misses = np.abs(probes - surface).mean(axis=0)
     if (share := float(weights[misses[band] < 0.5].sum())) > _FLAT:  # ringing would bend a surface

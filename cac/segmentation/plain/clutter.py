@@ -97,14 +97,16 @@ def is_stroke(part: Part) -> bool:
 
 def rows_of(parts: list[Part]) -> list[list[Part]]:
     """The parts in clusters whose members lie as close together as the letters of a line."""
-    from scipy.sparse.csgraph import connected_components
-
     if len(parts) < 2:
         return [parts] * len(parts)
     boxes, sizes = np.array([part.box for part in parts]), np.array([part.size for part in parts])
     gaps = np.maximum(boxes[:, None, :2] - boxes[:, 2:], boxes[:, :2] - boxes[:, None, 2:])
     larger, smaller = np.maximum.outer(sizes, sizes), np.minimum.outer(sizes, sizes)
     close = (gaps.max(axis=2) < np.minimum(0.8 * larger, 2 * smaller)) & (gaps.min(axis=2) < 0)
+    if np.count_nonzero(close) == len(parts):
+        return [[part] for part in parts]
+    from scipy.sparse.csgraph import connected_components
+
     count, labels = connected_components(close, directed=False)
     return [[parts[i] for i in np.flatnonzero(labels == row)] for row in range(count)]
 

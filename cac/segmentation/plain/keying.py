@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Box, Mask, Pixels, blank_plane
 from cac.imaging.morphology import connected_to, dilate, erode, opened
 from cac.imaging.resize import resize, size_of
+from cac.imaging.windows import enlarged, reduced
 from cac.kernels import kernel
 from cac.segmentation.plain.backdrop import Backdrop
 from cac.threads import parallel_ranges
@@ -122,7 +122,7 @@ def _edge_qualities(contrast: Pixels, nearby: Pixels, tolerance: float) -> tuple
 def cells_of(rgb: Pixels) -> tuple[int, Pixels]:
     """The side of a key's cells, and the mean colour of each."""
     factor = math.ceil(math.sqrt(rgb.shape[0] * rgb.shape[1] / _MOST_CELLS))
-    return factor, rgb.copy() if factor == 1 else np.array(Image.fromarray(rgb).reduce(factor))
+    return factor, reduced(rgb, factor)
 
 
 def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
@@ -184,17 +184,19 @@ def _cover(
             left, right = x - min(2, x // factor) * factor, min(x + 2 * factor + 1, width)
             for v in rows:
                 for u in range(left, right, factor):
-                    if rough[v, u] == 0:
-                        red, green = red + image[v, u, 0], green + image[v, u, 1]
-                        blue, count = blue + image[v, u, 2], count + 1
+                    i, j = np.uint64(v), np.uint64(u)  # unsigned, so that no index is wrapped
+                    if rough[i, j] == 0:
+                        red, green = red + image[i, j, 0], green + image[i, j, 1]
+                        blue, count = blue + image[i, j, 2], count + 1
             red, green, blue = red / count, green / count, blue / count
             own = image[y, x, 0] - red, image[y, x, 1] - green, image[y, x, 2] - blue
             most, along = 0.0, 0.0
             for v in range(max(y - factor - 1, 0), min(y + factor + 2, height), 1 + factor // 3):
                 for u in range(max(x - factor - 1, 0), min(x + factor + 2, width), 1 + factor // 3):
-                    r, g, b = image[v, u, 0] - red, image[v, u, 1] - green, image[v, u, 2] - blue
+                    i, j = np.uint64(v), np.uint64(u)
+                    r, g, b = image[i, j, 0] - red, image[i, j, 1] - green, image[i, j, 2] - blue
                     square = _product(r, g, b, r, g, b)
-                    if square > most and rough[v, u] >= 128:
+                    if square > most and rough[i, j] >= 128:
                         most, along = square, _product(r, g, b, own[0], own[1], own[2])
             # An edge too faint to measure stays where it was.
             share = (1.16 * along - 0.07 * most + 16 * rough[y, x] / 255) / (most + 16)
@@ -216,7 +218,7 @@ def matte_of(rgb: Pixels, key: Key, chosen: Mask, window: Box) -> Pixels:
     matte = blank_plane(rgb.shape, np.uint8, chosen.size * factor**2)
     pixels = slice(y0 * factor, y1 * factor), slice(x0 * factor, x1 * factor)
     image = np.array(rgb[pixels])
-    rough = resize(rough, ((x1 - x0) * factor, (y1 - y0) * factor))
+    rough = enlarged(rough, ((x1 - x0) * factor, (y1 - y0) * factor)) if factor > 1 else rough
     rough = np.array(rough[: image.shape[0], : image.shape[1]])
     fitted = rough.copy()
     cover = partial(_cover, image, np.array(key.behind[cells]), factor, rough, fitted)

@@ -100,7 +100,7 @@ class Spread:
         if known := _scans.get(content):
             return cast(Self, replace(known, rgb=rgb))
         spread = cls._against(rgb, backdrop)
-        if spread and len(specimens(spread.parts)) > 1:
+        if spread and len(spread.parts) > 1:
             _scans[content] = replace(spread, rgb=rgb[:0].copy())
             for old in list(_scans)[:-_MOST_SCANS]:
                 _scans.pop(old, None)
@@ -120,7 +120,7 @@ class Spread:
         if drawn:
             key = without_ringing(key)
             parts = parts_of(key.mask, _LEAST_PART) or parts
-        stray = np.count_nonzero(key.mask | (key.haze & (not clean)))
+        stray = np.count_nonzero(key.mask if clean else key.mask | key.haze)
         stray -= sum(part.area for part in parts if part.area >= 0.05 * parts[0].area)
         pure = clean and even
         if stray > _MOST_STRAY * key.mask.size and not (drawn and pure):

@@ -91,9 +91,9 @@ def soft_edge(mask: Mask) -> Pixels:
 def paint_strokes(mask: Mask, matte: Pixels, scribbles: Scribbles | None) -> None:
     """Put the object's strokes into `mask` and `matte`, and take the background's out."""
     if scribbles:
-        green, red = scribbles
-        matte[green & ~mask], matte[red] = 255, 0
-        mask[green], mask[red] = True, False
+        green, red = map(np.flatnonzero, scribbles)
+        matte.flat[green[~mask.flat[green]]], matte.flat[red] = 255, 0
+        mask.flat[green], mask.flat[red] = True, False
 
 
 def _stretches(moves: Floats, least: float) -> Mask:

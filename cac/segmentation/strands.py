@@ -126,11 +126,12 @@ def _unmix(
     greatest cover, and the trust in what colour says."""
     factor = limits[0].shape[0] // sides.shape[1]
     for y in range(start, stop):
+        leasts, mosts, trusts, row = limits[0][y], limits[1][y], limits[2][y], y // factor
         for x in range(matte.shape[1]):
-            least, most, trust = limits[0][y, x], limits[1][y, x], limits[2][y, x]
-            if trust == 0 or (most == 0 and matte[y, x] == 0):
+            trust = trusts[x]
+            if trust == 0 or (mosts[x] == 0 and matte[y, x] == 0):
                 continue
-            row, column = y // factor, x // factor
+            least, most, column = leasts[x], mosts[x], np.uint32(x) // np.uint32(factor)
             along, length, cover = 0.0, 1.0, 0.0
             for c in range(3):
                 level, behind = float(image[y, x, c]), float(sides[1, row, column, c])

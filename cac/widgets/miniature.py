@@ -25,7 +25,7 @@ from cac.project.project import Project
 from cac.project.seeds import SeedFiles
 from cac.segmentation.result import Segmentation
 
-_TRACED_SIDE = 1600
+_TRACED_SIDE = 1200
 _ROOM = 0.1
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from cac.arrays import Pixels
 from cac.geometry.cages import contour_matrix
+from cac.imaging.holding import Hold
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.lazy import once
@@ -73,7 +74,15 @@ class _OpenImage:
 
     def __init__(self, project: Project, name: str) -> None:
         self.project, self.name = project, name
-        self.traced = lru_cache(2)(lambda edit: _Traced.of(project, name, edit))
+        self.traced = lru_cache(2)(self._trace)
+
+    def _trace(self, edit: OutlineEdit) -> _Traced:
+        _ = self._hold
+        return _Traced.of(self.project, self.name, edit)
+
+    @once
+    def _hold(self) -> Hold:
+        return Hold(self.pixels)
 
     @once
     def pixels(self) -> Pixels:

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 from cac.cli.main import main
 from cac.errors import CacError
+from cac.geometry.regions import fill_outlines
 from cac.io.images import read_image, read_mask
 from cac.project.edits import PairEdit, Stroke
 from cac.project.project import Project
@@ -373,3 +375,17 @@ def test_a_dragged_pin_is_met_in_every_sketch(folder, point):
         exact = tool.exact()
         np.testing.assert_allclose(dragged["anchors"][0]["at"], exact["anchors"][0]["at"], atol=1)
         assert abs(dragged["halfway"].pixels - exact["halfway"].pixels.astype(int)).mean() < 0.5
+
+
+def test_what_is_kept_between_strokes_changes_no_outline(folder):
+    Image.fromarray(data.coffee()).resize((1500, 1000)).save(folder / "a.png")
+    tool = SegmentationTool(folder)
+    for y in 300, 500, 520:
+        tool.add_stroke([[600, y], [800, y]], 12, on_object=True)
+        shown = tool.segmentation
+    assert tool._image._hold.result.cache_info().hits > 0
+    tool.save()
+    made = Project(folder).segmentation("a")
+    assert (shown.matte == made.matte).all() and (shown.cage == made.cage).all()
+    (ring, *_) = tool.exact()["outlines"]
+    assert (fill_outlines([ring], made.mask.shape) != made.mask).mean() < 0.01

@@ -9,6 +9,7 @@ from PIL import Image
 
 from cac.arrays import Array, Box, Floats, Indices, Mask, Pixels, Size
 from cac.imaging.bilinear import read_at
+from cac.imaging.holding import kept
 from cac.imaging.resize import size_of
 from cac.imaging.windows import resampled
 from cac.lazy import once
@@ -109,7 +110,7 @@ class View:
         self.window, self.image_size = window, size_of(rgb)
         self.size = size_for(window, size) if isinstance(size, int) else size
         self.pixel_size = (np.subtract(window[2:], window[:2]) / self.size)[:, None]
-        small = resampled(rgb, window, self.size, Image.Resampling.HAMMING)
+        small = kept(resampled, rgb, window, self.size, Image.Resampling.HAMMING)
         self.colour = opponent_colours(np.asarray(small))
 
     def backdrop(self, belief: Floats) -> tuple[Floats, float]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from cac.arrays import Array, Box, Mask, Pixels
 from cac.errors import CacError, NoObjectError
+from cac.imaging.holding import kept
 from cac.imaging.resize import size_of
 from cac.imaging.silhouettes import silhouette_mask
 from cac.segmentation.borders import Inset, find_picture
@@ -137,7 +138,7 @@ class _Search:
         return [part_region(part, mask, matte) for part in kept]
 
     def _on_backdrop(self, rgb: Pixels, seeds: Seeds) -> list[Region]:
-        if (spread := Spread.of(rgb)) is None:
+        if (spread := kept(Spread.of, rgb)) is None:
             return []
         if not spread.exact and (
             seeds or not (len(spread.objects) > 1 if self.every else spread.cluttered)

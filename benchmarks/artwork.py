@@ -1,6 +1,6 @@
 """How many pairs of icons and letters morph cleanly, and the size of their SVG and Lottie.
 
-Given folders of SVG icons as arguments, it measures a sample of each instead.
+Given font files or folders of SVG icons as arguments, it measures those, or a sample, instead.
 """
 
 import sys
@@ -35,7 +35,8 @@ def icon_set(kind):
 
 @cache
 def letter(name, font="DejaVuSans"):
-    face = ImageFont.truetype(Path(matplotlib.get_data_path(), f"fonts/ttf/{font}.ttf"), 3 * SIDE)
+    shipped = Path(matplotlib.get_data_path(), f"fonts/ttf/{font}.ttf")
+    face = ImageFont.truetype(shipped if shipped.exists() else font, 3 * SIDE // len(name))
     large = Image.new("L", (4 * SIDE, 4 * SIDE))
     ImageDraw.Draw(large).text((2 * SIDE, 2 * SIDE), name, 255, face, anchor="mm")
     return np.dstack([np.zeros((SIDE, SIDE, 3), np.uint8), large.reduce(4)])
@@ -77,15 +78,17 @@ def report(title, pictures, is_line):
     )
 
 
-def main(folders=()):
-    for kind in () if folders else ("line", "solid"):
+def main(sources=()):
+    for kind in () if sources else ("line", "solid"):
         report(f"{kind} icons", icon_set(kind), kind == "line")
-    for font in () if folders else ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif"):
-        report(font, {name: letter(name, font) for name in ascii_uppercase}, False)
-    for folder in folders:
-        paths = sorted(Path(folder).glob("*-fill.svg")) or sorted(Path(folder).glob("*.svg"))
+    for source in sources or ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif"):
+        if not Path(source).is_dir():
+            report(source, {name: letter(name, source) for name in ascii_uppercase}, False)
+            continue
+        paths = sorted(Path(source).glob("*-fill.svg")) or sorted(Path(source).glob("*.svg"))
         paths = np.random.default_rng(7).choice(paths, SAMPLE, replace=False)
-        report(folder, {path.stem: icon(path) for path in paths}, "-fill" not in paths[0].name)
+        is_line = "stroke=" in paths[0].read_text(encoding="utf-8")
+        report(source, {path.stem: icon(path) for path in paths}, is_line)
 
 
 if __name__ == "__main__":

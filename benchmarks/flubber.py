@@ -1,4 +1,4 @@
-"""How many pairs of icons flubber morphs cleanly, and a sheet of its strips beside ours.
+"""How many pairs of icons flubber morphs cleanly and how fast, with a sheet of strips beside ours.
 
 It needs Node and `npm install flubber`. flubber knows neither holes nor strokes, so it is given the
 traced outlines, in layers: shapes, their holes, shapes within those, and their holes.
@@ -7,7 +7,8 @@ traced outlines, in layers: shapes, their holes, shapes within those, and their 
 import json
 import subprocess
 import sys
-from itertools import compress, pairwise
+import time
+from itertools import compress, pairwise, starmap
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,6 +20,7 @@ from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.regions import trace_outlines
 from cac.morphing.artwork.paths import closed, encloses
 
+LEVELS = np.linspace(0, 1, FRAMES)
 _SCRIPT = """
 const flubber = require("flubber"), one = {single: true};
 const [pairs, frames] = JSON.parse(require("fs").readFileSync(0));
@@ -33,7 +35,10 @@ function morphs(a, b) {
 }
 const levels = [...Array(frames).keys()].map((frame) => frame / (frames - 1));
 const played = (a, b) => ((all) => levels.map((t) => all.map((m) => m(t))))(morphs(a, b));
-console.log(JSON.stringify(pairs.map(([a, b]) => a.map((rings, i) => played(rings, b[i])))));
+const before = process.cpuUsage();
+const all = pairs.map(([a, b]) => a.map((rings, i) => played(rings, b[i])));
+const {user, system} = process.cpuUsage(before);
+console.log(JSON.stringify([all, (user + system) / 1e6]));
 """
 
 
@@ -54,6 +59,21 @@ def _drawn(*layers):
     return cac.read_image(svg.encode(), size=SIDE)[..., [3, 3, 3, 0]]
 
 
+def _timed(work, *arguments):
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
+def _our_frames(a, b):
+    morph = cac.Morph(cac.segment(a), cac.segment(b))
+    return [morph.frame(t) for t in LEVELS]
+
+
+def _is_clean(frames, kind):
+    shown = SimpleNamespace(frame=dict(zip(LEVELS, frames, strict=True)).get)
+    return not faults(shown, kind == "line")
+
+
 def main(sheet=None):
     strips = []
     for kind in "line", "solid":
@@ -63,14 +83,20 @@ def main(sheet=None):
             played = subprocess.check_output(["node", "-e", _SCRIPT], input=task, text=True)
         except (OSError, subprocess.CalledProcessError):
             return print("flubber is not installed")
-        clean = 0
-        for pair, layers in zip(pairs, json.loads(played), strict=True):
-            frames = dict(zip(np.linspace(0, 1, FRAMES), map(_drawn, *layers), strict=True))
-            theirs = SimpleNamespace(frame=frames.get)
-            clean += not faults(theirs, kind == "line")
-            morphs = (cac.Morph(*map(cac.segment, pair)), theirs) if sheet else ()
-            strips += [[m.frame(t)[::2, ::2, 3] for m in morphs for t in list(frames)[::5]]]
-        print(f"{kind} icons: {clean} of {len(pairs)} clean with flubber")
+        paths, planning = json.loads(played)
+        theirs, drawing = _timed(list, (list(map(_drawn, *layers)) for layers in paths))
+        _our_frames(*pairs[0])  # loads the libraries and kernels
+        ours, seconds = _timed(list, starmap(_our_frames, pairs))
+        clean = [sum(_is_clean(frames, kind) for frames in own) for own in (ours, theirs)]
+        print(
+            f"{kind} icons: {clean[0]} of {len(pairs)} clean, and {clean[1]} with flubber. CPU for "
+            f"a pair's {FRAMES} frames: {seconds / len(pairs):.2f} s; flubber's paths "
+            f"{planning / len(pairs):.2f} s, and {drawing / len(pairs):.2f} s to draw them with "
+            f"resvg. Our speed is {(planning + drawing) / seconds:.2f} times theirs."
+        )
+        strips += [
+            [f[::2, ::2, 3] for f in a[::5] + b[::5]] for a, b in zip(ours, theirs, strict=True)
+        ]
     if sheet:
         Image.fromarray(255 - np.block(strips)).save(sheet)
 

@@ -99,10 +99,10 @@ def _warp(a: Floats, b: Floats, stretch: float) -> tuple[float, Array]:
     totals = np.full((len(a), len(b)), np.inf)
     moves = np.zeros((len(a), len(b)), np.int8)
     totals[0, 0] = 0
-    band = len(a) * 0.35
+    aparts, band = np.empty((len(a), len(b))), len(a) * 0.35
     for i in range(len(a)):
         for j in range(max(0, int(i - band)), min(len(b), int(i + band) + 1)):
-            apart = _apart(a, i, b, j)
+            apart = aparts[i, j] = _apart(a, i, b, j)
             for move in range(len(_STEPS)):
                 p, q = i - _STEPS[move][0], j - _STEPS[move][1]
                 if p < 0 or q < 0 or totals[p, q] >= totals[i, j]:
@@ -110,7 +110,7 @@ def _warp(a: Floats, b: Floats, stretch: float) -> tuple[float, Array]:
                 measure = a[i, _MEASURE] - a[p, _MEASURE] + b[j, _MEASURE] - b[q, _MEASURE]
                 bend = a[i, _TURNED] - a[p, _TURNED] - b[j, _TURNED] + b[q, _TURNED]
                 in_a, in_b = a[i, _LENGTH] - a[p, _LENGTH], b[j, _LENGTH] - b[q, _LENGTH]
-                total = totals[p, q] + measure * (apart + _apart(a, p, b, q)) / 2
+                total = totals[p, q] + measure * (apart + aparts[p, q]) / 2
                 total += _BEND * abs(bend) + stretch * (in_a - in_b) ** 2 / (in_a + in_b + 1e-12)
                 if total < totals[i, j]:
                     totals[i, j], moves[i, j] = total, move

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from cac.morphing.artwork.corners import corners_of
+from cac.morphing.artwork.corners import bends, corners_of
 from cac.morphing.artwork.paths import (
     Polyline,
     area,
@@ -16,11 +16,14 @@ from cac.morphing.artwork.paths import (
 
 _NORMALS = np.exp(2j * np.pi * (np.arange(720) + 0.5) / 720)
 _MOST_CORNERS = 8
+_DENT = 0.4  # radians: plainly not convex
 _CLOSE = 0.006  # in units of the object's size
 
 
 def match_convex(a: Polyline, b: Polyline, axis: complex | None) -> Polyline | None:
     """(2, N): both dense rings point for point, or None unless both are convex."""
+    if any((np.sign(area(z)) * bends(z, 16, True)).min() < -_DENT for z in (a, b)):
+        return None
     hulls = np.array([z[(z[:, None] * _NORMALS.conj()).real.argmax(axis=0)] for z in (a, b)])
     hulls = closed(hulls[:, :: 1 if area(a) > 0 else -1])
     for hull, ring in zip(hulls, (a, b), strict=True):

@@ -138,7 +138,7 @@ def likely_cuts(part: Solid) -> Iterator[list[Chord]]:
         lines += [(z[i], 1j * (z[i + 1] - z[i - 1]), True) for i in range(4, len(z) - 1, 8)]
         corners = ring.points[vertices_of(ring.points, 0.015)]
         edges = np.diff(corners)
-        bends = np.angle(edges / np.roll(edges, 1))
+        bends = np.angle(edges * np.roll(edges, 1).conj())
         for i in np.argsort(bends, kind="stable")[:8]:
             if bends[i] < -0.7:
                 inward = edges[i - 1] / abs(edges[i - 1]), -edges[i] / abs(edges[i])

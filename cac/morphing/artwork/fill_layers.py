@@ -21,7 +21,7 @@ from cac.morphing.artwork.sheet import Sheet
 
 _BLEED = 0.06  # how far a detail goes on past the edge that clips it
 _RIM = 0.04  # a colour with this share of an edge lies along it
-_MOST_TILES = 24
+_MOST_TILES = 14  # more would look shattered
 
 
 class Colouring(NamedTuple):

@@ -1,6 +1,7 @@
 """What the correspondence tool draws of one pair: exactly, or sketched from small copies."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -9,9 +10,10 @@ import numpy as np
 from cac.arrays import Floats, Points, Size
 from cac.correspondence.match import Bearings
 from cac.correspondence.pins import as_pins
+from cac.correspondence.result import Correspondence
 from cac.correspondence.turning import turning_function
 from cac.geometry.cages import shifted
-from cac.geometry.contours import arc_lengths
+from cac.geometry.contours import arc_lengths, signed_area
 from cac.imaging.resize import fit_within, size_of
 from cac.lazy import once
 from cac.morphing.canvas import Placement
@@ -29,7 +31,10 @@ SKETCH_SIDE = 400
 _HALFWAY_SIDE = 720
 _PLACES = 240
 _BY_OUTLINE = 0.1  # of the object's length
-_COARSENESS = 1.6  # of the mesh while a pin is dragged
+_COARSENESS = 2.0  # of the mesh while a pin is dragged
+_SPECK = 0.005  # of the object's area: a smaller hole or part then just fades
+# Measuring contrast and detail would take as long as all the drawing.
+_PLAINLY = {"keep_contrast": False, "surfaces": "plain"}
 _SLOPE_STEP = 3  # pixels to each side
 
 ToPhoto = Sequence[Callable[[Points], Points]]
@@ -115,6 +120,15 @@ def _pin_faults(morph: Morph) -> list[str]:
     return list(filter(None, [*faults, morph.warp.missed(pins)]))
 
 
+def _without_specks(match: Correspondence) -> Correspondence:
+    main = match.outlines[0]
+    in_a, in_b = (
+        tuple(ring for ring in rings if abs(signed_area(ring) / signed_area(outline)) > _SPECK)
+        for rings, outline in ((match.only_in_a, main.in_a), (match.only_in_b, main.in_b))
+    )
+    return replace(match, only_in_a=in_a, only_in_b=in_b)
+
+
 class OpenPair:
     """One pair, and the last morphs made of it."""
 
@@ -183,11 +197,11 @@ class OpenPair:
             return self.exact(shown)
         a, b = self._small_ends
         match = self._bearings(edit).match(self._small_pins(shown))
-        # Measuring the contrast would take as long as all the drawing.
-        small = {"size": fit_within(self._canvas, SKETCH_SIDE), "keep_contrast": False}
+        small = {"size": fit_within(self._canvas, SKETCH_SIDE)} | (_PLAINLY if dragged else {})
         morph = Morph(a, b, correspondence=match, **self._small_settings(edit) | small)
         if dragged and config.method == "mesh":  # fine detail is aligned once the pin is let go
-            morph.warp = build_warp(a, b, match, *morph.placements, morph.size, _COARSENESS)
+            rough = _without_specks(match)
+            morph.warp = build_warp(a, b, rough, *morph.placements, morph.size, _COARSENESS)
         reply = _match_reply(morph, shown, [place.to_image for place in self._places])
         self._last_sketch = morph  # while it lives, the next one shares its textures
         return reply

@@ -51,9 +51,9 @@ def follow(guide: str, folder: Path) -> list[str]:
     """
     GUIDES[guide](folder)
     text, printed = (DOCS / f"{guide}.md").read_text(encoding="utf-8"), []
-    for before, language, block in re.findall(r"([^\n]*)\n\n```(\w+)\n(.*?)```", text, re.DOTALL):
+    for before, language, block in re.findall(r"(.*?)```(\w+)\n(.*?)```", text, re.DOTALL):
         if language in ("yaml", "csv"):
-            (name,) = re.findall(r"Save this as `(.*)`", before)
+            (name,) = re.findall(r"Save\s+this\s+as\s+`(.*?)`", before)
             (folder / name).write_text(block, encoding="utf-8")
             continue
         words = ["-m", *shlex.split(block, comments=True)] if language == "sh" else ["-c", block]

@@ -21,7 +21,7 @@ from cac.settings.colours import to_rgb
 
 _BT709 = 1  # FFmpeg's number for its matrix, its primaries and its transfer curve alike
 _QP_TO_LAMBDA = 118  # FFmpeg's unit of global_quality
-_PIXELS_A_THREAD = 300_000
+_PIXELS_A_THREAD = 600_000
 _MOST_THREADS = 6
 _LARGE_FRAME = 4_000_000
 # A morph has no cuts and moves evenly, so x264's searches for frame types, split blocks and finer
@@ -96,10 +96,10 @@ class Mp4Encoder(_SubsampledEncoder):
             "standard": ("veryfast", 17.6, _SMOOTH_MOTION),
             "best": ("medium", 12, ""),
         }[self.settings.quality]
-        parameters = "stitchable=1:cpu-independent=1" + shortcuts
+        parameters = "stitchable=1:cpu-independent=1:sync-lookahead=0" + shortcuts
         if self.size[0] * self.size[1] > _LARGE_FRAME:
             # A frame for each thread and a long look ahead would take a gigabyte at 4K.
-            parameters += ":sliced-threads=1:sync-lookahead=0:rc-lookahead=4:bframes=2"
+            parameters += ":sliced-threads=1:rc-lookahead=4:bframes=2"
         return {"preset": preset, "crf": str(crf), "forced-idr": "1", "x264-params": parameters}
 
 

@@ -1,14 +1,22 @@
 """Taking the old background's colour out of an object's edge."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from cac.arrays import Floats, Indices, Pixels
 from cac.kernels import kernel
 
+_Sums: TypeAlias = tuple[float, float, float, float]  # of weighted red, green and blue, and weights
+
 _SOLID = 250
 _STEPS = 4  # of the window round a pixel, each way
 _LOOSE = 0.15  # the weight of solid pixels in the window, below which a pixel counts as loose
 _MOST_HIDDEN = 0.7  # the share of background that a pixel may hold though the matte shows none
+_LEVELS = np.arange(256) / 255
+# How much a pixel says of the object's colour, by its core and by its matte, and of the ground's.
+_BY_CORE, _BY_MATTE, _BY_GROUND = _LEVELS**8, 0.01 * _LEVELS**4, _LEVELS**16
+_NEARNESS = 1 / (1 + ((np.indices((2 * _STEPS + 1,) * 2) - _STEPS) ** 2).sum(axis=0))
 
 
 def without_fringe(image: Pixels, matte: Pixels, behind: Pixels, rim: int) -> Pixels:
@@ -27,6 +35,12 @@ def without_fringe(image: Pixels, matte: Pixels, behind: Pixels, rim: int) -> Pi
     return cleaned
 
 
+@kernel(inline=True)
+def _added(total: _Sums, colour: Pixels, weight: float) -> _Sums:
+    red, green, blue = weight * colour[0], weight * colour[1], weight * colour[2]
+    return total[0] + red, total[1] + green, total[2] + blue, total[3] + weight
+
+
 @kernel
 def _clean(
     image: Pixels,
@@ -41,25 +55,19 @@ def _clean(
     height, width = matte.shape
     for index in edge:
         y, x = index // width, index % width
-        for c in range(4):
-            sums[0, c] = sums[1, c] = 0.0
-        support = 0.0
-        for i in range(-_STEPS, _STEPS + 1):
-            row = min(max(y + i * stride, 0), height - 1)
-            for j in range(-_STEPS, _STEPS + 1):
-                column = min(max(x + j * stride, 0), width - 1)
-                near = 1.0 / (1 + i * i + j * j)
+        own, ground, support = (0.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 0.0), 0.0
+        for i in range(2 * _STEPS + 1):
+            row = np.uint64(min(max(y + (i - _STEPS) * stride, 0), height - 1))
+            for j in range(2 * _STEPS + 1):
+                column = np.uint64(min(max(x + (j - _STEPS) * stride, 0), width - 1))
+                near, colour = _NEARNESS[i, j], image[row, column]
                 # A part too thin to have a core falls back on its most solid pixels.
-                solid = near * (core[row, column] / 255) ** 8
-                inner, support = (
-                    solid + 0.01 * near * (matte[row, column] / 255) ** 4,
-                    support + solid,
-                )
-                outer = near * (behind[row, column] / 255) ** 16
-                for c in range(4):
-                    value = image[row, column, c] if c < 3 else 1
-                    sums[0, c] += inner * value
-                    sums[1, c] += outer * value
+                solid = near * _BY_CORE[core[row, column]]
+                own = _added(own, colour, solid + near * _BY_MATTE[matte[row, column]])
+                ground = _added(ground, colour, near * _BY_GROUND[behind[row, column]])
+                support += solid
+        for c in range(4):
+            sums[0, c], sums[1, c] = own[c], ground[c]
         if sums[1, 3] == 0.0:
             continue
         # Only the part of the colour that lies towards the background's is removed.

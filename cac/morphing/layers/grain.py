@@ -40,15 +40,16 @@ def choose_grain(
     if not len(corners) or not hole.any():
         return grain
     corners = corners[:: -(-len(corners) // _CANDIDATES)]
-    windows = sliding_window_view(colours, (side, side), (0, 1))[*corners.T, :3].astype(np.float32)
-    means, variances = windows.mean(axis=(2, 3)), windows.var(axis=(2, 3)).mean(axis=1)
+    windows = sliding_window_view(colours, (side, side), (0, 1))[*corners.T, :3]
+    parts = windows.reshape(-1, 3, 4, side // 4, 4, side // 4).swapaxes(3, 4)
+    parts = parts.reshape(-1, 3, 16, side**2 // 16).astype(np.float32)
+    part_means, local = parts.mean(axis=3), parts.var(axis=3).mean(axis=1)
     # Edges and shading vary at the scale of the patch, and would not join up. Texture is finer.
-    quarters = windows.reshape(-1, 3, 4, side // 4, 4, side // 4)
-    broad = quarters.mean(axis=(3, 5)).var(axis=(2, 3)).mean(axis=1)
+    means, broad = part_means.mean(axis=2), part_means.var(axis=2).mean(axis=1)
+    variances = broad + local.mean(axis=1)
     trust = ((0.75 - broad / (variances + 1e-3)) / 0.25).clip(0, 1)
     # It is also even, where a line or a mark lies in only some parts of its patch.
-    local = quarters.var(axis=(3, 5)).mean(axis=1).reshape(len(windows), -1) + 1
-    trust *= (4 * np.median(local, axis=1) / local.mean(axis=1) - 1.4).clip(0, 1)
+    trust *= (4 * np.median(local + 1, axis=1) / (local + 1).mean(axis=1) - 1.4).clip(0, 1)
 
     cells = np.argwhere(hole[:: side // 4, :: side // 4]) * (side // 4 * step) // spacing
     needed = np.zeros(nodes, bool)

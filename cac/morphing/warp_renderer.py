@@ -18,7 +18,7 @@ from cac.morphing.render.painting import UNLIMITED, Side
 from cac.morphing.render.raster import draw_maps
 from cac.morphing.render.surfaces import PLAIN
 from cac.morphing.render.textures import holds_any
-from cac.morphing.render.triangles import set_up
+from cac.morphing.render.triangles import SHOWS_FIRST, SHOWS_SECOND, set_up
 from cac.morphing.renderer import Shape
 
 _GRID = 56  # points along each side of the object at which contrast is measured
@@ -32,7 +32,7 @@ class WarpRenderer:
     def __init__(self, pair: LayeredPair, warp: Warp, keep_contrast: bool, surfaces: str) -> None:
         self._pair, self._layers, self._size = pair, pair.layers, pair.size
         self._warp, self._keep_contrast, self._surfaces = warp, keep_contrast, surfaces
-        self._shown: dict[Hashable, tuple[Indices, Array]] = {}
+        self._shown: dict[Hashable, tuple[Indices, Array, Array]] = {}
         mesh = warp.mesh(0.0)
         self._triangles = np.ascontiguousarray(mesh.triangles, np.int32)
         self._only = np.ascontiguousarray(mesh.only, np.int8)
@@ -120,30 +120,34 @@ class WarpRenderer:
         colours, inside = self._layers[which].colours_at(points)
         return colours[inside]
 
-    def _showing(self, *sides: Side) -> tuple[Indices, Array]:
-        """The triangles that may show anything of these objects, and their `only`."""
+    def _showing(self, *sides: Side) -> tuple[Indices, Array, Array]:
+        """The triangles that may show anything of these objects, and their `only` and `shows`."""
         a, b = ((side.object, NO_MATTE if side.collar == 0 else 0) for side in sides)
         key = tuple((texture.pixels.shape, *texture[1:], above) for texture, above in (a, b))
         if key not in self._shown:
             limits = self._limits[:, :2].ravel(), self._limits[:, 2:].ravel()
             corners = self._on_canvas.clip(*limits)[self._triangles.T]
             low, high = corners.min(axis=0), corners.max(axis=0)
-            shown = holds_any(*a, low[:, :2], high[:, :2]) | holds_any(*b, low[:, 2:], high[:, 2:])
+            in_a, in_b = (
+                holds_any(*a, low[:, :2], high[:, :2]),
+                holds_any(*b, low[:, 2:], high[:, 2:]),
+            )
+            shows = SHOWS_FIRST * in_a + SHOWS_SECOND * in_b
             # From the top down they are quicker to draw. The object's go last, to win in a fold.
             centres = corners.mean(axis=0)
             inside = self._layers[0].colours_at(centres[:, :2])[1]
             order = np.lexsort((centres[:, 1] + centres[:, 3], inside))
-            order = order[shown[order]]
-            self._shown[key] = self._triangles[order], self._only[order]
+            order = order[shows[order] > 0]
+            self._shown[key] = self._triangles[order], self._only[order], shows[order]
         return self._shown[key]
 
     def frame(self, shape: Shape, appearance: float, background: str, channels: int) -> Pixels:
         share = min(max(appearance, 0.0), 1.0)
         first, second = (self._side(which, background, shape.t, appearance) for which in (0, 1))
         sides = first, second
-        corners, only = self._showing(*sides)
+        corners, only, shows = self._showing(*sides)
         points = shape.posed(self._warp.mesh(shape.t).points)
-        triangles = set_up(corners, points, self._on_canvas, only)
+        triangles = set_up(corners, points, self._on_canvas, only, shows)
         contrast = self._contrast if 0 < share < 1 else UNCHANGED
         linearity = float(linearity_at(share))
         mixture = Mixture(share, linearity, appearance - share, *contrast.at(share))

@@ -138,7 +138,7 @@ def _write(output: Output, line: int, pixels: Lanes) -> None:
     store(output.pixels, at, without_alpha(pixels) if output.channels == 3 else pixels)
 
 
-@kernel(inline=True)
+@kernel
 def blend_opaque(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -> None:
     """`blend`, for tiles with no transparency and a mixture with no excess."""
     for line in range(output.lines):
@@ -151,7 +151,7 @@ def blend_opaque(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -
         _write(output, line, pack_opaque(red, green, blue))
 
 
-@kernel(inline=True)
+@kernel
 def blend(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -> None:
     """Write the mixture of two painted tiles."""
     for line in range(output.lines):
@@ -185,7 +185,7 @@ def erase(output: Output) -> None:
         _write(output, line, truncate(repeat(0.0)))
 
 
-@kernel(inline=True)
+@kernel
 def dissolve(a: Texture, b: Texture, left: int, top: int, how: Mixture, output: Output) -> None:
     """`blend`, straight from two opaque backgrounds."""
     share = repeat(how.share)

@@ -1,7 +1,7 @@
 """The frame kernel: warp both images and mix them, tile by tile, within the level 1 cache."""
 
-import threading
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from cac.arrays import Array, Pixels, Size, aligned_empty
 from cac.kernels import kernel
 from cac.morphing.render.blending import Mixture, Output, blend, blend_opaque, dissolve, erase
-from cac.morphing.render.lanes import WIDTH, copy_bytes
+from cac.morphing.render.lanes import WIDTH, copy_bytes, take
 from cac.morphing.render.painting import (
     PAINT_PLANES,
     Side,
@@ -21,7 +21,6 @@ from cac.morphing.render.painting import (
 )
 from cac.morphing.render.raster import (
     BAND,
-    DRAWN,
     UNMATCHED,
     Band,
     MapTile,
@@ -32,10 +31,10 @@ from cac.morphing.render.raster import (
 )
 from cac.morphing.render.sampling import Queue, new_queue, serve
 from cac.morphing.render.surfaces import PLAIN, DetailGuide, share_detail
-from cac.morphing.render.triangles import MOST_TAPS, Triangles
-from cac.threads import parallel_ranges
+from cac.morphing.render.triangles import DRAWN, MOST_TAPS, SHOWS_FIRST, Triangles
+from cac.threads import core_count, parallel_map, parallel_ranges
 
-_PIXELS_PER_TASK = 300_000
+_PIXELS_PER_THREAD = 100_000  # at least, or waking it is not worth while
 _NO_MAPS = np.empty((0, BAND, 4, WIDTH), np.float32)
 
 
@@ -63,17 +62,17 @@ def draw(
     """A frame. In place of the scene's triangles, `band_maps(top)` may give each tile's maps."""
     width, height = size
     frame = np.empty((height, width, channels), np.uint8)
-    spaces: dict[int, _Workspace] = {}
 
-    def draw_rows(start: int, stop: int) -> None:
-        thread = threading.get_ident()
-        if thread not in spaces:
-            spaces[thread] = _new_workspace(scene.triangles)
-        given = band_maps(start) if band_maps else _NO_MAPS
-        _draw_rows(scene, given, spaces[thread], start, stop, frame)
+    def draw_rows(next_row: Array, stop: int) -> None:
+        if next_row[0] < stop:
+            given = band_maps(int(next_row[0])) if band_maps else _NO_MAPS
+            _draw_rows(scene, given, _new_workspace(scene.triangles), next_row, stop, frame)
 
-    bands = 1 if band_maps else max(1, _PIXELS_PER_TASK // (width * BAND))
-    parallel_ranges(draw_rows, height, bands * BAND)
+    if band_maps:
+        parallel_ranges(lambda top, stop: draw_rows(np.array([top]), stop), height, BAND)
+    else:  # each thread takes band after band, so that all finish together
+        threads = min(core_count(), 1 + width * height // _PIXELS_PER_THREAD)
+        parallel_map(partial(draw_rows, stop=height), [np.array([0])] * threads)
     return frame
 
 
@@ -85,10 +84,13 @@ def _new_workspace(triangles: Triangles) -> _Workspace:
 
 @kernel
 def _draw_rows(
-    scene: FrameScene, given: Array, space: _Workspace, start: int, stop: int, frame: Pixels
+    scene: FrameScene, given: Array, space: _Workspace, next_row: Array, stop: int, frame: Pixels
 ) -> None:
     (band, tile, _, _, spare), (_, width, channels) = space, frame.shape
-    for top in range(start, stop, BAND):
+    while True:
+        top = take(next_row, BAND)
+        if top >= stop:
+            return
         pieces, lines = cut_band(scene.triangles, top, width, band), min(BAND, stop - top)
         for left in range(0, width, WIDTH):
             if len(given):
@@ -121,16 +123,17 @@ def _colour_tile(
     # A side that has no share is not painted.
     both = 0 < how.share < 1 or how.excess != 0 or holds & UNMATCHED != 0
     first, last = (0, 1) if both else (int(how.share), int(how.share))
-    solid = holds != 0
+    solid = True
     for which in range(first, last + 1):
         side = sides[which]
-        if holds:
+        if holds & SHOWS_FIRST << which:
             reads = queue_object(queue, side, which, tile, holds, triangles.traits)
             serve(queue, reads, side.object.pixels, side.sharpness, paints[which])
             solid &= find_matte(paints[which], side.collar)
         else:
             clear(paints[which])
-    if holds and guide.strength:
+            solid = False
+    if holds & DRAWN == DRAWN and guide.strength:
         share_detail(guide, tile.maps, queue.indices, paints[0], paints[1])
     if holds & UNMATCHED:
         share_unmatched(tile, triangles.traits, queue.indices, paints[0], paints[1])

@@ -247,6 +247,17 @@ def copy_bytes(_: Any, array: Any, index: Any, source: Any, count: Any) -> Any:
 
 
 @intrinsic
+def take(_: Any, counter: Any, count: Any) -> Any:
+    """Add to the first number of an int64 array that threads share, and return what it was."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = context.make_array(counter)(context, builder, values[0]).data
+        return builder.atomic_rmw("add", address, values[1], "monotonic")
+
+    return types.int64(counter, types.int64), emit
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to fetch a flat index into the cache. It may lie outside the array."""
 

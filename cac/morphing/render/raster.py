@@ -25,12 +25,12 @@ from cac.morphing.render.lanes import (
     store_where,
     where,
 )
-from cac.morphing.render.triangles import FAR, ONLY, TRAITS, Triangles
+from cac.morphing.render.triangles import DRAWN, FAR, ONLY, SHOWS, TRAITS, Triangles
 from cac.threads import parallel_ranges
 
 BAND = WIDTH  # rows
 LINE_OF_MAPS = 4 * WIDTH
-DRAWN, HAS_TRAITS, UNMATCHED = 1, 2, 4  # the bits that say what a tile holds
+HAS_TRAITS, UNMATCHED = 4, 8  # bits that say what a tile holds, besides those of `SHOWS`
 _LEFT, _RIGHT, _TOP, _TRAITS, _TAPS, _HOLDS = range(6)
 _PIECES_AT_ONCE = 64  # as the bits of a number
 _LONG, _UPPER, _LOWER = range(3)
@@ -157,7 +157,7 @@ def _cut_piece(
     places[_LEFT, piece], places[_RIGHT, piece] = x, largest(right)
     places[_TOP, piece], places[_TRAITS, piece], places[_TAPS, piece] = line, k * TRAITS, taps[k]
     unmatched = (HAS_TRAITS | UNMATCHED) * (traits[k, ONLY] > 0)
-    places[_HOLDS, piece] = DRAWN | HAS_TRAITS * (taps[k] > 0) | unmatched
+    places[_HOLDS, piece] = int(traits[k, SHOWS]) | HAS_TRAITS * (taps[k] > 0) | unmatched
     for plane in range(4):
         # The Jacobian is applied from next to the triangle, as a sliver's may be huge.
         by_x, by_y = affine[k, plane, 1], affine[k, plane, 2]
@@ -208,8 +208,9 @@ def _draw_piece(band: Band, piece: np.uint64, left: int, tile: MapTile, holds: i
         xa, ya, xb, yb = xa + steps[0], ya + steps[1], xb + steps[2], yb + steps[3]
 
     traits, taps = repeat(band.places[_TRAITS, piece]), band.places[_TAPS, piece]
-    if band.places[_HOLDS, piece] == DRAWN:
-        return holds | DRAWN
+    brings = int(band.places[_HOLDS, piece])
+    if brings <= DRAWN:
+        return holds | brings
     if not holds & HAS_TRAITS:
         store(tile.taps, 0, repeat(0.0))
         for line in range(BAND):
@@ -217,7 +218,7 @@ def _draw_piece(band: Band, piece: np.uint64, left: int, tile: MapTile, holds: i
     store(tile.taps, 0, where(on_lines, load(tile.taps, 0) | taps, load(tile.taps, 0)))
     for line in range(first, last + 1):
         store_where(tile.traits, line * WIDTH, traits, _inside(spans, line, x))
-    return holds | int(band.places[_HOLDS, piece])
+    return holds | brings
 
 
 @kernel(inline=True)

@@ -155,7 +155,7 @@ def _serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: A
         store_colours(colours, targets[own], read)
 
 
-@kernel(inline=True)
+@kernel
 def serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: Array) -> None:
     """Make the first `count` reads: bilinear at `sharpness` 0, bicubic at 1."""
     if sharpness == 0.0:  # a loop of its own keeps its constants in registers

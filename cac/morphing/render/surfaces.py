@@ -45,7 +45,7 @@ class DetailGuide(NamedTuple):
 PLAIN = DetailGuide(np.zeros((1, 1), np.int32), np.zeros((2, 5), np.float32), 0.0)
 
 
-@kernel(inline=True)
+@kernel
 def share_detail(guide: DetailGuide, maps: Array, indices: Array, a: Array, b: Array) -> None:
     """Replace the detail of two painted objects by the guide's mixture of it."""
     most = repeat(0.0)

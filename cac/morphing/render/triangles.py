@@ -16,6 +16,8 @@ MOST_TAPS = 8  # along each axis of a footprint
 TRAITS = 12
 ONLY = 8  # the trait that says from which single image a triangle is drawn
 FIRST_ALONE, SECOND_ALONE = 1, 2  # its values, besides 0 for both
+SHOWS = 9  # the trait that says of which objects a triangle may show anything
+SHOWS_FIRST, SHOWS_SECOND, DRAWN = 1, 2, 3  # its values
 _TRIANGLES_PER_TASK = 2500
 _TAP_COUNTS = np.array([1 + byte.bit_count() for byte in range(256)], np.uint8)
 _TAP_SPACING = 1.1
@@ -32,7 +34,7 @@ class Triangles(NamedTuple):
     maps: Array
     """(T, 4, 3): each map's value at the origin, and its row of the Jacobian."""
     traits: Array
-    """(T, 12) float32: the two axes of a pixel's footprint in each image, and `only`."""
+    """(T, 12) float32: the two axes of a pixel's footprint in each image, `only` and `shows`."""
     taps: Array
     """(T,) uint32: a byte for each of those axes, with a bit set for each read beyond the first.
     So `|` gives the most reads of two triangles."""
@@ -50,7 +52,9 @@ def tap_counts(taps: int, which: int) -> tuple[int, int]:
     return _TAP_COUNTS[np.uint8(own)], _TAP_COUNTS[np.uint8(own >> 8)]
 
 
-def set_up(corners: Indices, points: Points, sources: Floats, only: Array) -> Triangles:
+def set_up(
+    corners: Indices, points: Points, sources: Floats, only: Array, shows: Array | int = DRAWN
+) -> Triangles:
     """Prepare (T, 3) triangles between `points`, which read the two images at (V, 4) `sources`."""
     count = whole_lanes(len(corners) + 1)  # the first is blank: pixels with no traits point to it
     ready = Triangles(
@@ -61,6 +65,7 @@ def set_up(corners: Indices, points: Points, sources: Floats, only: Array) -> Tr
         np.zeros(count, np.uint32),
     )
     ready.traits[1 : 1 + len(only), ONLY] = only
+    ready.traits[1 : 1 + len(only), SHOWS] = shows
     work = partial(_set_up, corners, np.ascontiguousarray(points), sources, ready)
     parallel_ranges(work, len(corners), _TRIANGLES_PER_TASK)
     return ready

@@ -20,6 +20,7 @@ from cac.backbone import graph
 from cac.backbone.graph import HEADS, PATCH, WIDTH
 from cac.backbone.runtime import open_session
 from cac.backbone.weights import Weights, locate_weights
+from cac.imaging.holding import kept
 from cac.imaging.windows import resampled
 from cac.lazy import once
 from cac.threads import core_count
@@ -96,7 +97,7 @@ class Backbone:
         where it is grey too. The latest looks are kept, by their pixels.
         """
         window = window or (0, 0, image.shape[1], image.shape[0])
-        return PatchFeatures(window, *self._looks(*_seen(image, window, patches)).outputs)
+        return PatchFeatures(window, *self._looks(*kept(_seen, image, window, patches)).outputs)
 
     def last_layer(self, image: Pixels, window: Box) -> PatchFeatures:
         """Only the last layer of a close look, which is kept for far longer than the others."""

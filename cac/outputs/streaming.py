@@ -100,7 +100,7 @@ def mention_size(path: Path, morph: Morph) -> None:
         warnings.warn(
             f"{path.name} is {megabytes:.1f} MB at {morph.size[0]}×{morph.size[1]}. To shrink it, "
             f"set 'size' ({max(morph.size) // 2} makes about a quarter), use fewer 'frames' or a "
-            "plain 'background', or save as MP4 or WebM.",
+            "plain or 'first' 'background', or save as MP4 or WebM.",
             stacklevel=1,
         )
 

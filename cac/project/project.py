@@ -76,6 +76,11 @@ class Project:
         path = self.images[name]
         return self._cached_image(path, self.folder.drawn_size(name), path.stat().st_ctime_ns)
 
+    def forget(self) -> None:
+        """Free the images and outlines that are kept in memory."""
+        for kept in self._cached_image, self._cached_segmentation, self._cached_stimulus:
+            kept.cache_clear()
+
     def segment_arguments(self, name: str, edit: OutlineEdit | None = None) -> dict[str, Any]:
         """The seeds and settings that `segment` gets for this image."""
         size, edit = size_of(self.image(name)), edit or self.outline_edit(name)

@@ -60,10 +60,10 @@ class _Sketch:
         self._draw.circle(centre, radius * _SMOOTHING, colour, "black", _SMOOTHING)
 
     def tag(self, point: Points, text: str, colour: tuple[int, ...], size: float) -> None:
-        centre, high = self._placed(point), size * _SMOOTHING
+        (x, y), high = self._placed(point), size * _SMOOTHING
         edge = max(round(high / 9), 1)
         self._draw.text(
-            centre,
+            (x, y),
             text,
             colour,
             anchor="mm",

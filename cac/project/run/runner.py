@@ -118,12 +118,13 @@ class Runner:
                 "reach, so they stay. Run 'cac fetch' with a network, or set 'backbone' to 'none'."
             )
         with self._loading:  # numba is loaded only once there is something to compute
-            from cac.kernels import announce_compiling
+            from cac.kernels import announce_compiling, compile_ahead
             from cac.project.project import Project
             from cac.project.run import rules
 
             if self._project is None:
                 announce_compiling()
+                compile_ahead("cac.outputs.rehearsal")
                 self._project = Project(plan.folder, stored=StoredStages(plan))
         task = rules.Task(job, plan, self._project, staged, partial(self._show_frames, job))
         return getattr(rules, job.rule)(task) or {}

@@ -3,6 +3,7 @@
 `training/networks.py` defines the two networks that this runs.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -23,7 +24,7 @@ from cac.segmentation.finder.views import Hints, View, resample, with_margin
 SCENE_PATCHES = 400
 _SCENE_SHARE = 0.3  # of the odds that the edge network starts from
 _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
-_WIDER_MARGIN = 0.35
+_WIDER_MARGIN, _SNAP = 0.35, 0.08  # of the window's mean side
 _STROKE_REACH, _FAINTEST_PULL, _PULL = 20, 2e-3, 4
 
 
@@ -82,6 +83,14 @@ def _with_red_strokes(window: Box, seeds: Hints, size: Size) -> Box:
     return _union(window, (min(x), min(y), max(x) + 1, max(y) + 1)) if x else window
 
 
+def _snapped(window: Box, size: Size) -> Box:
+    """The window, grown to a coarse grid. The next stroke then mostly finds its features kept."""
+    x0, y0, x1, y1 = window
+    step = 2 ** max(round(math.log2(_SNAP * math.sqrt((x1 - x0) * (y1 - y0)))), 0)
+    right, bottom = min(x1 + -x1 % step, size[0]), min(y1 + -y1 % step, size[1])
+    return x0 - x0 % step, y0 - y0 % step, right, bottom
+
+
 def _pull_of_strokes(view: View, odds: Floats, seeds: Hints) -> Floats | float:
     """A stroke that the odds defy takes the like colours round it, up to the nearest edges."""
     defied = [
@@ -118,8 +127,12 @@ def search_with(
 
     size = size_of(rgb)
     scene = look(with_margin(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
-    window = scene.estimate.window(seeds, _LEAST_BELIEF, _MARGIN, LESSER_PIECE)
+    is_stroked = seeds.object_marks.size + seeds.background_marks.size > 0
+    margin = _MARGIN - is_stroked * _SNAP / 2  # snapping adds that much
+    window = scene.estimate.window(seeds, _LEAST_BELIEF, margin, LESSER_PIECE)
     window = _with_red_strokes(_union(window, seeds.box or window), seeds, size)
+    if is_stroked:
+        window = _snapped(window, size)
     close, fine = close_up(window)
     # The scene's look misses thin parts, so the object may run out of the window.
     if seeds.box is None and (fine.main_pieces(seeds, 0.5) & fine.view.rims()[0]).any():

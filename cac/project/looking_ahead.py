@@ -28,7 +28,8 @@ def outlined_ahead(
 
     Errors only end it: the comparison itself meets and reports them.
     """
-    ahead, done = {}, count(1)
+    ahead: dict[str, Outlined | None] = {}
+    done = count(1)
 
     def look(photo: Photo) -> None:
         with suppress(CacError, OSError):
@@ -46,4 +47,6 @@ def outlined_ahead(
                 whole.review()
                 check(whole)
                 parallel_map(look, new)
+                for project in {photo.project for photo in new}:
+                    project.forget()
     return ahead

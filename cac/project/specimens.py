@@ -278,8 +278,10 @@ class Specimens:
             found, failures = load_outlined(kept, photo.names) if kept else None, dict[str, str]()
             if not found:
                 if early := self.ahead.get(photo.key):  # perhaps under another name
-                    own = [dict(zip(photo.names, part.values(), strict=True)) for part in early[:2]]
-                    found = early._replace(specimens=own[0], doubts=own[1])
+                    found = early._replace(
+                        specimens=dict(zip(photo.names, early.specimens.values(), strict=True)),
+                        doubts=dict(zip(photo.names, early.doubts.values(), strict=True)),
+                    )
                 else:
                     found, failures = photo.outlined()
                 if kept and found and not failures:

@@ -32,7 +32,7 @@ class _Walls:
         """Whether hardly an edge runs within the object."""
         part, key = self.part, self.key
         seams = key.roughness[part.cells][part.depth > key.reach + 1.5] > 12 + 0.1 * key.level
-        return np.count_nonzero(seams) < 0.1 * part.size
+        return bool(np.count_nonzero(seams) < 0.1 * part.size)
 
     def ink(self, colour: Pixels) -> tuple[Mask, float]:
         """The cells of this colour, and the thickness of the broadest patch of any other."""

@@ -29,8 +29,9 @@ def is_lone(rgb: Pixels) -> bool:
     colours = cells_of(rgb)[1]
     contrast = colour_distance(colours, np.median(rim_of(colours), axis=0).astype(np.uint8))
     floor = int(np.quantile(rim_of(contrast), 0.98)) + _ABOVE_THE_RIM
-    level = int(opened(contrast).max()) // 3
-    if floor > min(_MOST_FLOOR, level) or rim_of(opened(contrast)).max() > level:
+    broad = opened(contrast)
+    level = int(broad.max()) // 3
+    if floor > min(_MOST_FLOOR, level) or rim_of(broad).max() > level:
         return False
     cuts = np.geomspace(floor, level, 4).astype(np.uint8)
     return all(_is_one_piece(contrast > cut) for cut in cuts)

@@ -96,7 +96,7 @@ class Spread:
         """None if the backdrop is not plain, or what lies on it is scenery."""
         if (backdrop := fit_backdrop(rgb)) is None:
             return None
-        content = rgb.shape, zlibng_crc32(np.ascontiguousarray(rgb))
+        content = rgb.shape, zlibng_crc32(np.ascontiguousarray(rgb))  # type: ignore[arg-type]
         if known := _scans.get(content):
             return cast(Self, replace(known, rgb=rgb))
         spread = cls._against(rgb, backdrop)

@@ -34,7 +34,7 @@ def _shared_out(part: Part, cores: list[Part]) -> list[Part]:
 
     marks: Indices = np.sum([k * core.mask for k, core in enumerate(cores, 1)], axis=0)
     depth = Part(part.box, part.solid, part.shape).depth
-    owners = watershed(-depth, marks, connectivity=2, mask=part.solid) * part.mask  # type: ignore[no-untyped-call]
+    owners = watershed(-depth, marks, connectivity=2, mask=part.solid) * part.mask
     return [Part.of(owners == k + 1, part.shape, part.box) for k in range(len(cores))]
 
 

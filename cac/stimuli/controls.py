@@ -22,14 +22,15 @@ from cac.segmentation.channels import as_pixels
 from cac.segmentation.mirroring import mirrored
 from cac.segmentation.result import Segmentation, check_segmentation
 from cac.settings.stimuli import ControlSettings
+from cac.threads import parallel_map
 
 _TWIN_REACH = 0.1  # of the landmarks' spread
 _TWIN_SLIDES = (0, -0.5, 0.5, -1, 1)  # of that reach
 _TWIN_ROUNDS = 4
-_CLIPPING_ROUNDS = 20
+_CLIPPING_ROUNDS, _MOMENTUM = 12, 0.8
 # Stojanoski and Cusack (2014): 6 × 6 waves move a picture by 80 of its 1000 pixels in 20 steps.
 _WAVES, _DISTANCE, _STEPS = 6, 0.08, 20
-_LONGEST_FLOW, _LARGEST_DOUBLED = 1024, 3_000_000
+_LONGEST_FLOW, _LARGEST_DOUBLED = 512, 3_000_000
 
 
 def _twins(landmarks: Points, landed: Points, across: Points) -> Points:
@@ -110,23 +111,36 @@ def phase_scrambled(image: ArrayLike, level: float = 1.0, seed: int = 0) -> Pixe
     from scipy import fft
 
     pixels, random = without_opaque_alpha(as_pixels(image)), _random(seed, level)
-    planes = np.moveaxis(np.atleast_3d(pixels), 2, 0).astype(np.float32)
+    planes = np.moveaxis(np.atleast_3d(pixels), 2, 0)
     if len(planes) in (2, 4):
         raise CacError("A transparent picture has no phases to scramble. Put it on a background.")
-    shape, transform = planes.shape[1:], fft.rfft2(planes)
     # The phases of real noise have the symmetry that keeps the result real.
-    noise = fft.rfft2(random.standard_normal(shape, np.float32))
-    shifts = np.where(abs(noise.imag) > 1e-6 * abs(noise), np.angle(noise), 0)
-    amplitudes, transform = abs(transform), transform * np.exp(1j * level * shifts)
-    # Clipping at black and white changes the amplitudes, so they are restored until it hardly does.
+    noise = fft.rfft2(random.standard_normal(planes.shape[1:], np.float32))
+    turns = np.exp(1j * level * np.where(abs(noise.imag) > 1e-6 * abs(noise), np.angle(noise), 0))
+    distinct = planes[:1] if (planes == planes[0]).all() else planes
+    scrambled = parallel_map(lambda plane: _with_turned_phases(plane, turns), distinct)
+    return np.dstack(scrambled * (len(planes) // len(distinct))).reshape(pixels.shape)
+
+
+def _with_turned_phases(plane: Pixels, turns: Array) -> Pixels:
+    """Clipping at black and white changes the amplitudes, so they are restored in rounds.
+
+    Momentum halves the rounds, as in the fast Griffin-Lim algorithm.
+    """
+    from scipy import fft
+
+    transform, earlier = fft.rfft2(plane.astype(np.float32)), None
+    amplitudes, transform = abs(transform), transform * turns
     for _ in range(_CLIPPING_ROUNDS):
-        free = fft.irfft2(transform, shape)
-        planes = free.clip(0, 255)
-        if abs(planes - free).mean() < 0.05:
+        free = fft.irfft2(transform, plane.shape)
+        levels = free.clip(0, 255)
+        if abs(levels - free).mean() < 0.05:
             break
-        transform = fft.rfft2(planes)
+        clipped = fft.rfft2(levels)
+        transform = clipped.copy() if earlier is None else clipped + _MOMENTUM * (clipped - earlier)
         transform *= amplitudes / np.maximum(abs(transform), 1e-9)
-    return np.rint(np.moveaxis(planes, 0, 2)).astype(np.uint8).reshape(pixels.shape)
+        earlier = clipped
+    return np.rint(levels).astype(np.uint8)
 
 
 def diffeomorphic_map(
@@ -173,7 +187,8 @@ def diffeomorphic(source: Segmentation | ArrayLike, level: float = 1.0, seed: in
     if has_alpha:
         planes[:-1] *= planes[-1]
     warped = read_at(np.pad(planes, [(0, 0), (0, 1), (0, 1)], "edge"), (places + 0.5) / fine - 0.5)
-    warped = warped.reshape(-1, height, fine, width, fine).mean(axis=(2, 4))
+    if fine == 2:
+        warped = sum(warped[:, y::2, x::2] for y in (0, 1) for x in (0, 1)) / np.float32(4)
     if has_alpha:
         warped[:-1] /= np.maximum(warped[-1], 1e-3)
     return np.rint(np.moveaxis(warped, 0, 2)).clip(0, 255).astype(np.uint8).reshape(pixels.shape)

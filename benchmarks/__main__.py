@@ -6,7 +6,7 @@ import sys
 BENCHMARKS = (
     *("segmentation", "paper_tables", "morph_quality", "faces", "animals", "frames", "encoding"),
     *("easy_cases", "averages", "artwork", "shapes", "specimens", "priors", "workflow", "widgets"),
-    *("features", "libraries", "release"),
+    *("many_specimens", "features", "libraries", "release"),
 )
 
 # A process for each, so that none is timed with another's threads and memory.

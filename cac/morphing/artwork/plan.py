@@ -15,7 +15,7 @@ from cac.morphing.artwork.paths import vertices_of
 from cac.morphing.artwork.sheet import Sheet, turn_between
 from cac.morphing.artwork.stroke_layers import as_drawing, stroke_ways
 
-_BLOT = 0.3  # as a flaw
+_BLOT = 0.6  # as a flaw
 
 
 def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Motion:

@@ -30,7 +30,7 @@ from cac.morphing.artwork.paths import (
 from cac.morphing.artwork.runs import ON_AXIS, TEAR, Run, links_of, runs_of
 
 _TRAVEL, _TURN, _STRETCH, _LOST = 3.0, 0.45, 0.5, 0.55  # what each costs, for a unit of length
-_PIECE, _BLOT, _REBATE = 0.02, 6.0, 0.4
+_PIECE, _BLOT, _REBATE = 0.02, 6.0, 0.65
 _SAMPLES, _TRIES, _GRID = 24, 8, 160
 _SLIVER = 0.7  # cells: twice this gap may close between the levels that are tried
 
@@ -134,14 +134,16 @@ def match_strokes(
             )
         return strokes
 
-    def unblotted(costs: Floats, pairs: list[tuple[int, int]]) -> tuple[list[MovingStroke], bool]:
+    def unblotted(
+        costs: Floats, pairs: list[tuple[int, int]]
+    ) -> list[tuple[list[MovingStroke], bool]]:
         raised = costs.copy()
         tried: list[tuple[float, list[MovingStroke], bool]] = []
         for attempt in range(max(2, min(_TRIES, 500 // sum(map(len, links))))):
             pairs = partition.cheapest(raised) if attempt else pairs
             strokes = strokes_of(pairs, np.zeros(len(pairs)))
             if not is_round or (not (blots := _blots(strokes, axes, scales)).any() and not tried):
-                return strokes, False
+                return [(strokes, False)]
             blots = _blots(strokes := strokes_of(pairs, blots), axes, scales)
             cost = sum(costs[pair] for pair in pairs)
             cost += min(_BLOT * blots.max(), 0.7 + 0.4 * cost + blots.max() / 2)
@@ -159,13 +161,14 @@ def match_strokes(
                         for use, run in zip(uses, pair, strict=True)
                     ]
                     raised += 0.1 * (2 + attempt) * share * np.outer(*alike)
-        return min(tried, key=lambda attempt: attempt[0])[1:]
+        best = min(tried, key=lambda attempt: attempt[0])
+        return [best[1:]] if best is tried[0] else [best[1:], tried[0][1:]]
 
     partition, seen = Partition((uses[0], uses[1])), []
     for costs in _costs(*runs, axes):
         if (chosen := sorted(partition.cheapest(costs))) not in seen:
             seen.append(chosen)
-            yield unblotted(costs, chosen)
+            yield from unblotted(costs, chosen)
 
 
 def mirror_images(lines: list[Polyline], axes: Sequence[complex]) -> list[list[Polyline]]:
@@ -195,7 +198,7 @@ def _blots(strokes: Sequence[MovingStroke], axes: Sequence[complex], scales: Flo
         depth = distance_to(~np.any(covers, axis=0))
         depths.append([depth[cover].max(initial=0) for cover in covers])
     ends = max(*depths[0], *depths[-1], 4) - _SLIVER
-    return ((np.max(depths, axis=0) - _SLIVER) / ends - 1.32).clip(0)
+    return ((np.max(depths, axis=0) - _SLIVER) / ends - 1.28).clip(0)
 
 
 def _lost(

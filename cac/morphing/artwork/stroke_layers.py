@@ -35,6 +35,8 @@ class Drawing(NamedTuple):
 
     sheet: Sheet
     lines: list[Line]
+    fits_pen: bool
+    """Whether strokes with round ends stay within its ink."""
     has_round_pen: bool
 
 
@@ -61,13 +63,10 @@ def as_drawing(sheet: Sheet) -> Drawing | None:
     leeway = 2.5 if width < _LIGHT * sheet.size else 1  # for serifs, and thick and thin strokes
     if missed > 0.15 * leeway or spilt > 0.08 * leeway:
         return None
-    is_round = (
-        missed < 0.15
-        and spilt < 0.015
-        and (2 * usual < _HAIRLINE * sheet.size or not _has_corners(cover, usual))
-    )
+    fits_pen = missed < 0.15 and spilt < 0.015
+    is_round = fits_pen and (2 * usual < _HAIRLINE * sheet.size or not _has_corners(cover, usual))
     units = [Line(x.nodes, sheet.to_units(x.points), x.radius / sheet.size) for x in lines]
-    return Drawing(sheet, units, is_round)
+    return Drawing(sheet, units, fits_pen, is_round)
 
 
 def _stray(difference: Floats) -> Mask:
@@ -90,18 +89,18 @@ def stroke_ways(
     a: Drawing, b: Drawing, axes: Sequence[complex]
 ) -> Iterator[tuple[list[Layer], bool]]:
     """Ways between two drawings, and whether each blots: strokes of a round pen, or ribbons."""
-    is_round = a.has_round_pen and b.has_round_pen
+    is_round = a.fits_pen and b.fits_pen and (a.has_round_pen or b.has_round_pen)
     scales = np.array(
         [s.size * s.inks.cell.real / max(s.inks.image_size) for s in (a.sheet, b.sheet)]
     )
     for strokes, blots in match_strokes(a.lines, b.lines, axes, is_round, scales):
-        yield _layers(a, b, strokes, axes), blots
+        yield _layers(a, b, strokes, axes, is_round), blots
 
 
 def _layers(
-    a: Drawing, b: Drawing, strokes: Sequence[MovingStroke], axes: Sequence[complex]
+    a: Drawing, b: Drawing, strokes: Sequence[MovingStroke], axes: Sequence[complex], is_round: bool
 ) -> list[Layer]:
-    sheets, is_round = (a.sheet, b.sheet), a.has_round_pen and b.has_round_pen
+    sheets = a.sheet, b.sheet
 
     def colours_of(pair: Polyline) -> Floats:
         colours = [

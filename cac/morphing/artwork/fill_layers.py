@@ -138,7 +138,7 @@ def _tile_layers(sides: Sequence[Colouring], within: Sequence[Polyline]) -> list
     layers = []
     for at, i in enumerate(order):
         above = [
-            side._replace(shares=cover[order[at + 1 :]].any(axis=0, keepdims=True))
+            side._replace(shares=cover[order[at + 1 :]].sum(axis=0, dtype=np.float32)[None])
             for side, cover in zip(sides, covers, strict=True)
         ]
         layers.append(

@@ -46,7 +46,7 @@ def may_be_flat(image: Pixels, mask: Mask) -> bool:
         return False
     x0, y0, x1, y1 = bounding_box(mask)
     stride = max(3, max(x1 - x0, y1 - y0) // 48)
-    pixels, inside = (plane[y0:y1:stride, x0:x1:stride] for plane in (image, mask))
+    pixels, inside = image[y0:y1:stride, x0:x1:stride], mask[y0:y1:stride, x0:x1:stride]
     across = inside[:, :-2] & inside[:, 1:-1] & inside[:, 2:]
     deep = across[:-2] & across[1:-1] & across[2:]
     left = premultiplied(pixels[1:-1, 1:-1][deep])

@@ -5,6 +5,7 @@ Ink that only one has can be drawn back into the shared ink, once it is cut wher
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 from scipy import ndimage
@@ -16,7 +17,7 @@ from cac.morphing.artwork.paths import Polyline, spaced
 
 _SPAN, _COARSE, _FINE = 1.4, 48, 200  # the grids' side in units of the object's size, and in cells
 _STAGES = ((3.5, 6.0), (2.0, 4.0), (1.2, 2.8))  # cells: blur, and reach of a pull
-_PULLS = 14
+_PULLS, _STEP = 14, 0.005
 _FLUSH = 0.03  # a smaller shift would change nothing
 _LEAST_SHARED = 0.04  # of the ink of a part
 
@@ -25,7 +26,7 @@ def _cells(points: Polyline, side: int) -> Polyline:
     return points * (side / _SPAN) + (side - 1) / 2 * (1 + 1j)
 
 
-def _read(grid: Array, points: Polyline, order: int = 1) -> Array:
+def _read(grid: Array, points: Polyline, order: Literal[0, 1] = 1) -> Array:
     cells = _cells(points, len(grid))
     return ndimage.map_coordinates(grid, [cells.imag, cells.real], order=order, mode="nearest")
 
@@ -47,20 +48,21 @@ class Meeting:
     def parted(self, sides: Sequence[list[Solid]]) -> list[list[Solid]]:
         """The parts of both sides, cut through each bridge that the other side lacks."""
         inks = [self.cover(side, _rings_of(parts), _FINE) > 0.3 for side, parts in enumerate(sides)]
-        labels, _ = ndimage.label(ndimage.binary_opening(inks[0] & inks[1], np.ones((2, 2))))
+        labels, _ = ndimage.label(ndimage.binary_opening(inks[0] & inks[1], np.ones((2, 2), bool)))
         areas = np.bincount(labels.ravel())
         least = _LEAST_SHARED * min(ink.sum() / len(x) for ink, x in zip(inks, sides, strict=True))
-        shared = (areas > least)[labels] & (labels > 0)
+        shared = ndimage.binary_dilation((areas > least)[labels] & (labels > 0), iterations=2)
         result = []
         for side, parts in enumerate(sides):
-            own = ndimage.label(ndimage.binary_dilation(inks[side]) & ~_grown(shared, 2))[0]
+            own = ndimage.label(ndimage.binary_dilation(inks[side]) & ~shared)[0]
             result.append([p for part in parts for p in self._unbridged(part, side, own)])
         return result
 
     def _unbridged(self, part: Solid, side: int, own: Indices) -> list[Solid]:
+        """`own` labels the ink that only this side has. A patch with two shores is a bridge."""
         shores: dict[int, list[Polyline]] = {}
         for ring in part.rings:
-            z = spaced(ring.points, 0.005)[:-1]
+            z = spaced(ring.points, _STEP)[:-1]
             labels = _read(own, self.place(side, z), 0)
             changes = np.flatnonzero(labels != np.roll(labels, 1))
             first = changes[0] if len(changes) else 0
@@ -76,10 +78,6 @@ class Meeting:
         return pieces
 
 
-def _grown(mask: Array, steps: int) -> Array:
-    return ndimage.binary_dilation(mask, iterations=steps)
-
-
 def _rings_of(parts: Sequence[Solid]) -> list[Polyline]:
     return [spaced(ring.points, 0.01) for part in parts for ring in part.rings]
 
@@ -87,7 +85,7 @@ def _rings_of(parts: Sequence[Solid]) -> list[Polyline]:
 def _crossings(shores: Sequence[Polyline]) -> Iterator[tuple[float, int, int, complex, complex]]:
     """The best way from each shore to each other: short, and near the middle of both."""
     for (i, a), (j, b) in combinations(enumerate(shores), 2):
-        off_a, off_b = (0.005 * len(z) * np.linspace(-0.5, 0.5, len(z)) ** 2 for z in (a, b))
+        off_a, off_b = (_STEP * len(z) * np.linspace(-0.5, 0.5, len(z)) ** 2 for z in (a, b))
         costs = np.abs(a[:, None] - b) + 0.3 * np.add.outer(off_a, off_b)
         k, m = np.unravel_index(costs.argmin(), costs.shape)
         yield costs[k, m], i, j, a[k], b[m]

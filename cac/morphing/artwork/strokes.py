@@ -64,8 +64,8 @@ def _costs(a: Sequence[Run], b: Sequence[Run], axes: Sequence[complex]) -> Itera
     fa, fb = features(za), features(zb)
     apart = ((fa**2).sum(axis=1)[:, None] + (fb**2).sum(axis=1) - 2 * fa @ fb.T) / 4096**2
     costs = apart * np.add.outer(la, lb) + _STRETCH * np.subtract.outer(la**0.5, lb**0.5) ** 2
-    is_whole = np.outer(*([run.is_loop or not any(run.tears) for run in runs] for runs in (a, b)))
-    rebates = _REBATE * costs * is_whole
+    whole_a, whole_b = ([run.is_loop or not any(run.tears) for run in runs] for runs in (a, b))
+    rebates = _REBATE * costs * np.outer(whole_a, whole_b)
     stays_loop = np.outer([run.is_loop for run in a], [run.is_loop for run in b])
     for end in (0, -1):
         torn = np.add.outer([run.tears[end] for run in a], [run.tears[end] for run in b])

@@ -7,6 +7,7 @@ registers. Nothing here checks bounds.
 
 import operator
 from collections.abc import Callable
+from itertools import product
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -284,14 +285,20 @@ def _gatherer(count: int) -> Any:
         for lane in range(WIDTH):
             index = builder.load(builder.gep(indices, [_INT(lane)]))
             parts.append(builder.load(builder.bitcast(builder.gep(start, [index]), run), align=4))
-        while len(parts) > 2:
+        # Runs are laid out so that no value need leave its 128 bits, which is quickest.
+        each = 4 // count
+        parts = [parts[lane] for lane in sorted(range(WIDTH), key=lambda lane: lane % 4 // each)]
+        while len(parts) > count:
             both = _constant(range(2 * parts[0].type.count))
             pairs = zip(parts[::2], parts[1::2], strict=True)
             parts = [builder.shuffle_vector(*pair, both) for pair in pairs]
-        half = ir.VectorType(_ELEMENTS[signature.args[0].dtype], count * WIDTH // 2)
-        parts = [builder.bitcast(part, half) for part in parts]
-        columns = (_constant(range(first, count * WIDTH, count)) for first in range(count))
-        lanes = [builder.shuffle_vector(*parts, column) for column in columns]
+        vector = context.get_value_type(signature.return_type.dtype)
+        lanes = [builder.bitcast(part, vector) for part in parts]
+        evens = [lane // 4 * 4 + lane % 2 * 2 + lane // 2 % 2 * WIDTH for lane in range(WIDTH)]
+        for _ in range(count // 2):
+            orders = _constant(evens), _constant([index + 1 for index in evens])
+            pairs = zip(lanes[::2], lanes[1::2], strict=True)
+            lanes = [builder.shuffle_vector(*p, order) for order, p in product(orders, pairs)]
         return context.make_tuple(builder, signature.return_type, lanes)
 
     def typer(_: Any, array: Any, offset: Any, indices: Any, at: Any) -> Any:

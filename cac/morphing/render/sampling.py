@@ -108,30 +108,28 @@ def bilinear(
 
 
 @kernel(inline=True)
+def _run(pixels: Array, offset: int, indices: Array, slot: int, slides: bool) -> Colours:
+    """Four pixels in a row, from this far beyond each of a slot's indices."""
+    if not slides:
+        run: Colours = gather_four(pixels, offset, indices, slot * WIDTH)
+        return run
+    at = indices[np.uint64(slot), 0] + offset
+    return load(pixels, at), load(pixels, at + 1), load(pixels, at + 2), load(pixels, at + 3)
+
+
+@kernel(inline=True)
 def _bicubic(
-    pixels: Array, indices: Array, slot: int, along: Colours, down: Colours, weight: float
+    pixels: Array, indices: Array, slot: int, along: Colours, down: Colours, slides: bool
 ) -> Colours:
-    along, zero = scaled(along, repeat(_WHOLE)), repeat(0.0)
     before, after, beyond = truncate(along[0]), truncate(along[2]), truncate(along[3])
     near, far = (_WHOLE - before - after - beyond) << 16 | before & 0xFFFF, beyond << 16 | after
-    total, at, first = (zero, zero, zero, zero), slot * WIDTH, indices[np.uint64(slot), 0]
-    offset = -pixels.shape[1] - 1
-    # Near the ends of a morph, where these reads are made, many lines only slide.
-    slides = not any_lane(load(indices, at) != truncate(lane_numbers()) + first)
-    for share in scaled(down, repeat(weight * np.float32(1 / _WHOLE))):
-        if slides:
-            start = first + offset
-            run = (
-                load(pixels, start),
-                load(pixels, start + 1),
-                load(pixels, start + 2),
-                load(pixels, start + 3),
-            )
-        else:
-            run = gather_four(pixels, offset, indices, at)
-        total = add_scaled(total, _weigh_four(run, near, far), share)
-        offset += pixels.shape[1]
-    return total
+    width = pixels.shape[1]
+    above = _weigh_four(_run(pixels, -width - 1, indices, slot, slides), near, far)
+    level = _weigh_four(_run(pixels, -1, indices, slot, slides), near, far)
+    total = add_scaled(scaled(above, down[0]), level, down[1])
+    below = _weigh_four(_run(pixels, width - 1, indices, slot, slides), near, far)
+    lowest = _weigh_four(_run(pixels, 2 * width - 1, indices, slot, slides), near, far)
+    return add_scaled(add_scaled(total, below, down[2]), lowest, down[3])
 
 
 @kernel(inline=True)
@@ -148,8 +146,13 @@ def _serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: A
         if sharpness == 0.0:
             read = bilinear(pixels, indices, at, across, down, weights[own])
         else:
-            along, down = _cubic_weights(across, sharpness), _cubic_weights(down, sharpness)
-            read = _bicubic(pixels, indices, slot, along, down, weights[own])
+            along = scaled(_cubic_weights(across, sharpness), repeat(_WHOLE))
+            down = scaled(_cubic_weights(down, sharpness), repeat(weights[own]) * (1 / _WHOLE))
+            # Near the ends of a morph, where these reads are made, many lines only slide.
+            if any_lane(load(indices, at) != truncate(lane_numbers()) + indices[own, 0]):
+                read = _bicubic(pixels, indices, slot, along, down, False)
+            else:
+                read = _bicubic(pixels, indices, slot, along, down, True)
         if slot >= BAND:
             read = add_scaled(read, load_colours(colours, targets[own]), repeat(1.0))
         store_colours(colours, targets[own], read)

@@ -1,6 +1,7 @@
 """The later stages of a morph in miniature, so that a second process can compile them ahead.
 
-They are about half of what a first morph compiles, and come in the order in which it needs them.
+They are about half of what a first morph compiles. Those that it needs soonest come first, and
+small ones last, so that the two processes finish together.
 """
 
 import numpy as np
@@ -13,19 +14,19 @@ from cac.morphing.render.blending import Mixture
 from cac.morphing.render.frames import FrameScene, draw
 from cac.morphing.render.painting import Side
 from cac.morphing.render.raster import draw_maps
+from cac.morphing.render.textures import new_texture
 
 _SIDE = 64
 
 
 def rehearse() -> None:
-    """Convert a square for video, mesh a point, split the square from its ground and draw it."""
+    """Convert a square for video, mesh a point, draw a frame and split the square off."""
     size, box = (_SIDE, _SIDE), (0, 0, _SIDE, _SIDE)
     matte = np.pad(np.full((_SIDE // 2,) * 2, 255, np.uint8), _SIDE // 4)
     image = np.dstack([matte] * 3)
     fill_planes(image, (0, 0, 0), [np.empty((_SIDE // n,) * 2, np.uint8) for n in (1, 2, 2)])
     Triangulation(1.0).insert(np.array([0.1 + 0.2j]))
-    triangles = identity(size)
-    draw_maps(triangles, size)
-    parts = split(image, matte, box, box)
-    side = Side(parts.object, 1.0, parts.background, 255, 0.0)
+    triangles, side = identity(size), Side(new_texture(box), 1.0, new_texture(box), 255, 0.0)
     draw(FrameScene((side, side), triangles, Mixture()), size, 3)
+    draw_maps(triangles, size)
+    split(image, matte, box, box)

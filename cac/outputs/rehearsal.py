@@ -1,6 +1,6 @@
 """The later stages of a morph in miniature, so that a second process can compile them ahead.
 
-They are about half of what a first morph compiles. Those that it needs soonest come first, and
+They are over half of what a first morph compiles. Those that it needs soonest come first, and
 small ones last, so that the two processes finish together.
 """
 
@@ -15,15 +15,17 @@ from cac.morphing.render.frames import FrameScene, draw
 from cac.morphing.render.painting import Side
 from cac.morphing.render.raster import draw_maps
 from cac.morphing.render.textures import new_texture
+from cac.segmentation.segment import segment
 
 _SIDE = 64
 
 
 def rehearse() -> None:
-    """Convert a square for video, mesh a point, draw a frame and split the square off."""
+    """Outline a square, convert it for video, mesh a point, draw, and split the square off."""
     size, box = (_SIDE, _SIDE), (0, 0, _SIDE, _SIDE)
     matte = np.pad(np.full((_SIDE // 2,) * 2, 255, np.uint8), _SIDE // 4)
     image = np.dstack([matte] * 3)
+    segment(image, mask=matte > 0)
     fill_planes(image, (0, 0, 0), [np.empty((_SIDE // n,) * 2, np.uint8) for n in (1, 2, 2)])
     Triangulation(1.0).insert(np.array([0.1 + 0.2j]))
     triangles, side = identity(size), Side(new_texture(box), 1.0, new_texture(box), 255, 0.0)

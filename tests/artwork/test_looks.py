@@ -130,3 +130,16 @@ def test_an_exaggerated_colour_keeps_its_direction():
     a, b = ends = np.array([(100.0, 100, 100), (200, 130, 90)])
     assert mixed_colour(ends, 1.2)[:3] == pytest.approx(b + 0.2 * (b - a))
     assert mixed_colour(ends, 3)[:3] == pytest.approx(b + 0.55 * (b - a), abs=2)
+
+
+def test_a_spare_part_changes_colour_with_the_rest():
+    a = tiles(("M3 3h12v12H3z", RED), ("M19 19h2v2h-2z", RED))
+    frame = morph(a, tiles(("M3 3h13v12H3z", BLUE))).frame(0.3)
+    assert counts(frame[..., 3] > 127)[0] == 2
+    assert len(np.unique(frame[frame[..., 3] == 255], axis=0)) == 1
+
+
+def test_a_ring_of_uneven_weight_does_not_jump_to_an_even_pen():
+    ring = "M4 12a8 8 0 1 0 0-.01zM6.1 12a5.9 6.2 0 1 0 0-.01z"
+    pair = morph(f'<path fill-rule="evenodd" d="{ring}"/>', line(CROSS))
+    assert np.abs(pair.matte(0.001) - pair.matte(0).astype(int)).sum() < 0.02 * pair.matte(0).sum()

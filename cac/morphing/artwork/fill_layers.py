@@ -102,7 +102,8 @@ def fill_layers(
         together = np.einsum("in,jn->ij", a.along(edge[0]) + 1e-3, b.along(edge[1]) + 1e-3) * alike
         first, second = divmod(int(together.argmax()), len(b.colours))
         colours = np.array([a.colours[first], b.colours[second]])
-        colours = colours[[0 if piece.parts[0] else 1, 1 if piece.parts[1] else 0]]
+        if within or any(len(side.sheet.inks.colours) > 1 for side in sides):
+            colours = colours[[0 if piece.parts[0] else 1, 1 if piece.parts[1] else 0]]
         details = fill_layers([a.without(first), b.without(second)], (), rings)
         if max(len(side.colours) for side in sides) > 1:
             rings = [_lapped(edge, sides, SPACING), *rings[1:]]

@@ -28,9 +28,10 @@ class Sheet:
         middle, self.size = box_of(edge)
         """In cells."""
         self._middle, self._unit = np.exp(1j * turn) * np.array([middle, self.size])
-        self._pixel = max(1, 1 / inks.cell.real)
+        self.pixel = max(1, 1 / inks.cell.real)
+        """The image's, in cells."""
         self.edge = np.concatenate([spaced(ring, SPACING / 2) for ring in self.rings(self.cover)])
-        within = max(0.004, 0.7 * self._pixel * inks.is_jagged / self.size)
+        within = max(0.004, 0.7 * self.pixel * inks.is_jagged / self.size)
         traced = np.concatenate([spaced(ring, SPACING / 2) for ring in self._traced(self.cover)])
         self.axes = [axis for axis in (1j, 1 + 0j) if is_symmetric(traced, axis, within)]
         """Those of the upright and the level axis that it is symmetric about."""
@@ -49,12 +50,12 @@ class Sheet:
 
     def rings(self, cover: Floats) -> list[Polyline]:
         """The outlines of a coverage of the grid."""
-        return [sharpened(ring, self._pixel / self.size, SPACING) for ring in self._traced(cover)]
+        return [sharpened(ring, self.pixel / self.size, SPACING) for ring in self._traced(cover)]
 
     def _traced(self, cover: Floats) -> list[Polyline]:
-        rings = rings_of(cover, 2 * self._pixel**2)
+        rings = rings_of(cover, 2 * self.pixel**2)
         if self.inks.is_jagged:
-            rings = [smoothed(spaced(ring, 1), 2 * self._pixel, True) for ring in rings]
+            rings = [smoothed(spaced(ring, 1), 2 * self.pixel, True) for ring in rings]
         return [self.to_units(ring) for ring in rings]
 
     def along(self, shares: Floats, points: Polyline) -> Floats:

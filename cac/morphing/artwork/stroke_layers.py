@@ -28,6 +28,7 @@ from cac.morphing.artwork.sheet import Sheet
 from cac.morphing.artwork.strokes import MovingStroke, match_strokes, mirror_images
 
 _WIDEST, _LIGHT, _HAIRLINE = 0.24, 0.13, 0.04  # widths, in units of the object's size
+_OFFSET = 0.0015  # of the edges of a pen's strokes, on average
 
 
 class Drawing(NamedTuple):
@@ -63,7 +64,11 @@ def as_drawing(sheet: Sheet) -> Drawing | None:
     leeway = 2.5 if width < _LIGHT * sheet.size else 1  # for serifs, and thick and thin strokes
     if missed > 0.15 * leeway or spilt > 0.08 * leeway:
         return None
-    fits_pen = missed < 0.15 and spilt < 0.015
+    # What the pen misses by too little to be drawn as a blot would make the ends jump.
+    is_blot = ndimage.maximum_filter(_stray(cover - drawn), 7)
+    offset = np.abs(cover - drawn)[~is_blot].sum() / cover.sum() * width / 2
+    is_true = offset < max(_OFFSET * sheet.size, 0.3 * sheet.pixel * (1 + sheet.inks.is_jagged))
+    fits_pen = bool(is_true and missed < 0.15 and spilt < 0.015)
     is_round = fits_pen and (2 * usual < _HAIRLINE * sheet.size or not _has_corners(cover, usual))
     units = [Line(x.nodes, sheet.to_units(x.points), x.radius / sheet.size) for x in lines]
     return Drawing(sheet, units, fits_pen, is_round)

@@ -34,7 +34,7 @@ _BY_OUTLINE = 0.1  # of the object's length
 _COARSENESS = 2.0  # of the mesh while a pin is dragged
 _SPECK = 0.005  # of the object's area: a smaller hole or part then just fades
 # Measuring contrast and detail would take as long as all the drawing.
-_PLAINLY = {"keep_contrast": False, "surfaces": "plain"}
+_PLAINLY: dict[str, Any] = {"keep_contrast": False, "surfaces": "plain"}
 _SLOPE_STEP = 3  # pixels to each side
 
 ToPhoto = Sequence[Callable[[Points], Points]]
@@ -188,7 +188,8 @@ class OpenPair:
 
     def _find_bearings(self, edit: PairEdit) -> Bearings:
         chosen = PairSettings.parse(self._small_settings(edit))
-        return Bearings(*self._small_ends, self._small_pins(edit), chosen)
+        a, b = self._small_ends
+        return Bearings(a, b, self._small_pins(edit), chosen)
 
     def sketch(self, edit: PairEdit, dragged: PairEdit | None = None) -> Reply:
         """The match of small copies. Pins that are `dragged` on from `edit` keep its bearings."""
@@ -197,8 +198,9 @@ class OpenPair:
             return self.exact(shown)
         a, b = self._small_ends
         match = self._bearings(edit).match(self._small_pins(shown))
-        small = {"size": fit_within(self._canvas, SKETCH_SIDE)} | (_PLAINLY if dragged else {})
-        morph = Morph(a, b, correspondence=match, **self._small_settings(edit) | small)
+        settings = self._small_settings(edit) | (_PLAINLY if dragged else {})
+        settings["size"] = fit_within(self._canvas, SKETCH_SIDE)
+        morph = Morph(a, b, correspondence=match, **settings)
         if dragged and config.method == "mesh":  # fine detail is aligned once the pin is let go
             rough = _without_specks(match)
             morph.warp = build_warp(a, b, rough, *morph.placements, morph.size, _COARSENESS)

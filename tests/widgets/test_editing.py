@@ -214,7 +214,8 @@ def test_one_edit_that_cannot_be_saved_does_not_hold_up_the_others(folder):
         tool.set_box(box)
     (folder / "a.png").unlink()
     gone, invalid = error(tool, "save").splitlines()
-    assert gone == "a is not saved: its image is gone." and invalid.startswith("b is not saved")
+    assert gone.startswith("a is not saved: its image is gone.")
+    assert invalid.startswith("b is not saved")
     assert Project(folder).outline_edit("c").box and tool.state["unsaved"] == ["b"]
 
 

@@ -103,9 +103,9 @@ def _refine(level: _Level, flow: Floats, free: Mask) -> Floats:
     difference = second - first
     across, down = (slope / 2 for slope in gradients(first + second))
     terms = (across, across), (across, down), (down, down), (across, difference), (down, difference)
-    *sums, misfit = (np.einsum("cyx,cyx->yx", *term) for term in (*terms, (difference,) * 2))
+    *dots, misfit = (np.einsum("cyx,cyx->yx", *term) for term in (*terms, (difference,) * 2))
     trust = np.clip(level.prominence.mean(axis=0), 1, _FIRMEST_MARK) / (1 + 2 * blur([misfit], 1.5))
-    sums = trust * sums
+    sums = trust * dots
     scale = sums.shape[-1] // flow.shape[-1]
     while sums.shape[1:] != free.shape:
         sums = _halved(sums)

@@ -42,7 +42,7 @@ def _read(planes: Floats, xs: Floats, ys: Floats, values: Floats) -> None:
 
 def read_at(planes: Array, places: Floats) -> Floats:
     """(C, H, W) planes of at least 2×2 cells at (2, ...) x and y, held at the edges, as float32."""
-    xs, ys = np.require(places, np.float32, "CW").reshape(2, -1)
+    xs, ys = np.require(places, np.float32, ["C", "W"]).reshape(2, -1)
     values = np.empty((len(planes), len(xs)), np.float32)
     _read(np.ascontiguousarray(planes, np.float32), xs, ys, values)
     return values.reshape(-1, *places.shape[1:])

@@ -114,7 +114,7 @@ def enlarged(plane: Pixels, size: Size) -> Pixels:
         for old, new in zip(size_of(plane), size, strict=True)
     )
     large = np.empty(size[::-1], np.uint8)
-    fill = partial(_interpolate, np.require(plane, None, "CW"), xs, ys, large)
+    fill = partial(_interpolate, np.require(plane, None, ["C", "W"]), xs, ys, large)
     parallel_ranges(
         lambda *rows: fill(np.zeros(plane.shape[1] + 1, np.int32), *rows),
         size[1],

@@ -188,7 +188,7 @@ def diffeomorphic(source: Segmentation | ArrayLike, level: float = 1.0, seed: in
         planes[:-1] *= planes[-1]
     warped = read_at(np.pad(planes, [(0, 0), (0, 1), (0, 1)], "edge"), (places + 0.5) / fine - 0.5)
     if fine == 2:
-        warped = sum(warped[:, y::2, x::2] for y in (0, 1) for x in (0, 1)) / np.float32(4)
+        warped = np.mean([warped[:, y::2, x::2] for y in (0, 1) for x in (0, 1)], axis=0)
     if has_alpha:
         warped[:-1] /= np.maximum(warped[-1], 1e-3)
     return np.rint(np.moveaxis(warped, 0, 2)).clip(0, 255).astype(np.uint8).reshape(pixels.shape)

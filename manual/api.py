@@ -26,7 +26,7 @@ SECTIONS = {
 _PLUMBING = {
     "Blends": "of",
     "Comparison": "pairwise measure map_method",
-    "Correspondence": "cage_shift kinship runs_on reflected",
+    "Correspondence": "reflected",
     "Morph": "warp",
     "Project": "segment_arguments recognition morph_settings mean_object measure_set ingredient "
     "targets",
@@ -39,8 +39,9 @@ _HEADER = """\
 
 <!-- Written by `make docs` from the docstrings. -->
 
-`**settings` stands for the [settings](settings.md) that bear on the call, as keywords. `help()`
-says more about some methods.
+`**settings` stands for the [settings](settings.md) that bear on the call, as keywords.
+[Outputs](outputs.md) says what each suffix makes `save` write. `help()` says more about methods,
+including those that are only named here.
 """
 
 

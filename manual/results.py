@@ -39,7 +39,7 @@ def draw_from(work: Path) -> None:
         "stimuli": "stimuli/*.png",
         "morphs: from ben's anti-face, through the average, to his caricature": "morphs/*ben/*.png",
         "blends": "blends/*.png",
-        "controls": "controls/*/ben*.png",
+        "controls: diffeomorphic (two levels), phase (two), symmetrised": "controls/*/ben*.png",
     }
     faces = [
         _row(caption, sorted((work / "study").glob(files))[:5]) for caption, files in rows.items()

@@ -44,7 +44,7 @@ def match() -> Figure:
     main, inside = morph.correspondence.outlines[0], distance_to(~morph.a.mask) > 10
     along = arc_lengths(main.in_a)[:-1]
     edge = np.searchsorted(along, np.arange(30) * along[-1] / 30)
-    lattice = np.mgrid[20:400:36, 20:400:36].reshape(2, -1).T
+    lattice = np.mgrid[30:400:36, 14:400:36].reshape(2, -1).T  # one point is on the eye
     lattice = lattice[inside[lattice[:, 1], lattice[:, 0]]]
     first = np.vstack([main.in_a[edge], lattice])
     second = np.vstack([main.in_b[edge], morph.warp.carry(lattice)])

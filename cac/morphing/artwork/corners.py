@@ -16,7 +16,7 @@ _BLUNT, _ARM = 3, 9  # half pixels from a corner: how far it is blunted, and whe
 def bends(line: Polyline, reach: int, is_closed: bool = False) -> Floats:
     """How far the line turns about each point, in radians. A ring's last point is left out."""
     z = line[: len(line) - is_closed]
-    padded = np.pad(z, reach, "wrap") if is_closed else np.pad(z, reach, "edge")
+    padded = z.take(np.arange(-reach, len(z) + reach), mode="wrap" if is_closed else "clip")
     turns = (padded[2 * reach :] - z) * (z - padded[: -2 * reach]).conj()
     return np.angle(turns) * (turns != 0)
 

@@ -72,7 +72,8 @@ class _Costs:
         self._inks = [np.array([part.colour for part in parts]) for parts in sides]
         self.axes, self.guide = axes, meeting.place if meeting else None
         self.of_rings, self.of_parts = cache(self._of_rings), cache(self._of_parts)
-        self.axes_of = cache(self._axes_of)
+        self.axes_of, self._loss = cache(self._axes_of), cache(_loss_of_part)
+        self._recolouring = cache(self._of_colours)
 
     def _axes_of(self, ring: Boundary) -> list[complex]:
         """Those axes of both objects that the ring is symmetric about."""
@@ -92,22 +93,25 @@ class _Costs:
         first, second = guided([a.samples, b.samples], self.guide, 1)
         return ring_cost(first, second, 1)[0] + _LOPSIDED * lopsided * size
 
-    def _of_parts(self, a: Solid, b: Solid) -> float:
-        gap = np.abs(a.colour - b.colour).max()
+    def _of_colours(self, *colours: tuple[float, ...]) -> float:
+        gap = np.abs(np.subtract(*colours)).max()
         # A colour that both objects have should stay what it is.
         kept = sum(
-            np.abs(self._inks[1 - side] - part.colour).max(axis=1).min() < _SAME_INK < gap
-            for side, part in enumerate((a, b))
+            np.abs(self._inks[1 - side] - colour).max(axis=1).min() < _SAME_INK < gap
+            for side, colour in enumerate(colours)
         )
-        recolour = _RECOLOUR * gap / 255 + _FORSAKE * kept
+        return float(_RECOLOUR * gap / 255 + _FORSAKE * kept)
+
+    def _of_parts(self, a: Solid, b: Solid) -> float:
+        recolour = self._recolouring(tuple(a.colour.tolist()), tuple(b.colour.tolist()))
         recolour *= extent(a.outline.samples) + extent(b.outline.samples)
-        return self.of_rings(a.outline, b.outline) + self.holes(a, b).cost + float(recolour)
+        return self.of_rings(a.outline, b.outline) + self.holes(a, b).cost + recolour
 
     def holes(self, a: Solid, b: Solid) -> _Pairing:
         return _pair_off(a.holes, b.holes, self.of_rings, _loss_of_hole)
 
     def parts(self, a: Sequence[Solid], b: Sequence[Solid]) -> _Pairing:
-        return _pair_off(a, b, self.of_parts, _loss_of_part)
+        return _pair_off(a, b, self.of_parts, self._loss)
 
 
 def _loss_of_hole(hole: Boundary) -> float:

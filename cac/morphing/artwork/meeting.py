@@ -5,12 +5,12 @@ Ink that only one has can be drawn back into the shared ink, once it is cut wher
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 from scipy import ndimage
 
-from cac.arrays import Array, Floats, Indices
+from cac.arrays import Floats, Indices
+from cac.kernels import kernel
 from cac.morphing.artwork.cuts import Solid, chords, cut
 from cac.morphing.artwork.painting import coverage
 from cac.morphing.artwork.paths import Polyline, spaced
@@ -26,9 +26,21 @@ def _cells(points: Polyline, side: int) -> Polyline:
     return points * (side / _SPAN) + (side - 1) / 2 * (1 + 1j)
 
 
-def _read(grid: Array, points: Polyline, order: Literal[0, 1] = 1) -> Array:
-    cells = _cells(points, len(grid))
-    return ndimage.map_coordinates(grid, [cells.imag, cells.real], order=order, mode="nearest")
+def _read(grid: Polyline, points: Polyline) -> Polyline:
+    values = np.empty(points.shape, complex)
+    _bilinear(grid, _cells(points, len(grid)).ravel(), values.ravel())
+    return values
+
+
+@kernel
+def _bilinear(grid: Polyline, cells: Polyline, values: Polyline) -> None:
+    last = len(grid) - 1
+    for k in range(len(cells)):
+        x, y = min(max(cells[k].real, 0.0), last), min(max(cells[k].imag, 0.0), last)
+        i, j = min(int(y), last - 1), min(int(x), last - 1)
+        above = grid[i, j] + (x - j) * (grid[i, j + 1] - grid[i, j])
+        below = grid[i + 1, j] + (x - j) * (grid[i + 1, j + 1] - grid[i + 1, j])
+        values[k] = above + (y - i) * (below - above)
 
 
 class Meeting:
@@ -41,9 +53,7 @@ class Meeting:
         return _read(self._lattices[side], points)
 
     def cover(self, side: int, rings: Sequence[Polyline], cells: int) -> Floats:
-        moved = self.place(side, np.concatenate(rings))
-        starts = np.cumsum([len(ring) for ring in rings])[:-1]
-        return coverage(np.split(_cells(moved, cells), starts), None, (cells, cells))
+        return coverage([_cells(self.place(side, z), cells) for z in rings], None, (cells, cells))
 
     def parted(self, sides: Sequence[list[Solid]]) -> list[list[Solid]]:
         """The parts of both sides, cut through each bridge that the other side lacks."""
@@ -63,7 +73,8 @@ class Meeting:
         shores: dict[int, list[Polyline]] = {}
         for ring in part.rings:
             z = spaced(ring.points, _STEP)[:-1]
-            labels = _read(own, self.place(side, z), 0)
+            cells = _cells(self.place(side, z), _FINE)
+            labels = own[tuple(np.rint([cells.imag, cells.real]).astype(int).clip(0, _FINE - 1))]
             changes = np.flatnonzero(labels != np.roll(labels, 1))
             first = changes[0] if len(changes) else 0
             for stretch in np.split(np.roll(np.arange(len(z)), -first), changes[1:] - first):
@@ -107,12 +118,14 @@ def _pulled(
     rings: Sequence[list[Polyline]], lattices: list[Polyline], blur: float, reach: float
 ) -> list[Polyline]:
     """Thirion's demons: each side's edges are pulled to the other's ink."""
+    soft, wide = (ndimage.gaussian_filter1d(np.eye(_COARSE), sigma) for sigma in (blur, reach))
+    slope = np.gradient(np.eye(_COARSE), axis=1)
     for _ in range(_PULLS):
         covers = [Meeting(lattices).cover(side, rings[side], _COARSE) for side in (0, 1)]
-        a, b = (ndimage.gaussian_filter(cover, blur) for cover in covers)
-        down, across = np.gradient(a + b)
-        pull = (a - b) * (across + 1j * down) / (across**2 + down**2 + (a - b) ** 2 + 1e-3)
-        pull = ndimage.gaussian_filter(pull, reach) * (2 * _SPAN / _COARSE)
+        a, b = (soft.T @ cover @ soft for cover in covers)
+        down, across = slope.T @ (a + b), (a + b) @ slope
+        force = (a - b) / (across**2 + down**2 + (a - b) ** 2 + 1e-3) * (2 * _SPAN / _COARSE)
+        pull = wide.T @ (force * across) @ wide + 1j * (wide.T @ (force * down) @ wide)
         lattices = [z + way * _read(pull, z) for z, way in zip(lattices, (1, -1), strict=True)]
     return lattices
 

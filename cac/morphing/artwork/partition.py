@@ -1,7 +1,5 @@
 """Set partitioning: the cheapest pairs of runs that use every link of two drawings once."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
@@ -18,22 +16,20 @@ class Partition:
     """
 
     def __init__(self, uses: tuple[Mask, Mask]) -> None:
-        self._uses = [sparse.csc_array(use * 1.0) for use in uses]
+        self._holds, self._uses = uses, [sparse.csc_array(use * 1.0) for use in uses]
         self._shape = rows, columns = uses[0].shape[1], uses[1].shape[1]
         in_a, in_b = (np.flatnonzero(use.sum(axis=0) == 1) for use in uses)
         self._alone = np.append(in_a * columns + columns - 1, (rows - 1) * columns + in_b)
         self._known = self._alone
 
-    def _matrix(self, pairs: Indices) -> sparse.csc_array:
+    def _matrix(self, pairs: Indices) -> Mask:
         runs = np.unravel_index(pairs, self._shape)
-        return sparse.vstack(
-            [use[:, own] for use, own in zip(self._uses, runs, strict=True)], "csc"
-        )
+        return np.vstack([use[:, own] for use, own in zip(self._holds, runs, strict=True)])
 
     def _relaxed(self, costs: Floats, pairs: Indices) -> tuple[Floats, Floats]:
         """The best shares of these pairs, if they could be taken in part, and each link's price."""
-        matrix: Any = self._matrix(pairs)  # the stubs of linprog lack sparse arrays
-        needed = 1.0 * (matrix.sum(axis=1) > 0)
+        matrix = self._matrix(pairs)
+        needed = 1.0 * matrix.any(axis=1)
         found = linprog(costs.flat[pairs], A_eq=matrix, b_eq=needed, options={"presolve": False})
         assert found.x is not None  # every link can go without a partner
         return found.x, found.eqlin.marginals
@@ -58,7 +54,7 @@ class Partition:
             left = excess[np.ix_(rows, columns)].ravel()
             least = min(_CONSIDERED, len(left) - 2)
             i, j = np.divmod(np.flatnonzero(left <= np.partition(left, least)[least]), len(columns))
-            known = self._known[self._matrix(self._known).T @ used == 0]
+            known = self._known[~self._matrix(self._known)[used > 0].any(axis=0)]
             pairs = np.union1d(known, rows[i] * costs.shape[1] + columns[j])
             shares = self._relaxed(costs, pairs)[0]
             sure = pairs[np.union1d(np.flatnonzero(shares > 0.99), shares.argmax())]

@@ -1,15 +1,17 @@
 """Polylines as arrays of x + iy. A closed one repeats its first point at the end.
 
-SciPy is imported where it is used, since a morph of photos loads this module too.
+Kernels are given copies, so that each is compiled for one layout.
 """
 
+import math
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cac.arrays import Floats, Indices, Mask
-from cac.geometry.complex_plane import as_complex, as_real
+from cac.geometry.complex_plane import as_complex
 from cac.geometry.regions import trace_outlines
 from cac.kernels import kernel
 
@@ -28,7 +30,16 @@ def distances_along(line: Polyline) -> Floats:
 
 def length(line: Polyline) -> float:
     """The whole length."""
-    return float(np.abs(line[1:] - line[:-1]).sum())
+    return _length(np.array(line, complex))
+
+
+@kernel
+def _length(line: Polyline) -> float:
+    total = 0.0
+    for i in range(len(line) - 1):
+        step = line[i + 1] - line[i]
+        total += math.sqrt(step.real**2 + step.imag**2)
+    return total
 
 
 def area(ring: Polyline) -> float:
@@ -44,8 +55,23 @@ def box_of(points: Polyline) -> tuple[complex, float]:
 
 def evenly(line: Polyline, count: int) -> Polyline:
     """`count` points at equal distances, with both ends."""
-    along = distances_along(line)
-    return np.interp(np.linspace(0, along[-1], count), along, line)
+    points = np.empty(count, complex)
+    _spread(np.array(line, complex), length(line), points)
+    return points
+
+
+@kernel
+def _spread(line: Polyline, whole: float, points: Polyline) -> None:
+    k, before, spacing = 0, 0.0, whole / max(len(points) - 1, 1)
+    for i in range(len(line) - 1):
+        step = line[i + 1] - line[i]
+        size = math.sqrt(step.real**2 + step.imag**2)
+        while k < len(points) - 1 and k * spacing < before + size:
+            points[k] = line[i] + step * ((k * spacing - before) / size)
+            k += 1
+        before += size
+    for rest in range(k, len(points)):
+        points[rest] = line[-1]
 
 
 def spaced(line: Polyline, spacing: float) -> Polyline:
@@ -55,17 +81,43 @@ def spaced(line: Polyline, spacing: float) -> Polyline:
 
 def smoothed(line: Polyline, sigma: float, is_closed: bool) -> Polyline:
     """Blurred over `sigma` points. Ends stay put, and curves hardly shrink."""
-    from scipy.ndimage import gaussian_filter1d
+    if len(line) < 2:
+        return line
+    weights, once, twice = (
+        _gaussian(sigma),
+        np.empty(len(line), complex),
+        np.empty(len(line), complex),
+    )
+    _blur(np.array(line, complex), weights, bool(is_closed), once)
+    _blur(line - once, weights, bool(is_closed), twice)
+    return once + twice
 
-    def blurred(values: Polyline) -> Polyline:
-        if is_closed:
-            return closed(gaussian_filter1d(values[:-1], sigma, mode="wrap"))
-        reach = int(4 * sigma) + 1
-        padded = np.pad(values, reach, "reflect", reflect_type="odd")
-        return gaussian_filter1d(padded, sigma)[reach:-reach]
 
-    once = blurred(line)
-    return once + blurred(line - once)
+@lru_cache(maxsize=64)
+def _gaussian(sigma: float) -> Floats:
+    reach = int(4 * sigma + 0.5)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    return np.divide(weights, weights.sum())
+
+
+@kernel
+def _blur(line: Polyline, weights: Floats, is_closed: bool, out: Polyline) -> None:
+    """Past its ends, an open line goes on as itself turned half round."""
+    last, reach = len(line) - 1, len(weights) // 2
+    for i in range(len(line)):
+        x = y = 0.0
+        for k in range(len(weights)):
+            j = i + k - reach
+            if 0 <= j < last:
+                z = line[j]
+            elif is_closed:
+                z = line[j % last]
+            else:
+                laps, j = j // (2 * last), j % (2 * last)
+                z = line[j] if j < last else 2 * line[-1] - line[2 * last - j]
+                z += 2 * laps * (line[-1] - line[0])
+            x, y = x + weights[k] * z.real, y + weights[k] * z.imag
+        out[i] = complex(x, y)
 
 
 def rings_of(cover: Floats, smallest: float = 2) -> list[Polyline]:
@@ -76,17 +128,43 @@ def rings_of(cover: Floats, smallest: float = 2) -> list[Polyline]:
 
 
 class PointCloud:
-    """Points that are searched many times."""
+    """Points that are searched many times. That is quick if they follow each other along lines."""
 
     def __init__(self, points: Polyline) -> None:
-        from scipy.spatial import KDTree
-
-        self.points, self._tree = points, KDTree(as_real(points), balanced_tree=False)
+        self.points, self._run = np.array(points, complex), math.isqrt(len(points) // 3) + 1
+        runs = self.points.take(np.arange(len(points) + -len(points) % self._run), mode="clip")
+        runs = runs.reshape(-1, self._run)
+        self._middles = runs[:, self._run // 2].copy()
+        self._radii = np.abs(runs - self._middles[:, None]).max(axis=1)
 
     def nearest(self, points: Polyline) -> tuple[Floats, Indices]:
         """For each point, the distance to the nearest of the cloud, and its index."""
-        distances, indices = self._tree.query(as_real(points))
-        return np.asarray(distances), np.asarray(indices)
+        gaps, found = np.empty(len(points)), np.empty(len(points), np.intp)
+        points = np.array(points, complex)
+        _search(points, self.points, self._run, self._middles, self._radii, gaps, found)
+        return gaps, found
+
+
+@kernel
+def _search(
+    points: Polyline, cloud: Polyline, run: int, middles: Polyline, radii: Floats,
+    gaps: Floats, found: Indices,
+) -> None:  # fmt: skip
+    """Start from the last answer, and look only in the runs whose discs come nearer."""
+    best = 0
+    for i in range(len(points)):
+        z = points[i] - cloud[best]
+        least = z.real**2 + z.imag**2
+        gap = math.sqrt(least)
+        for k in range(len(middles)):
+            z = points[i] - middles[k]
+            if z.real**2 + z.imag**2 <= (gap + radii[k]) ** 2:
+                for j in range(k * run, min((k + 1) * run, len(cloud))):
+                    z = points[i] - cloud[j]
+                    if z.real**2 + z.imag**2 < least:
+                        best, least = j, z.real**2 + z.imag**2
+                gap = math.sqrt(least)
+        gaps[i], found[i] = gap, best
 
 
 def nearest(points: Polyline, among: Polyline) -> tuple[Floats, Indices]:
@@ -119,7 +197,7 @@ def vertices_of(line: Polyline, tolerance: float) -> Mask:
     """The points that a polygon needs to stay within `tolerance` (Douglas and Peucker)."""
     keep = np.zeros(len(line), bool)
     keep[[0, -1]] = True
-    _add_vertices(np.require(line, complex, ["C", "W"]), float(tolerance), keep)
+    _add_vertices(np.array(line, complex), float(tolerance), keep)
     return keep
 
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from cac.lazy import once
 from cac.morphing.artwork.alignment import SPACING
 from cac.morphing.artwork.centre_lines import Line
 from cac.morphing.artwork.corners import bends
@@ -28,7 +29,7 @@ class Run:
     """What it costs to part each end from the rest of the drawing."""
     is_loop: bool
 
-    @property
+    @once
     def size(self) -> float:
         """Its length with its round ends, so that a dot has some."""
         return length(self.points) + 2 * self.radius
@@ -69,13 +70,13 @@ def links_of(lines: Sequence[Line], axes: Sequence[complex]) -> list[Line]:
 def runs_of(links: Sequence[Line]) -> list[Run]:
     """Runs of links that a pen might draw in one go: all short ones, and as many long as fit."""
     ways = [(link.nodes[::step], link.points[::step]) for link in links for step in (1, -1)]
-    headings = [np.angle(z[min(12, len(z) - 1)] - z[0]) for _, z in ways]
+    headings = [float(np.angle(z[min(12, len(z) - 1)] - z[0])) for _, z in ways]
     leaving = defaultdict(list)
     for way, (nodes, _) in enumerate(ways):
         leaving[nodes[0]].append(way)
 
     def bend(way: int, onward: int) -> float:
-        return float(abs((headings[onward] - headings[way ^ 1]) % (2 * np.pi) - np.pi))
+        return abs((headings[onward] - headings[way ^ 1]) % (2 * np.pi) - np.pi)
 
     def tear(way: int) -> float:
         others = [other for other in leaving[ways[way][0][0]] if other != way]

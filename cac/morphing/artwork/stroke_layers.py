@@ -119,7 +119,7 @@ def _layers(
             PointCloud(own.sheet.edge),
             PointCloud(np.concatenate([spaced(x.points, SPACING) for x in own.lines])),
         )
-        for own in (a, b)
+        for own in (() if is_round else (a, b))
     ]
     layers, centres = [], []
     for stroke in strokes:

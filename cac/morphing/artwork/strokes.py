@@ -144,7 +144,10 @@ def match_strokes(
             strokes = strokes_of(pairs, np.zeros(len(pairs)))
             if not is_round or (not (blots := _blots(strokes, axes, scales)).any() and not tried):
                 return [(strokes, False)]
-            blots = _blots(strokes := strokes_of(pairs, blots), axes, scales)
+            if any(
+                blot and x.hidden_at is not None for blot, x in zip(blots, strokes, strict=True)
+            ):
+                blots = _blots(strokes := strokes_of(pairs, blots), axes, scales)
             cost = sum(costs[pair] for pair in pairs)
             cost += min(_BLOT * blots.max(), 0.7 + 0.4 * cost + blots.max() / 2)
             tried.append((cost, strokes, bool(blots.any())))

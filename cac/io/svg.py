@@ -16,6 +16,9 @@ from cac.limits import MAX_PIXELS
 
 _SMALLEST, _LARGEST = 512, 4096  # the longer side, unless a size is asked for
 _NAMESPACE = "http://www.w3.org/2000/svg"
+_VALUE, _NESTING = r"""[^;{}<>"']{1,80}""", 3  # bounded, so that a file cannot swell
+_DECLARED = re.compile(rf"""(?<=[\s;{{"])(--[\w-]+)\s*:\s*({_VALUE})(?=[;}}"])""")
+_USED = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,\s*((?:[^()]|(?<!var)\([^()]*\)){1,80}))?\)")
 _FONTS = {
     "font_family": "DejaVu Sans",
     "sans_serif_family": "DejaVu Sans",
@@ -46,7 +49,7 @@ def draw_svg(content: bytes, name: object, size: Size | int | None = None) -> Pi
     has_text = root.find(".//{*}text") is not None
     try:
         drawn = resvg_py.svg_to_bytes(
-            ElementTree.tostring(root, encoding="unicode"),
+            _without_variables(ElementTree.tostring(root, encoding="unicode")),
             width=width,
             height=height,
             dpi=96,
@@ -84,6 +87,14 @@ def _self_contained(content: bytes, name: object) -> ElementTree.Element:
                     message = f"{name}: a linked picture is left out. To show it, embed it."
                     warnings.warn(message, stacklevel=1)
     return root
+
+
+def _without_variables(text: str) -> str:
+    """resvg knows no CSS variables. Each gets the first value declared, or else its fallback."""
+    declared = dict(_DECLARED.findall(text)[::-1])
+    for _ in range(_NESTING):
+        text = _USED.sub(lambda use: declared.get(use[1]) or use[2] or use[0], text)
+    return text
 
 
 def _own_side(root: ElementTree.Element) -> int:

@@ -1,7 +1,10 @@
 """What a designer would object to, each on a pair that invites it."""
 
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 
 import cac
@@ -9,14 +12,20 @@ from benchmarks.artwork import letter
 from cac.io.encoders.beziers import fit_beziers
 from cac.morphing.artwork.centre_lines import centre_lines
 from cac.morphing.artwork.corners import corners_of, sharpened
+from cac.morphing.artwork.cuts import chords, cut
+from cac.morphing.artwork.fill_layers import Colouring
+from cac.morphing.artwork.inks import read_inks
 from cac.morphing.artwork.paths import nearest, rings_of, spaced, vertices_of
 from cac.morphing.artwork.renderer import mixed_colour
+from cac.morphing.artwork.sheet import Sheet
 from tests.artwork.pictures import (
     CROSS,
+    HOUSE,
     MENU,
     PAUSE,
     SQUARE,
     counts,
+    drawn,
     line,
     morph,
     picture,
@@ -143,3 +152,49 @@ def test_a_ring_of_uneven_weight_does_not_jump_to_an_even_pen():
     ring = "M4 12a8 8 0 1 0 0-.01zM6.1 12a5.9 6.2 0 1 0 0-.01z"
     pair = morph(f'<path fill-rule="evenodd" d="{ring}"/>', line(CROSS))
     assert np.abs(pair.matte(0.001) - pair.matte(0).astype(int)).sum() < 0.02 * pair.matte(0).sum()
+
+
+@pytest.mark.parametrize(("size", "width"), [(128, 0.1), (192, 0.09), (2400, 0.01)])
+def test_lines_thinner_than_a_cell_keep_their_ink(size, width):
+    pair = cac.Morph(*(drawn(line(path, width), size=size) for path in (HOUSE, CROSS)))
+    first, second, last = (pair.frame(t)[..., 3].mean() for t in (0, 0.02, 0.98))
+    assert pair.artwork and second == pytest.approx(first, rel=0.3)
+    assert last == pytest.approx(pair.frame(1)[..., 3].mean(), rel=0.3)
+
+
+@pytest.mark.parametrize("width", [0.15, 1.5])
+def test_an_outline_fills_in_whole(width):
+    star = '<path d="M12 3l2.6 6.2 6.8.5-5 4.3 1.6 6.8-6-3.6-6 3.6L7.6 14l-5-4.3 6.8-.5z"/>'
+    pair = morph(line(HOUSE, width), star)
+    assert [counts(pair.mask(t))[0] for t in LEVELS] == [1, 1, 1]
+
+
+def colouring(image):
+    inks = read_inks(cac.segment(image, backbone="none"), False)
+    return Colouring(Sheet(inks), inks.shares, inks.colours)
+
+
+@pytest.mark.parametrize("shift", range(4))
+def test_colours_abut_wherever_their_edges_lie_on_the_grid(shift):
+    image = np.zeros((360, 360, 4), np.uint8)
+    image[20:200, 20:340] = *RED, 255
+    image[200 : 300 + shift // 2, 160 : 200 + shift % 2] = *BLUE, 255
+    whole = colouring(image)
+    assert whole.abuts(whole.parts()[0])
+
+
+def test_a_piece_has_its_own_colour_and_not_that_of_the_part_it_was_cut_from():
+    whole = colouring(picture(tiles(("M4 4h16v12H4z", RED), ("M4 16h16v4H4z", BLUE))))
+    (part,) = whole.parts()
+    foot = min(cut(part, chords(part, 0.35j, 1)), key=lambda piece: piece.area)
+    assert whole.within(foot).colours.round().tolist() == [list(BLUE)]
+
+
+def test_no_ground_shows_between_the_inks_of_a_jpeg():
+    face = '<circle cx="12" cy="12" r="9" fill="#fc3"/><circle cx="9" cy="10" r="3" fill="#321"/>'
+    Image.fromarray(picture(face, "#fff", 400)).save(file := io.BytesIO(), "JPEG", quality=80)
+    cover = colouring(cac.read_image(file.getvalue())).shares.sum(axis=0)
+    assert (
+        cover[ndimage.binary_erosion(ndimage.binary_fill_holes(cover > 0.5), iterations=12)].min()
+        > 0.9
+    )

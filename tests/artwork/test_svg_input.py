@@ -85,3 +85,17 @@ def test_entities_read_no_file(tmp_path):
 def test_bad_files_are_named(content):
     with pytest.raises(CacError, match=r"^a\.svg: "):
         draw_svg(content, "a.svg")
+
+
+@pytest.mark.parametrize(
+    ("style", "fill"),
+    [
+        ("", "var(--ink, #00f)"),
+        ("", "var(--ink, var(--other, rgb(0, 0, 255)))"),
+        ("<style>:root { --ink: #00f }</style>", "var(--ink, red)"),
+        ("<style>svg{--blue:#00f;--ink:var(--blue)}</style>", "var(--ink)"),
+    ],
+)
+def test_css_variables_give_their_colour(style, fill):
+    drawn = draw_svg(svg(style + DISC.replace("#00f", fill)), "a.svg", 40)
+    assert np.array_equal(drawn, draw_svg(svg(DISC), "a.svg", 40))

@@ -20,7 +20,7 @@ from cac.morphing.artwork.paths import Polyline, closed, dense
 from cac.morphing.artwork.sheet import Sheet
 
 _BLEED = 0.06  # how far a detail goes on past the edge that clips it
-_RIM = 0.04  # a colour with this share of an edge lies along it
+_RIM = 0.08  # a colour with this share of an edge lies along it
 _MOST_TILES = 14  # more would look shattered
 
 
@@ -41,7 +41,9 @@ class Colouring(NamedTuple):
 
     def abuts(self, part: Solid) -> bool:
         """Whether several colours lie along a part's outline."""
-        return bool(np.count_nonzero(self.along(part.outline.points).mean(axis=1) > _RIM) > 1)
+        z = part.outline.points  # read inside it, or an edge between two cells could find no ink
+        inside = z + 1j * np.exp(1j * np.angle(np.gradient(z))) / self.sheet.size
+        return bool(np.count_nonzero(self.along(inside).mean(axis=1) > _RIM) > 1)
 
     def tiles(self) -> list[Solid]:
         """Its patches of one colour, each running on under those that it surrounds."""
@@ -73,8 +75,9 @@ class Colouring(NamedTuple):
         total = self.shares.sum(axis=0)
         sure = (self.covered(part.rings) > 0.5) & (total > 0.9)
         used = (self.shares[:, sure] > 0.5).any(axis=1)
-        if used.sum() < 2:
-            return self._replace(shares=np.zeros((1, 1, 1)), colours=part.colour[None])
+        if used.sum() < 2:  # a piece may have been cut from a part of another colour
+            colour = self.colours[used] if used.any() else part.colour[None]
+            return self._replace(shares=np.zeros((1, 1, 1)), colours=colour)
         gaps, (y, x) = ndimage.distance_transform_edt(~sure, return_indices=True)
         shares = (self.shares[used] / np.maximum(total, 0.9))[:, y, x]
         reach = (_BLEED * self.sheet.size - gaps).clip(0, 1).astype(np.float32)

@@ -20,6 +20,7 @@ from cac.morphing.artwork.paths import (
     dense,
     encloses,
     evenly,
+    length,
     mirrored,
     shrinking,
 )
@@ -31,6 +32,7 @@ _LOST_PART, _LOST_AREA, _LOST_HOLE = 0.2, 14.0, 0.22
 _LOPSIDED, _RECOLOUR, _FORSAKE = 0.3, 0.1, 0.45
 _SAME_INK = 24  # levels
 _SMALLEST_PIECE = 0.002
+_HOLLOW, _HEAVIER = 0.6, 1.6  # ink over the area that it encloses; the ratio of two thicknesses
 _WORD = 3  # parts
 _MOST_CUTS, _MOST_PARTS = 10, 40
 
@@ -302,7 +304,9 @@ def tidiest_fills(
         count = 0 if axes or sum(map(len, parts)) > _MOST_PARTS else min(map(len, parts))
         if count >= _WORD:
             yield _part_by_part(parts, within)
-        yield match_fills(parts, axes, within)
+        yield (plain := match_fills(parts, axes, within))
+        if len(plain) == max(map(len, parts)) and _fills_in(parts):
+            return
         if count < _WORD and sum(map(len, parts)) <= _MOST_PARTS:
             yield from (match_fills(parts, axes, within, met) for met in meetings(parts, axes))
 
@@ -310,6 +314,16 @@ def tidiest_fills(
         return flaws([Layer([ring for x in pieces for ring in x.rings], np.zeros((2, 3)))])
 
     return tidiest(ways(), flaws_of) if all(parts) else next(ways())
+
+
+def _fills_in(sides: Sequence[list[Solid]]) -> bool:
+    """Whether an outline becomes a heavier shape. Its holes should close, however the ink grows."""
+    inks = [sum(part.area for part in parts) for parts in sides]
+    edges = [sum(length(ring.points) for part in parts for ring in part.rings) for parts in sides]
+    weights = np.divide(inks, edges)
+    light = int(weights.argmin())
+    is_hollow = inks[light] < _HOLLOW * sum(part.outline.area for part in sides[light])
+    return bool(is_hollow and weights.max() > _HEAVIER * weights.min())
 
 
 def _part_by_part(sides: Sequence[list[Solid]], within: Sequence[Polyline]) -> list[Piece]:

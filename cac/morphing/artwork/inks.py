@@ -26,6 +26,7 @@ from cac.segmentation.result import Segmentation
 
 _SIDES = 256, 768  # the object is traced at its own size, within these
 _MOST_FORCED = 12
+_FAINTEST, _RINGING = 0.08, 0.2  # of a cell, and of the ink nearby: less is noise, not a line
 _SAME, _NOISE = 14, 26  # levels: nearly on an ink, and JPEG's ripple at an edge
 
 
@@ -47,6 +48,8 @@ class Inks:
     image_size: Size
     is_jagged: bool
     """Whether edges are drawn in whole pixels."""
+    weight: float
+    """The true width of its lines over that in `shares`, where hairlines are made a cell wide."""
 
     def to_image(self, points: Polyline) -> Polyline:
         """From the grid to the image's pixels."""
@@ -68,12 +71,17 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
     if scale < 1:
         window, matte = resize(window, size, Image.Resampling.BOX), resize(matte, size)
     pixels, near = premultiplied(window), ndimage.maximum_filter(matte, 5) > 0
-    palette = _palette(pixels, matte > 127, ground, _MOST_FORCED if forced else MOST_INKS + 1)
+    palette = _palette(
+        pixels, matte > matte.max() // 2, ground, _MOST_FORCED if forced else MOST_INKS + 1
+    )
     shares, misses = _unmixed(pixels, palette)
     if not forced and not (
         _is_flat(pixels, palette, shares, misses) and _is_alone(image, source.matte, ground)
     ):
         return None
+    is_lossy = np.count_nonzero(misses > EXACT) > np.count_nonzero(misses) / 4
+    if is_lossy and ground[3] and len(palette) > 2:
+        _mend_seams(pixels, palette, shares)
     inked = shares[1:] * near
     if not is_plain or len(palette) == 1:
         palette = palette if len(palette) > 1 else np.vstack([ground, ground])
@@ -86,6 +94,8 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
     is_jagged = bool(is_hard and stairs > 40)
     paper = (matte / np.float32(255) - cover).clip(0, 1)
     has_paper = ground[3] and ndimage.minimum_filter(paper > 0.9, 5).any()
+    inked = inked * _hairline_gain(cover)
+    weight = float(cover.sum() / max(inked.sum(), 1e-9))
     layers = np.stack([resize(plane, size, Image.Resampling.BICUBIC) for plane in (*inked, paper)])
     layers = np.pad(layers.clip(0, 1), [(0, 0), (2, 2), (2, 2)])
     if not rings_of(layers[:-1].sum(axis=0)):
@@ -94,7 +104,16 @@ def read_inks(source: Segmentation, forced: bool) -> Inks | None:
     corner = complex(x0 - 0.5, y0 - 0.5) - 1.5 * cell
     colours = palette[1:, :3] * 255 / np.maximum(palette[1:, 3:], 1)
     paper = layers[-1] if has_paper else None
-    return Inks(ground, colours, layers[:-1], paper, corner, cell, size_of(image), is_jagged)
+    return Inks(
+        ground, colours, layers[:-1], paper, corner, cell, size_of(image), is_jagged, weight
+    )
+
+
+def _hairline_gain(cover: Floats) -> Floats | int:
+    """What makes lines solid that fill no cell, which tracing would break or lose."""
+    peaks = ndimage.maximum_filter(cover, 3)
+    is_faint = (peaks > _FAINTEST + _RINGING * ndimage.maximum_filter(cover, 9)) & (peaks < 0.9)
+    return 1 / np.where(is_faint, peaks, 1) if cover[is_faint].sum() > 0.05 * cover.sum() else 1
 
 
 def _nearest(pixels: Floats, palette: Floats) -> Indices:
@@ -171,6 +190,16 @@ def _unmixed(pixels: Floats, palette: Floats) -> tuple[Floats, Floats]:
         shares[inks[pairs[:, 1]], y, x] = share
         shares[inks[pairs[:, 0]], y, x] = 1 - share
     return shares, misses
+
+
+def _mend_seams(pixels: Floats, palette: Floats, shares: Floats) -> None:
+    """JPEG greys the edge between two inks, which then passes for one of them with the ground."""
+    y, x = np.nonzero((shares[0] > 0) & ~ndimage.maximum_filter(shares[0] > 0.75, 7))
+    pairs, share, misses = _mixtures(pixels[y, x], palette[1:])
+    y, x, pairs, share = (own[misses < 3 * _NOISE] for own in (y, x, pairs + 1, share))
+    shares[:, y, x] = 0
+    shares[pairs[:, 1], y, x] = share
+    shares[pairs[:, 0], y, x] = 1 - share
 
 
 def _is_flat(pixels: Floats, palette: Floats, shares: Floats, misses: Floats) -> bool:

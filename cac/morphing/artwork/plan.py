@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -16,12 +17,14 @@ from cac.morphing.artwork.sheet import Sheet, turn_between
 from cac.morphing.artwork.stroke_layers import as_drawing, stroke_ways
 
 _BLOT = 0.6  # as a flaw
+# In a series, each object is in two pairs.
+_sheet_of, _drawing_of = lru_cache(4)(Sheet), lru_cache(4)(as_drawing)
 
 
 def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Motion:
     """The morph between two flat objects."""
-    sheets = Sheet(a), Sheet(b)
-    first = as_drawing(sheets[0])
+    sheets = _sheet_of(a), _sheet_of(b)
+    first = _drawing_of(sheets[0])
     turn = turn_between(*sheets) if may_turn else 0
     # A turn loses a symmetry that both have. It is worth that only for lines, such as + into ×.
     if _shared_axes(sheets) and not (first and abs(turn) < 1.6):
@@ -30,7 +33,7 @@ def plan_morph(a: Inks, b: Inks, may_turn: bool) -> Motion:
         sheets = sheets[0], Sheet(b, turn)
     else:
         turn = 0
-    axes, second = _shared_axes(sheets), first and as_drawing(sheets[1])
+    axes, second = _shared_axes(sheets), first and _drawing_of(sheets[1])
     ways = stroke_ways(first, second, axes) if first and second else iter(())
     if not (first and second and first.has_round_pen and second.has_round_pen):
         ways = chain([(fill_layers([_colouring(sheet) for sheet in sheets], axes), False)], ways)
@@ -62,7 +65,7 @@ def _in_images(layer: Layer, sheets: Sequence[Sheet]) -> Layer:
     for a, b in layer.lines:
         keep = vertices_of(a, SPACING / 10) | vertices_of(b, SPACING / 10)
         lines.append(np.array([sheets[0].to_image(a[keep]), sheets[1].to_image(b[keep])]))
-    scales = [sheet.size * sheet.inks.cell.real for sheet in sheets]
+    scales = [sheet.size * sheet.inks.cell.real * sheet.inks.weight for sheet in sheets]
     widths = None if layer.widths is None else layer.widths * scales
     details = [_in_images(detail, sheets) for detail in layer.details]
     return replace(layer, lines=lines, widths=widths, details=details)

@@ -76,6 +76,7 @@ class ArtworkRenderer:
 
     def __init__(self, artwork: Artwork, placements: Sequence[Placement], size: Size) -> None:
         self._artwork, self._placements, self._size = artwork, placements, size
+        self._on_canvas: dict[int, list[Polyline]] = {}
 
     def frame(self, shape: Shape, appearance: float, background: str, channels: int) -> Pixels:
         ground, patches = self._scene(shape, appearance, background)
@@ -149,15 +150,16 @@ class ArtworkRenderer:
     def _at(self, pair: Polyline, shape: Shape) -> Polyline:
         """A line on the canvas."""
         plan, t = self._artwork.plan, _level_of(pair, shape.t)
-        start, end = self._placed(plan.pivots)
-        a, b = self._placed(pair)
+        (start, end), (a, b) = self._placed(plan.pivots), self._placed(pair)
         offsets = (1 - t) * (a - start) + t * (b - end) * np.exp(-1j * plan.turn)
         line = start + (end - start) * t + offsets * np.exp(1j * plan.turn * shape.t)
         return as_complex(shape.posed(as_real(line)))
 
     def _placed(self, pair: Polyline) -> list[Polyline]:
-        ends = zip(self._placements, pair, strict=True)
-        return [as_complex(placement.to_canvas(as_real(line))) for placement, line in ends]
+        if id(pair) not in self._on_canvas:  # the plan keeps every pair alive
+            ends = zip(self._placements, pair, strict=True)
+            self._on_canvas[id(pair)] = [as_complex(p.to_canvas(as_real(z))) for p, z in ends]
+        return self._on_canvas[id(pair)]
 
     def _width(self, layer: Layer, shape: Shape) -> float | None:
         if layer.widths is None:

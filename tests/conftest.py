@@ -14,12 +14,27 @@ def state_folder(tmp_path_factory):
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
 
 
+def _needed(message):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+
+
+@pytest.fixture(scope="session")
+def pretrained():
+    """For tests of what only the pretrained model can do."""
+    import cac
+    from cac.backbone.weights import locate_weights
+
+    try:
+        locate_weights("dinov2")
+    except cac.CacError as error:
+        _needed(str(error))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real test sets, which is not part of the project."""
     from benchmarks.datasets import DATA
 
     if not Path(DATA).is_dir():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"the real test sets are not at {DATA}; set CAC_DATA")
+        _needed(f"the real test sets are not at {DATA}; set CAC_DATA")
     return DATA

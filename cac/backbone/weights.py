@@ -1,6 +1,7 @@
 """From the `backbone` setting to a file of weights. Nothing here imports NumPy."""
 
 import hashlib
+import sys
 import threading
 import warnings
 from functools import cache
@@ -75,6 +76,7 @@ def _fetched() -> Weights:
         # The download retries for minutes, so first see whether the hub answers at all.
         address = hub.hf_hub_url(REPOSITORY, "config.json", revision=REVISION)
         hub.get_hf_file_metadata(address, token=False, timeout=_WAIT_SECONDS)
+        print(f"Fetching {REPOSITORY} (88 MB), this once.", file=sys.stderr)
         path = hub.hf_hub_download(REPOSITORY, FILE, revision=REVISION, token=False)
     except Exception as error:  # the client's errors share no base, and vary by its version
         cause = str(error).partition("\n")[0] or type(error).__name__

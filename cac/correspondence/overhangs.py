@@ -25,6 +25,7 @@ _BY_GIVEN = 1.5, 2.5  # from the nearest pin or landmark, which is sure only nea
 _DEPTH = 0.3, 0.85  # of the overhang
 _UNLIKE = 0.3, 0.45  # 1 less the cosine of the overhang and the rim that would cover it
 _ASTRAY = 2.5, 4.5
+_KIN = 0.1, 0.15  # a fin is no better partner for a leg than the outline gives it
 _SUPPORT = 0.2, 0.5  # the weight of the ties nearby, over that of all
 
 
@@ -65,6 +66,7 @@ def overhangs(guide: Guide, matched: list[Points], real: Mask) -> tuple[Floats, 
     astray = np.zeros(len(outlines[0]))
     if len(guide.ties.first) and not guide.cut_outs:
         astray = np.minimum(*(_astray(guide, outlines, carried, side) for side in range(2)))
+        astray *= np.interp(guide.kinship, _KIN, (0, 1))
     # These ties come from the others, and can be no surer than those are.
     strength = min(_EDGE_TIE * guide.ties.weights.mean(), 1) if len(guide.ties.first) else 1
     ties, yielding = guide.ties, []

@@ -18,7 +18,7 @@ CAT = data.chelsea()
 
 
 @pytest.fixture(scope="module")
-def backbone():
+def backbone(pretrained):
     return load_backbone("dinov2")
 
 
@@ -117,6 +117,7 @@ def test_matching_reuses_the_finders_close_look(backbone):
     assert backbone._looks.cache_info().misses == runs
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_any_core_count_and_a_fork_give_the_same_outline():
     code = (
         "import cac, hashlib, multiprocessing as m, skimage.data as d\n"

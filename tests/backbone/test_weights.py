@@ -75,6 +75,7 @@ def test_with_no_hub_auto_goes_on_and_says_so_once(hub, state):
     assert "CacError: facebook/dinov2-small could not be fetched" in result.stderr
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_a_fetched_folder_is_the_same_model(tmp_path):
     assert main(["fetch", str(tmp_path)]) == 0
     assert backbone_identity(tmp_path) == backbone_identity("dinov2") != "none"

@@ -6,6 +6,7 @@ import pytest
 import cac
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_a_template_whose_y_axis_is_flipped_is_named(data):
     a, b = (
         cac.segment(cac.read_image(path), landmarks=cac.read_landmarks(path.with_suffix(".tem")))

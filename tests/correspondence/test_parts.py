@@ -13,6 +13,7 @@ from cac.errors import CacError
 from cac.geometry.regions import fill_outlines
 from cac.io.stages import load_correspondence, load_warp, save_correspondence, save_warp
 from cac.project import drawings
+from cac.project.demo import write_demo
 from cac.segmentation.grid import overlap
 from cac.segmentation.mirroring import mirrored
 from tests.correspondence.drawings import FLAG, disc, drawing, star, turned
@@ -53,6 +54,7 @@ def fishes():
     return cac.segment(image), cac.segment(image[rows][..., [2, 0, 1]])
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_objects_that_face_opposite_ways_turn_round(tmp_path):
     a, b = fishes()
     morph = cac.Morph(a, mirrored(b), size=200)
@@ -76,6 +78,7 @@ def test_objects_that_face_opposite_ways_turn_round(tmp_path):
         assert again.confidence == morph.confidence
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_upright_never_turns_round_and_the_cage_says_that_it_cannot():
     a, b = fishes()[0], mirrored(fishes()[1])
     held = cac.correspond(a, b, rotation="upright")
@@ -156,6 +159,7 @@ def portraits(data):
     return cache(lambda k: (faces[k], cac.segment(faces[k].image)))
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_eyes_meet_with_the_backbone_and_are_flagged_without(portraits):
     (a, first), (b, second) = portraits(17), portraits(18)
     good, bad = cac.Morph(first, second), cac.Morph(first, second, backbone="none")
@@ -165,6 +169,7 @@ def test_eyes_meet_with_the_backbone_and_are_flagged_without(portraits):
     assert "backbone" in bad.doubt
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_hair_does_not_take_an_ear_for_its_partner(portraits):
     (a, first), (b, second) = portraits(5), portraits(6)
     ears = slice(115, 125)
@@ -175,6 +180,7 @@ def test_hair_does_not_take_an_ear_for_its_partner(portraits):
         assert overlap(fill_outlines(morph.outlines(t), end.mask.shape), end.mask) > 0.98
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_an_edge_that_the_frame_cuts_is_no_outline(portraits):
     face, whole = portraits(2)
     cut = cac.segment(face.image[:600], mask=whole.mask[:600])
@@ -189,3 +195,10 @@ def test_a_whole_template_is_met_as_landmarks_or_as_pins(portraits):
     for morph in as_pins, cac.Morph(marked(first, a.landmarks), marked(second, b.landmarks)):
         assert miss(morph.maps(0)[1], a, b) < 1
         assert halfway(morph)[1] < 0.001
+
+
+@pytest.mark.usefixtures("pretrained")
+def test_outlines_of_unlike_creatures_hold_even_where_parts_lead(tmp_path):
+    match = cac.Project(write_demo(tmp_path)).morph("3-fish", "4-horse").correspondence
+    assert match.likeness > 0.5
+    assert match.outlines[0].firmness.min() > 0.5

@@ -21,6 +21,8 @@ NOISE = np.random.default_rng(1).normal(size=(*SHAPE, 3))
 
 @pytest.fixture(params=["none", "dinov2"])
 def find_object(request):
+    if request.param == "dinov2":
+        request.getfixturevalue("pretrained")
     return partial(find.find_object, backbone=request.param)
 
 
@@ -192,12 +194,14 @@ def test_objects_on_white_come_out_whole(find_object, data):
 
 
 @pytest.mark.parametrize(("kind", "least"), [("none", 92), ("box", 95)])
+@pytest.mark.usefixtures("pretrained")
 def test_dice_with_the_backbone_on_cluttered_photos(data, kind, least):
     cases = read_cases("ecssd", "held out")[1::8]
     found = [find.find_object(c.image, backbone="dinov2", **c.seed(kind)) for c in cases]
     assert np.mean([c.dice(each.mask) for c, each in zip(cases, found, strict=True)]) > least
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_a_portrait_has_its_shirt_until_a_stroke_takes_it_off(data):
     photo = read_image(data / "portraits" / "030_03.jpg")
     y, x = np.indices(photo.shape[:2]) / len(photo)
@@ -213,6 +217,7 @@ def test_a_portrait_has_its_shirt_until_a_stroke_takes_it_off(data):
 
 
 @pytest.mark.parametrize("name", ["003_03", "030_03"])
+@pytest.mark.usefixtures("pretrained")
 def test_a_head_that_the_frame_or_a_box_cuts_is_whole(data, name):
     photo = read_image(data / "portraits" / f"{name}.jpg")
     find_object, crop = partial(find.find_object, backbone="dinov2"), np.s_[130:560, 180:500]
@@ -221,6 +226,7 @@ def test_a_head_that_the_frame_or_a_box_cuts_is_whole(data, name):
     assert dice(find_object(photo, box=(150, 60, 530, 560)).mask[crop], whole) > 0.98
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_two_objects_of_a_size_are_named_as_a_doubt(data):
     pair = [
         read_image(data / "photos" / f"{n}.jpg") for n in ("bear_plushie_02", "shiny_sneaker_02")

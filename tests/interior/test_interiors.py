@@ -61,6 +61,7 @@ def test_a_pin_wins_over_the_content():
     )
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_landmarks_of_faces_land_within_two_percent(data):
     pairs = list(face_pairs(seed=3))[::3]
     assert np.mean([miss(morph_map(a, b), a, b) for a, b in pairs]) < 2

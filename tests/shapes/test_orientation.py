@@ -28,12 +28,14 @@ def agree(modes, tips):
     return len(set(at_tips(modes, tips))) == 1
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_the_backbone_tells_a_tip_from_a_stalk():
     found, tips = leaves(STREWN)
     modes = cac.shape_modes(found)
     assert agree(modes, tips) and not modes.ambiguous.any()
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_one_leaf_that_lies_upside_down_is_not_taken_as_it_lies():
     found, tips = leaves((*LAID_OUT, 180))
     assert agree(cac.shape_modes(found), tips)
@@ -62,6 +64,7 @@ def test_a_shape_with_one_way_round_is_not_flagged_however_it_lies():
 
 
 @pytest.mark.parametrize(("marked", "backbone"), [(range(6), "none"), ([2, 3], "auto")])
+@pytest.mark.usefixtures("pretrained")
 def test_the_first_landmark_is_point_1(marked, backbone):
     found, tips = leaves(STREWN, marked)
     modes = cac.shape_modes(found, backbone=backbone)

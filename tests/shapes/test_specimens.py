@@ -167,6 +167,7 @@ def test_a_file_name_may_recur_in_subfolders(folder):
         Specimens.of_folder(folder / "all").review()
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_real_leaves_have_imagejs_areas_and_point_1_at_one_end(data, tmp_path):
     assert compare(data / "leaves", tmp_path) == 0
     rows = {row["name"]: row for row in rows_of(tmp_path / "measurements.csv")}

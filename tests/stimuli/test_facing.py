@@ -47,6 +47,7 @@ def test_an_average_faces_as_its_set(boots):
     assert np.mean(mean.mask != boot(106).mask) < 0.01
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_two_ducks_average_to_one_head(data):
     ducks = [cac.segment(cac.read_image(path)) for path in sorted(data.glob("photos/duck_toy*"))]
     assert sum(item.mirrored for item in cac.equalise_set(ducks, equalise="facing")) == 1

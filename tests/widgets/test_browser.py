@@ -69,6 +69,7 @@ def test_the_server_is_local_and_wants_its_token(lab):
         direct.open(f"{lab.server['url']}api/contents")
 
 
+@pytest.mark.usefixtures("pretrained")  # the warning of its absence would be in the way
 def test_edits_outlive_the_kernel_and_change_only_their_pair(lab, photos):
     output = photos.parent / "out"
     cac("run", photos, "-o", output)
@@ -218,6 +219,7 @@ def test_a_cage_bends_its_image_in_both_themes(lab):
     expect(tool).to_have_css("background-color", "rgb(33, 33, 33)")
 
 
+@pytest.mark.usefixtures("pretrained")  # the warning of its absence would be in the way
 def test_shapes_are_picked_and_modes_slid(lab):
     tool = lab.open("7-shapes.ipynb")
     lab.page.mouse.click(*spot(tool.locator(".cac-silhouette").nth(2)))

@@ -98,6 +98,7 @@ def test_misplaced_seeds_and_idle_options_are_named(finished):
     assert "seeds.csv is not read" in text and "--mirror has no effect" in text
 
 
+@pytest.mark.usefixtures("pretrained")
 def test_results_made_with_the_model_stand_while_it_is_out_of_reach(finished, tmp_path):
     photos, out = finished
     offline = os.environ | {"HF_HUB_CACHE": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}

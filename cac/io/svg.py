@@ -91,7 +91,7 @@ def _self_contained(content: bytes, name: object) -> ElementTree.Element:
 
 def _without_variables(text: str) -> str:
     """resvg knows no CSS variables. Each gets the first value declared, or else its fallback."""
-    declared = dict(_DECLARED.findall(text)[::-1])
+    declared = {k: value for k, value in _DECLARED.findall(text)[::-1] if value.count("var(") < 2}
     for _ in range(_NESTING):
         text = _USED.sub(lambda use: declared.get(use[1]) or use[2] or use[0], text)
     return text

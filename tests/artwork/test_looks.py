@@ -198,3 +198,11 @@ def test_no_ground_shows_between_the_inks_of_a_jpeg():
         cover[ndimage.binary_erosion(ndimage.binary_fill_holes(cover > 0.5), iterations=12)].min()
         > 0.9
     )
+
+
+@pytest.mark.parametrize("lower", ["M6 12h12v6H6z", "M10 9h4v4h-4z"], ids=["abutting", "inner"])
+def test_a_spare_part_starts_in_the_colour_that_it_grows_from(lower):
+    dots = "".join(f"M{x} {y}h1v1h-1z" for x in (2, 21) for y in (2, 21))
+    logo = tiles(("M6 6h12v12H6z", YELLOW), (lower, RED))
+    frame = morph(logo, f'<path d="M6 6h12v12H6z{dots}"/>').frame(0.4)
+    assert frame[frame[..., 3] == 255][:, 0].min() > 100

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import zipfile
 from pathlib import Path
 
@@ -147,3 +148,9 @@ def test_easings_are_the_browsers(page, easing):  # noqa: F811
 def test_other_easings_are_refused(easing):
     with pytest.raises(cac.CacError, match="'easing' cannot be"):
         SaveSettings.parse({"easing": easing})
+
+
+def test_two_svgs_share_no_id(tmp_path):
+    saved = [morph(a, DISC).save(tmp_path / f"{i}.svg")[0] for i, a in enumerate((TARGET, BADGE))]
+    first, second = (set(re.findall('id="(.*?)"', path.read_text("ascii"))) for path in saved)
+    assert first and second and not first & second

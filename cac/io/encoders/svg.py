@@ -1,6 +1,7 @@
 """Animated SVG, which needs no script and so plays in an `<img>`."""
 
 import math
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
@@ -26,12 +27,13 @@ class SvgEncoder(VectorEncoder):
         self._units = math.ceil(2 / self.tolerance)  # to a pixel: whole numbers are shortest
         self._names = count()
         width, height = self.size
+        body = "".join(part for scene in self.scenes for part in self._scene(scene))
+        # Files that are inlined in one page share its ids.
+        body = body.replace("@", f"c{zlib.crc32(body.encode()):x}-")
         self.path.write_text(
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width * self._units} {height * self._units}" '
-            'stroke-linecap="round" stroke-linejoin="round">\n'
-            + "".join(part for scene in self.scenes for part in self._scene(scene))
-            + "</svg>\n",
+            f'stroke-linecap="round" stroke-linejoin="round">\n{body}</svg>\n',
             encoding="ascii",
             newline="",
         )
@@ -68,7 +70,7 @@ class SvgEncoder(VectorEncoder):
         if not figure.details:
             yield _element("path", ink + shape)
             return
-        name = f"c{next(self._names)}"
+        name = f"@{next(self._names)}"
         yield f'<clipPath id="{name}">{_element("path", shape)}</clipPath>'
         yield f'<g clip-path="url(#{name})">'
         yield _element("rect", [('width="100%" height="100%"', ""), *ink])

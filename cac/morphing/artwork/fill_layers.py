@@ -13,7 +13,7 @@ from scipy import ndimage
 from cac.arrays import Floats
 from cac.morphing.artwork.alignment import SPACING
 from cac.morphing.artwork.cuts import Boundary, Solid, parts_of
-from cac.morphing.artwork.fills import match_fills, tidiest_fills
+from cac.morphing.artwork.fills import SAME_INK, Piece, match_fills, tidiest_fills
 from cac.morphing.artwork.layer import Layer, merged
 from cac.morphing.artwork.painting import coverage
 from cac.morphing.artwork.paths import Polyline, closed, dense
@@ -105,8 +105,8 @@ def fill_layers(
         together = np.einsum("in,jn->ij", a.along(edge[0]) + 1e-3, b.along(edge[1]) + 1e-3) * alike
         first, second = divmod(int(together.argmax()), len(b.colours))
         colours = np.array([a.colours[first], b.colours[second]])
-        if within or any(len(side.sheet.inks.colours) > 1 for side in sides):
-            colours = colours[[0 if piece.parts[0] else 1, 1 if piece.parts[1] else 0]]
+        if not all(piece.parts):
+            colours = _of_spare(colours[0 if piece.parts[0] else 1], piece, () if within else sides)
         details = fill_layers([a.without(first), b.without(second)], (), rings)
         if max(len(side.colours) for side in sides) > 1:
             rings = [_lapped(edge, sides, SPACING), *rings[1:]]
@@ -126,7 +126,11 @@ def _tile_layers(sides: Sequence[Colouring], within: Sequence[Polyline]) -> list
             sides, zip(*(piece.parts for piece in pieces), strict=True), strict=True
         )
     ]
-    colours = [np.array([part.colour for part in piece.parts if part])[[0, -1]] for piece in pieces]
+    colours = [np.array([part.colour for part in piece.parts if part]) for piece in pieces]
+    colours = [
+        own if len(own) == 2 else _of_spare(own[0], piece, () if within else sides)
+        for own, piece in zip(colours, pieces, strict=True)
+    ]
     below: dict[int, set[int]] = {i: set() for i in range(len(pieces))}
     for which, (side, cover) in enumerate(zip(sides, covers, strict=True)):
         for i, own in enumerate(colours):
@@ -149,6 +153,14 @@ def _tile_layers(sides: Sequence[Colouring], within: Sequence[Polyline]) -> list
             Layer([_lapped(dense(z), above, 2 * SPACING) for z in pieces[i].rings], colours[i])
         )
     return layers
+
+
+def _of_spare(colour: Floats, piece: Piece, sides: Sequence[Colouring]) -> Floats:
+    """Both colours of a piece with no partner. One that the other side lacks turns into its ink."""
+    colours, side = np.array([colour, colour]), int(piece.parts[1] is None)
+    if sides and np.abs(sides[side].colours - colour).max(axis=1).min() > SAME_INK:
+        colours[side] = sides[side].colours[sides[side].along(piece.rings[0][side, :1]).argmax()]
+    return colours
 
 
 def _lapped(ring: Polyline, sides: Sequence[Colouring], lap: float) -> Polyline:

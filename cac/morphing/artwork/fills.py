@@ -30,7 +30,7 @@ Item = TypeVar("Item")
 _CUT, _CUT_LENGTH, _SLANT = 0.07, 0.1, 0.06  # what each costs
 _LOST_PART, _LOST_AREA, _LOST_HOLE = 0.2, 14.0, 0.22
 _LOPSIDED, _RECOLOUR, _FORSAKE = 0.3, 0.1, 0.45
-_SAME_INK = 24  # levels
+SAME_INK = 24  # levels
 _SMALLEST_PIECE = 0.002
 _HOLLOW, _HEAVIER = 0.6, 1.6  # ink over the area that it encloses; the ratio of two thicknesses
 _WORD = 3  # parts
@@ -96,10 +96,10 @@ class _Costs:
         return ring_cost(first, second, 1)[0] + _LOPSIDED * lopsided * size
 
     def _of_colours(self, *colours: tuple[float, ...]) -> float:
-        gap = np.abs(np.subtract(*colours)).max()
+        gap = np.abs(np.subtract(colours[0], colours[1])).max()
         # A colour that both objects have should stay what it is.
         kept = sum(
-            np.abs(self._inks[1 - side] - colour).max(axis=1).min() < _SAME_INK < gap
+            np.abs(self._inks[1 - side] - colour).max(axis=1).min() < SAME_INK < gap
             for side, colour in enumerate(colours)
         )
         return float(_RECOLOUR * gap / 255 + _FORSAKE * kept)

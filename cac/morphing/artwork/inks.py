@@ -196,7 +196,8 @@ def _mend_seams(pixels: Floats, palette: Floats, shares: Floats) -> None:
     """JPEG greys the edge between two inks, which then passes for one of them with the ground."""
     y, x = np.nonzero((shares[0] > 0) & ~ndimage.maximum_filter(shares[0] > 0.75, 7))
     pairs, share, misses = _mixtures(pixels[y, x], palette[1:])
-    y, x, pairs, share = (own[misses < 3 * _NOISE] for own in (y, x, pairs + 1, share))
+    fits = misses < 3 * _NOISE
+    y, x, pairs, share = y[fits], x[fits], pairs[fits] + 1, share[fits]
     shares[:, y, x] = 0
     shares[pairs[:, 1], y, x] = share
     shares[pairs[:, 0], y, x] = 1 - share

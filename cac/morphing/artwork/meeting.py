@@ -119,7 +119,7 @@ def _pulled(
 ) -> list[Polyline]:
     """Thirion's demons: each side's edges are pulled to the other's ink."""
     soft, wide = (ndimage.gaussian_filter1d(np.eye(_COARSE), sigma) for sigma in (blur, reach))
-    slope = np.gradient(np.eye(_COARSE), axis=1)
+    slope = np.array(np.gradient(np.eye(_COARSE), axis=1))
     for _ in range(_PULLS):
         covers = [Meeting(lattices).cover(side, rings[side], _COARSE) for side in (0, 1)]
         a, b = (soft.T @ cover @ soft for cover in covers)

@@ -1,5 +1,7 @@
 """Set partitioning: the cheapest pairs of runs that use every link of two drawings once."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
@@ -28,7 +30,7 @@ class Partition:
 
     def _relaxed(self, costs: Floats, pairs: Indices) -> tuple[Floats, Floats]:
         """The best shares of these pairs, if they could be taken in part, and each link's price."""
-        matrix = self._matrix(pairs)
+        matrix: Any = self._matrix(pairs)  # the stubs of linprog match no mask
         needed = 1.0 * matrix.any(axis=1)
         found = linprog(costs.flat[pairs], A_eq=matrix, b_eq=needed, options={"presolve": False})
         assert found.x is not None  # every link can go without a partner

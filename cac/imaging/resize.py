@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from cac.arrays import Array, Pixels, Size
+from cac.arrays import Array, Size
 
 
 def size_of(image: Array) -> Size:
@@ -26,16 +26,3 @@ def resize(image: Array, size: Size, method: Image.Resampling = Image.Resampling
     if image.ndim == 3 and (image.dtype != np.uint8 or image.shape[2] not in (3, 4)):
         return np.dstack([resize(plane, size, method) for plane in np.moveaxis(image, 2, 0)])
     return np.array(Image.fromarray(image).resize(size, method, reducing_gap=3.0))
-
-
-def shrunk(image: Pixels, size: Size) -> Pixels:
-    """As `resize`, for a preview: most of the way by means of whole blocks, which is quicker."""
-    if image.shape[2:] not in ((), (3,)):
-        return resize(image, size)
-    from cac.imaging.windows import reduced
-
-    factor = max((image.shape[1] + 1) // size[0], 1) if size[0] > 1 else 1
-    if size_of(small := reduced(image, factor)) == size:
-        return small
-    box = 0, 0, image.shape[1] / factor, image.shape[0] / factor
-    return np.array(Image.fromarray(small).resize(size, Image.Resampling.BILINEAR, box))

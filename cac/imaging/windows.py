@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from cac.arrays import Array, Box, Indices, Pixels, Size
-from cac.imaging.resize import size_of
+from cac.imaging.resize import resize, size_of
 from cac.kernels import kernel
 from cac.threads import parallel_ranges
 
@@ -80,6 +80,17 @@ def resampled(image: Pixels, window: Box, size: Size, method: Image.Resampling) 
     box = (np.reshape(window, (2, 2)) - low) / factor
     small = reduced(image, factor, (*low.tolist(), *high.tolist()))
     return Image.fromarray(small).resize(size, method, tuple(box.ravel().tolist()))
+
+
+def preview_pixels(image: Pixels, size: Size) -> Pixels:
+    """As `resize`, but by whole blocks as far as they go, which is quicker and a little coarser."""
+    if image.shape[2:] not in ((), (3,)):
+        return resize(image, size)
+    factor = max((image.shape[1] + 1) // size[0], 1) if size[0] > 1 else 1
+    if size_of(small := reduced(image, factor)) == size:
+        return small
+    box = 0, 0, image.shape[1] / factor, image.shape[0] / factor
+    return np.array(Image.fromarray(small).resize(size, Image.Resampling.BILINEAR, box))
 
 
 @kernel

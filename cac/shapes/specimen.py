@@ -6,7 +6,8 @@ import numpy as np
 
 from cac.arrays import Box, Pixels, Points
 from cac.geometry.regions import bounding_box
-from cac.imaging.resize import fit_within, shrunk, size_of
+from cac.imaging.resize import fit_within, size_of
+from cac.imaging.windows import preview_pixels
 from cac.segmentation.channels import split_alpha
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.result import Segmentation
@@ -33,8 +34,8 @@ class Specimen(Outline):
 def _picture(found: Segmentation, box: Box) -> Pixels | None:
     window = np.s_[box[1] : box[3], box[0] : box[2]]
     size = fit_within(size_of(found.mask[window]), _LONGEST)
-    rgb = as_rgb(split_alpha(shrunk(found.image[window], size), "auto")[0])
-    cover = shrunk(found.mask[window] * np.uint8(255), size)
+    rgb = as_rgb(split_alpha(preview_pixels(found.image[window], size), "auto")[0])
+    cover = preview_pixels(found.mask[window] * np.uint8(255), size)
     inner = rgb[::2, ::2][cover[::2, ::2] > 252]
     if not len(inner) or inner.T.copy().std(axis=1).max() < _FLAT:
         return None

@@ -43,7 +43,9 @@ def join_mp4(parts: Iterable[tuple[Path, range]], path: Path, fps: float) -> tup
     tick, written = 1 / frame_rate(fps), 0
     with writing_video(path, "mp4") as joined:
         for clip_path, frames in parts:
-            with av.open(str(clip_path.absolute()), format="mp4") as clip:
+            # Opening decodes a frame to learn the pixel format, which only the first has to give.
+            probing = {"skip_frame": "all"} if written else {}
+            with av.open(str(clip_path.absolute()), format="mp4", options=probing) as clip:
                 source = clip.streams.video[0]
                 if not written:
                     stream = joined.add_stream_from_template(source)

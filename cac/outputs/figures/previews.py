@@ -9,7 +9,8 @@ from PIL import Image, ImageDraw
 from cac.arrays import Pixels, Points
 from cac.geometry.contours import arc_lengths
 from cac.geometry.regions import trace_outlines
-from cac.imaging.resize import fit_within, resize, shrunk, size_of
+from cac.imaging.resize import fit_within, resize, size_of
+from cac.imaging.windows import preview_pixels
 from cac.morphing.layers.image_layers import in_colour
 from cac.morphing.morph import Morph
 from cac.segmentation.result import Segmentation
@@ -86,8 +87,8 @@ def _side_by_side(pictures: Sequence[Pixels]) -> Pixels:
 def overlay(segmentation: Segmentation, longest: int = 640) -> Pixels:
     """The photo, dimmed round the object's outline: green, or orange if it is doubtful."""
     size = fit_within(size_of(segmentation.image), longest)
-    photo = on_checks(in_colour(shrunk(segmentation.image, size)))
-    matte = shrunk(segmentation.matte, size)
+    photo = on_checks(in_colour(preview_pixels(segmentation.image, size)))
+    matte = preview_pixels(segmentation.matte, size)
     rings = trace_outlines(matte) if matte.max() >= 128 else []
     width = max(2, max(size) / 180)  # still clear in a thumbnail
     dimmed = Image.fromarray(photo // 2)

@@ -64,4 +64,5 @@ $(UV):
 $(READY): pyproject.toml constraints.txt | $(UV)
 	$(UV) venv --quiet --allow-existing --python "$(PYTHONS)" .venv
 	$(UV) pip install --quiet --python .venv --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -q cac
 	echo ready > $@

@@ -1,11 +1,13 @@
 """Whole jobs beside the first release, which is installed from the git history for this run."""
 
+import compileall
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from benchmarks.datasets import DATA
 from benchmarks.measure import print_table
@@ -35,7 +37,7 @@ def jobs(command: str, out: str, like_the_release: list[str]) -> dict[str, float
 
     pair = sorted((DATA / "photos").iterdir())[1:3]
     cold = timed("morph", *pair, "-o", f"{out}/cold.mp4")
-    warm = min(timed("morph", *pair, "-o", f"{out}/{turn}.mp4") for turn in range(2))
+    warm = median(timed("morph", *pair, "-o", f"{out}/{turn}.mp4") for turn in range(5))
     timed("run", "few", "-o", f"{out}/few", "--frames", 3, "--average", "--compare")
     many = "run", "500", "-o", f"{out}/500", "--frames", 12, *like_the_release
     compare = "compare", "otoliths", "-o", f"{out}/otoliths"
@@ -53,6 +55,7 @@ def jobs(command: str, out: str, like_the_release: list[str]) -> dict[str, float
 
 def main() -> None:
     os.environ.pop("PYTHONPATH", None)
+    compileall.compile_dir(Path(__file__).parents[1] / "cac", quiet=1)  # as an install does
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         photos("few", 3, (256, 192))

@@ -16,4 +16,5 @@ def open_session(graph: Path | bytes, threads: int = 1) -> Any:
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # it would keep a plan for each shape of input
+    options.enable_cpu_mem_arena = False  # later stages reuse what a look has freed
     return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])

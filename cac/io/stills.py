@@ -1,8 +1,7 @@
 """Writing single pictures."""
 
-import io
-
-from PIL import Image
+import numpy as np
+from imagecodecs import jpeg8_encode
 
 from cac.arrays import Array, Pixels
 from cac.imaging.colour import flatten
@@ -12,10 +11,8 @@ from cac.io.files import PathLike, write_file
 
 def encode_jpeg(pixels: Pixels, quality: int = 85, flatten_onto: str = "white") -> bytes:
     """The JPEG file of RGB or RGBA pixels, with full-resolution colour so thin lines keep it."""
-    file = io.BytesIO()
-    picture = Image.fromarray(flatten(pixels, flatten_onto))
-    picture.save(file, "JPEG", quality=quality, subsampling="4:4:4")
-    return file.getvalue()
+    rgb = np.ascontiguousarray(flatten(pixels, flatten_onto))
+    return bytes(jpeg8_encode(rgb, quality, subsampling="444"))  # Pillow would hold the GIL
 
 
 def write_jpeg(path: PathLike, pixels: Pixels) -> None:

@@ -113,6 +113,7 @@ def play(
     share: Callable[[Moment], object] | None = None,
 ) -> None:
     """Send these shots to all the encoders, and offer each to `share`."""
+    morph.outlines(0)  # matches the pair and splits its images, while every core is free for that
     last, gaps = len(shots) - 1, _PREVIEWS - 1
     sample = sorted({shots[last * index // gaps][:2] for index in range(_PREVIEWS)})
     for encoder in encoders:

@@ -56,7 +56,7 @@ _WIGGLE = """(tool, { x, y, reach, view, seconds }) => new Promise(done => {
 # From the release of the pointer to the screen refresh after each outline is drawn.
 _TIME_STROKES = """tool => {
   let released;
-  tool.waits = { sketch: [], exact: [] };
+  tool.waits = { exact: [] };
   tool.addEventListener("pointerup", (event) => (released = event.timeStamp), true);
   tool.addEventListener("cac-drawn", ({ detail }) =>
     requestAnimationFrame(() => tool.waits[detail]?.push(performance.now() - released)));
@@ -88,8 +88,8 @@ def wiggle(
     return rates
 
 
-def stroke_waits(lab: Lab, tool: Locator) -> dict[str, list[float]]:
-    """The milliseconds from the end of each stroke to the first outline, and to the exact one."""
+def stroke_waits(lab: Lab, tool: Locator) -> list[float]:
+    """The milliseconds from the end of each stroke to the exact outline."""
     stage = tool.locator(".cac-stage").first
     tool.get_by_role("button", name="Object").click()
     tool.evaluate(_TIME_STROKES)
@@ -97,7 +97,7 @@ def stroke_waits(lab: Lab, tool: Locator) -> dict[str, list[float]]:
         down = 0.35 + 0.04 * stroke
         lab.drag(spot(stage, 0.44, down), spot(stage, 0.54, down))
         lab.settled(tool)
-    return tool.evaluate("tool => tool.waits")
+    return tool.evaluate("tool => tool.waits.exact")
 
 
 def _process_ms(work: Callable[[], object]) -> float:
@@ -190,9 +190,8 @@ def main() -> None:
 
     rows = [[name, f"{rate:.0f} a second", "≥ 30"] for name, rate in rates.items()]
     rows.append(["drag a pin: halfway frames solved afresh", f"{solves:.0f} a second", "≥ 20"])
-    for name, view, target in ("first", "sketch", "≤ 150 ms"), ("exact", "exact", "≤ 200 ms"):
-        figures = f"{statistics.median(waits[view]):.0f} ms (slowest {max(waits[view]):.0f})"
-        rows.append([f"{name} outline after a stroke", figures, target])
+    figures = f"{statistics.median(waits):.0f} ms (slowest {max(waits):.0f})"
+    rows.append(["exact outline after a stroke", figures, "≤ 200 ms"])
     print_table("Notebooks, on 12-megapixel photos", ["Work", "Measured", "Target"], rows)
 
 

@@ -13,7 +13,6 @@ from cac.imaging.holding import Hold
 from cac.imaging.resize import size_of
 from cac.io.files import PathLike
 from cac.lazy import once
-from cac.morphing.canvas import Placement
 from cac.project.edits import OutlineEdit, Stroke
 from cac.project.project import Project
 from cac.segmentation.editing import check_cage
@@ -22,14 +21,14 @@ from cac.settings.base import choices
 from cac.settings.segment import SegmentSettings
 from cac.widgets.editor import RecordEditor
 from cac.widgets.folder_tool import SurveyingTool
-from cac.widgets.miniature import Miniature, focus_on, outlines_of, shrinking, shrunk
+from cac.widgets.miniature import focus_on, outlines_of, shrunk
 from cac.widgets.names import Names, stubs
 from cac.widgets.survey import Glance, glance_at
 from cac.widgets.tool import Reply, action, view
 from cac.widgets.wire import Picture
 
 _SHOWN_SIDE = 1400
-_SKETCH_SIDE = 480
+_GLANCE_SIDE = 480
 _CAPTION_LETTERS = 11
 
 
@@ -43,14 +42,14 @@ class _Traced:
         steps: list[Step] = []
         return cls(project.segmentation(name, edit, callback=steps.append), steps)
 
-    def reply(self, place: Placement) -> Reply:
-        """What is drawn, in pixels of the photo; `place` puts the photo on this image."""
+    def reply(self) -> Reply:
+        """What is drawn."""
         found = self.found
         keys = [step.likelihood.tobytes() for step in self.steps]  # most steps share their map
         maps = {key: step.likelihood for key, step in zip(keys, self.steps, strict=True)}
         return {
-            "outlines": [place.to_image(ring) for ring in outlines_of(found)],
-            "cage": place.to_image(found.cage).tolist(),
+            "outlines": outlines_of(found),
+            "cage": found.cage.tolist(),
             "weights": contour_matrix(len(found.cage), found.cage_ratio),
             "confidence": found.confidence,
             "doubtful": found.doubtful,
@@ -58,11 +57,11 @@ class _Traced:
             "maps": [{"values": each, "width": each.shape[1]} for each in maps.values()],
             "steps": [
                 {
-                    "cage": place.to_image(step.cage),
-                    "contour": place.to_image(step.contour),
+                    "cage": step.cage,
+                    "contour": step.contour,
                     "energy": step.energy,
                     "map": list(maps).index(key),
-                    "window": np.divide(step.window, place.scale).tolist(),
+                    "window": list(map(float, step.window)),
                 }
                 for key, step in zip(keys, self.steps, strict=True)
             ],
@@ -90,11 +89,7 @@ class _OpenImage:
 
     @once
     def small(self) -> Pixels:
-        return shrunk(self.pixels, _SKETCH_SIDE)
-
-    @once
-    def miniature(self) -> Miniature:
-        return Miniature(self.project, self.name, self.pixels, _SKETCH_SIDE)
+        return shrunk(self.pixels, _GLANCE_SIDE)
 
 
 class SegmentationTool(SurveyingTool, RecordEditor[OutlineEdit]):
@@ -186,7 +181,6 @@ class SegmentationTool(SurveyingTool, RecordEditor[OutlineEdit]):
             else [0, 0, *size],
             "picture": Picture(shrunk(image.pixels, _SHOWN_SIDE)),
             "size": size,
-            "large": max(size) > 1.5 * _SKETCH_SIDE,
         }
 
     @view
@@ -196,20 +190,12 @@ class SegmentationTool(SurveyingTool, RecordEditor[OutlineEdit]):
         return {"picture": Picture(shrunk(self._image.pixels[y0:y1, x0:x1], _SHOWN_SIDE))}
 
     @view
-    def sketch(self) -> Reply:
-        """The outline on a small copy of the image: nearly right, and at once."""
-        image, edit = self._image, self.draft
-        small = image.miniature
-        return _Traced.of(small, image.name, small.scaled(edit)).reply(small.place)
-
-    @view
     def exact(self) -> Reply:
         """The outline that a run makes with the present edit."""
         image, edit = self._image, self.draft
         traced = image.traced(edit)
         self._glances[image.name] = edit, glance_at(traced.found, image.small)
-        unscaled = shrinking(image.pixels, max(image.pixels.shape))
-        return traced.reply(unscaled) | {"glance": self._rated(self.subjects.index((image.name,)))}
+        return traced.reply() | {"glance": self._rated(self.subjects.index((image.name,)))}
 
     def _glance(self, index: int) -> Reply:
         (name,) = self.subjects[index]

@@ -16,7 +16,6 @@ from cac.project.project import Project
 from cac.project.strokes import with_strokes
 from cac.segmentation.editing import with_cage
 from cac.widgets.correspondence import CorrespondenceTool
-from cac.widgets.miniature import Miniature
 from cac.widgets.results import ResultsTool
 from cac.widgets.segmentation import SegmentationTool
 from tests.widgets.requests import error, result
@@ -173,26 +172,6 @@ def test_the_survey_flags_an_unreadable_image_and_goes_on(folder):
     assert "b.png" in error(tool, "photo")
 
 
-@pytest.mark.parametrize("seed", ["box", "mask"])
-def test_a_sketch_is_near_the_exact_outline(folder, seed):
-    draw(folder / "a.png", 0, size=(1200, 900))
-    if seed == "box":
-        (folder / "seeds.csv").write_text("image,x0,y0,x1,y1\na,200,100,1000,800\n")
-    else:
-        (folder / "masks").mkdir()
-        Image.fromarray(np.pad(np.ones((400, 500), bool), ((300, 200), (300, 400)))).save(
-            folder / "masks/a.png"
-        )
-    tool = SegmentationTool(folder)
-    tool.add_stroke([[600, 430], [640, 450]], 30, on_object=False)
-    small = Miniature(tool.project, "a", tool.project.image("a"), 400)
-    sketched, exact = small.segmentation("a", small.scaled(tool.draft)), tool.segmentation
-    assert not sketched.mask[147, 207]
-    assert (sketched.mask == exact.mask[1::3, 1::3]).mean() > 0.97
-    bounds = [np.ptp(result(tool, name)["cage"], axis=0) for name in ("sketch", "exact")]
-    np.testing.assert_allclose(*bounds, rtol=0.04)
-
-
 @pytest.mark.parametrize("settings", [{}, {"equalise": "position, size"}, {"method": "cage"}])
 def test_a_cut_out_pairs_with_a_photo_of_another_shape(folder, settings):
     y, x = np.mgrid[:900, :300]
@@ -200,7 +179,7 @@ def test_a_cut_out_pairs_with_a_photo_of_another_shape(folder, settings):
     Image.fromarray(np.dstack([alpha // 2] * 3 + [alpha])).save(folder / "a.png")
     outlines, pins = SegmentationTool(folder, **settings), CorrespondenceTool(folder, **settings)
     assert result(outlines, "photo")["picture"]["kind"] == "rgba"
-    assert result(outlines, "sketch")["confidence"] == result(outlines, "exact")["confidence"]
+    assert result(outlines, "exact")["confidence"] == 1
     result(pins, "add_pin", point=[150, 450])
     np.testing.assert_allclose(pins.draft.pins[0][1], (47.5, 35.5), atol=6)
     for name in "sketch", "exact":

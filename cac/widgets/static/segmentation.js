@@ -31,7 +31,7 @@ class SegmentationView {
     const shell = (this.shell = new Shell(context, "segmentation"));
     this.buildStage();
     this.iterations = new Iterations((step) => this.showStep(step));
-    this.outline = shell.refined((result, exact) => this.showResult(result, exact), () => this.clear());
+    this.outline = shell.refined((result) => this.showResult(result), () => this.clear());
     this.askPhoto = shell.view("photo", (photo) => this.showPhoto(photo), { onFail: () => this.showPhoto(null) });
     this.buildControls();
     shell.bind(Handles.keys(() => this.handles), this.iterations.time.keys);
@@ -121,7 +121,7 @@ class SegmentationView {
       this.clear();
     }
     if (state.edit.cage) this.showCage(state.edit.cage);
-    if (this.photo) this.outline.update(this.photo.large);
+    if (this.photo) this.outline.update();
     else this.askPhoto();
   }
 
@@ -132,10 +132,10 @@ class SegmentationView {
     if (!photo) return;
     this.stage.show(photo.picture, photo.size, photo.focus);
     this.stage.onView();
-    this.outline.update(photo.large);
+    this.outline.update();
   }
 
-  showResult(result, exact) {
+  showResult(result) {
     if (!this.photo) return;
     this.result = result;
     const [width, height] = this.photo.size;
@@ -144,10 +144,8 @@ class SegmentationView {
     this.paths.shade.setAttribute("d", `M-.5 -.5h${width}v${height}h${-width}z${rings}`);
     this.iterations.load(result);
     const percent = `${Math.round(100 * result.confidence)}%`;
-    if (!exact) this.summary.note("preview; refining…");
-    else if (result.doubtful) this.summary.note(`doubtful: ${percent} confidence`, "warn");
+    if (result.doubtful) this.summary.note(`doubtful: ${percent} confidence`, "warn");
     else this.summary.note(`${percent} confidence`, "good");
-    if (!exact) return;
     this.doubt.textContent = result.doubtful ? result.doubt : "";
     this.filmstrip.put(result.glance);
     this.images.rate(result.glance);

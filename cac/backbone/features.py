@@ -157,7 +157,9 @@ def _seen(image: Pixels, window: Box, patches: int) -> tuple[bytes, Size]:
     size = columns * PATCH, round(patches / columns) * PATCH
     within = min(window) >= 0 and window[2] <= image.shape[1] and window[3] <= image.shape[0]
     if within and image.shape[2:] == (3,):
-        return resampled(image, window, size, Image.Resampling.BICUBIC).tobytes(), size
+        return resampled(
+            image, window, size, Image.Resampling.BICUBIC, cropped=True
+        ).tobytes(), size
     (x0, y0), (x1, y1) = np.maximum(window[:2], 0), window[2:]
     part = image[y0:y1, x0:x1]
     picture = Image.fromarray(part[..., 0] if part.shape[2:] == (1,) else part)

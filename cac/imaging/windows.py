@@ -66,13 +66,16 @@ def reduced(image: Pixels, factor: int, window: Box | None = None) -> Pixels:
     return small
 
 
-def resampled(image: Pixels, window: Box, size: Size, method: Image.Resampling) -> Image.Image:
-    """A window of a grey or RGB image at `size`, with no aliasing."""
+def resampled(
+    image: Pixels, window: Box, size: Size, method: Image.Resampling, *, cropped: bool = False
+) -> Image.Image:
+    """A window of a grey or RGB image at `size`. If `cropped`, no pixel round it has a say."""
     scales = np.subtract(window[2:], window[:2]) / size
     if (scales == 1).all():
         return Image.fromarray(reduced(image, 1, window))
     factor = max(int(scales.min() / _LEFT_TO_FILTER), 1)
-    margins = factor * np.ceil(2 * np.maximum(scales, 1) / factor).astype(int)  # the filter's reach
+    reach = 0 if cropped else 2  # the filter's
+    margins = factor * np.ceil(reach * np.maximum(scales, 1) / factor).astype(int)
     low, high = (
         np.maximum(window[:2] - margins, 0),
         np.minimum(window[2:] + margins, size_of(image)),

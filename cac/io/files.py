@@ -37,8 +37,8 @@ def _is_abandoned(path: Path, machine: str | None, process: str | None) -> bool:
 
 
 def remove(path: Path) -> None:
-    """Delete a file or a whole folder, if it is there."""
-    if path.is_dir():
+    """Delete a file or a whole folder, if it is there. Of a link, only the link goes."""
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)

@@ -154,3 +154,13 @@ def test_running_out_of_room_passes_nothing_partial_and_resumes(finished, tmp_pa
     assert contents(out).items() < whole.items()
     cac("run", photos, "-o", out)
     assert contents(out) == whole
+
+
+def test_a_link_in_place_of_the_scratch_folder_is_replaced_and_its_target_kept(finished, tmp_path):
+    photos, out = finished
+    scratch, elsewhere = out / ".cac/scratch", tmp_path / "elsewhere"
+    scratch.rename(elsewhere)
+    scratch.symlink_to(elsewhere)
+    (elsewhere / "own.txt").write_text("mine")
+    cac("run", photos, "-o", out)
+    assert not scratch.is_symlink() and (elsewhere / "own.txt").read_text() == "mine"

@@ -175,7 +175,7 @@ def _stored_graph(weights: Weights) -> Path | bytes:
     """The graph, built once for these weights and this code and kept in the user's cache."""
     recipe = Path(graph.__file__).read_bytes() + repr((weights.sha256, LAYERS)).encode()
     path = user_cache_path("cac") / f"backbone-{hashlib.sha256(recipe).hexdigest()[:16]}.onnx"
-    with suppress(OSError), path.open("rb"):
+    with suppress(OSError), path.open("rb"):  # the runtime loads a file faster than its bytes
         return path
     built = graph.build_graph(weights.path, LAYERS)
     with suppress(OSError):  # no writable cache only costs building it again

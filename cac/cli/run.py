@@ -55,9 +55,9 @@ def _snakemake(runner: "Runner", cores: int, words: list[str]) -> bool:
 
     from cac.resources import bundled
 
-    if not words:  # the greedy scheduler reads no such list, and one is made for every job
-        JobScheduler.remaining_jobs = ()
     output, state, quiet = runner.plan.output, runner.plan.ledger.state, not words
+    if quiet:  # the greedy scheduler reads no such list, and one is made for every job
+        JobScheduler.remaining_jobs = ()
     # A cluster's jobs read the config too, so it then lies on the file system that they share.
     with TemporaryDirectory(dir=None if quiet else state / "scratch") as scratch:
         config = Path(scratch, "config.json")

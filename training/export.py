@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from cac.backbone.graph import HEADS, WIDTH
+from cac.backbone.parameters import FEATURES, HEADS
 from cac.segmentation.finder.looks import network_file
 from cac.segmentation.finder.planes import PIXELS
 from training.looks import principal_axes
@@ -52,7 +52,7 @@ def _write(name: str, network: nn.Module, shapes: dict[str, dict[str, int]]) -> 
 def export(head: Head, edge: EdgeNetwork) -> None:
     """Replace the package's two graphs."""
     grid, pixels = {"rows": 5, "columns": 7}, {"height": 5 * PIXELS, "width": 7 * PIXELS}
-    layers = {f"layer{n}": {"tokens": 1 + 5 * 7, "features": WIDTH} for n in principal_axes()}
+    layers = {f"layer{n}": {"tokens": 1 + 5 * 7, "features": FEATURES} for n in principal_axes()}
     planes = dict.fromkeys(SEED_PLANES, grid)
     _write("head", _ShippedHead(head), {"attention": grid | {"heads": HEADS}} | layers | planes)
     planes = dict.fromkeys(EDGE_PLANES, pixels)

@@ -3,33 +3,26 @@
 import hashlib
 import math
 import threading
-import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from platformdirs import user_cache_path
 
 from cac.arrays import Box, Floats, Pixels, Points, Size
-from cac.backbone import graph
-from cac.backbone.graph import HEADS, PATCH, WIDTH
-from cac.backbone.runtime import open_session
+from cac.backbone.parameters import FEATURES, PATCH
+from cac.backbone.transformer import LAYERS, Transformer
 from cac.backbone.weights import Weights, locate_weights
 from cac.imaging.holding import kept
 from cac.imaging.windows import resampled
 from cac.lazy import once
-from cac.threads import core_count
 
-LAYERS = (3, 6, 8, 9, 12)
 CLOSE_UP_PATCHES = 784
 _KEPT_LOOKS = 8  # up to 6 MB each
 _KEPT_LAST_LAYERS = 256  # 0.6 MB each
-_MOST_THREADS = 8
 _GREY = 128
 
 _loading = threading.Lock()
@@ -53,7 +46,7 @@ class PatchFeatures:
     def layer(self, number: int) -> Floats:
         """(rows, columns, 384): the features of one of `LAYERS`, after the model's last norm."""
         patches = self.tokens[LAYERS.index(number) - len(LAYERS)][1:]
-        return patches.astype(np.float32, copy=False).reshape(*self.size[::-1], WIDTH)
+        return patches.astype(np.float32, copy=False).reshape(*self.size[::-1], FEATURES)
 
     def unit(self, *layers: int) -> Floats:
         """(rows, columns, 384 a layer): unit vectors, whose products are mean cosines."""
@@ -84,7 +77,7 @@ class Backbone:
     """The model, ready to run. It is safe under threads; `load_backbone` gives it."""
 
     def __init__(self, weights: Weights) -> None:
-        self._session = open_session(_stored_graph(weights), min(core_count(), _MOST_THREADS))
+        self._transformer = Transformer(weights)
         self._looks = lru_cache(_KEPT_LOOKS)(lambda *seen: _Look(partial(self._run, *seen)))
         self._last_layers: OrderedDict[bytes, tuple[Floats, Floats]] = OrderedDict()
 
@@ -114,15 +107,7 @@ class Backbone:
 
     def _run(self, rgb: bytes, size: Size) -> tuple[list[Floats], Floats]:
         pixels = np.frombuffer(rgb, np.uint8).reshape(*size[::-1], 3)
-        *layers, queries, keys = self._session.run(None, graph.graph_inputs(pixels))
-        by_head = HEADS, WIDTH // HEADS
-        logits = np.einsum(
-            "hf,nhf->nh", queries[0, 0].reshape(by_head), keys[0, 1:].reshape(-1, *by_head)
-        ) / math.sqrt(by_head[1])
-        logits -= logits.max(axis=0)
-        attention = logits - np.log(np.exp(logits).sum(axis=0))
-        attention = attention.reshape(size[1] // PATCH, size[0] // PATCH, HEADS)
-        tokens = [layer[0] for layer in layers]
+        tokens, attention = self._transformer.run(pixels)
         for array in (*tokens, attention):
             array.flags.writeable = False
         if attention[..., 0].size > 0.9 * CLOSE_UP_PATCHES:
@@ -169,21 +154,3 @@ def _seen(image: Pixels, window: Box, patches: int) -> tuple[bytes, Size]:
     seen = Image.new("RGB", size, (_GREY,) * 3)
     seen.paste(picture, mask=picture if picture.has_transparency_data else None)
     return seen.tobytes(), size
-
-
-def _stored_graph(weights: Weights) -> Path | bytes:
-    """The graph, built once for these weights and this code and kept in the user's cache."""
-    recipe = Path(graph.__file__).read_bytes() + repr((weights.sha256, LAYERS)).encode()
-    path = user_cache_path("cac") / f"backbone-{hashlib.sha256(recipe).hexdigest()[:16]}.onnx"
-    with suppress(OSError), path.open("rb"):  # the runtime loads a file faster than its bytes
-        return path
-    built = graph.build_graph(weights.path, LAYERS)
-    with suppress(OSError):  # no writable cache only costs building it again
-        path.parent.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name(f"{uuid.uuid4().hex}.partial")
-        try:
-            unfinished.write_bytes(built)
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-    return built

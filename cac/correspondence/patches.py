@@ -9,7 +9,7 @@ from PIL import Image
 
 from cac.arrays import Array, Floats, Indices, Mask
 from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
-from cac.backbone.graph import PATCH
+from cac.backbone.parameters import PATCH
 from cac.correspondence.field import Pairs
 from cac.correspondence.pictures import picture_at
 from cac.geometry.complex_plane import as_complex, as_real, nearest_gaps, squared_gaps

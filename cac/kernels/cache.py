@@ -1,9 +1,9 @@
 """Where compiled kernels are kept, for all processes to share."""
 
 import hashlib
-import os
 import pickle
 import sys
+import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -61,6 +61,18 @@ def cache_opener(function: Callable[..., Any]) -> Callable[[], Any]:
     return open_cache
 
 
+def keep(path: Path, content: bytes) -> None:
+    """Put a file in the cache, whole or not at all. A full disk only costs making it again."""
+    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
+    with suppress(OSError):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
 def _report_miss(has_cache: bool) -> None:
     while on_first_miss:
         on_first_miss.pop()(has_cache)
@@ -101,12 +113,5 @@ class _SharedCache(_Cache):
         return self._read(path, target_context)
 
     def save_overload(self, sig: object, data: Any) -> None:
-        path = self._path(sig, data.codegen)
-        partial = path.with_suffix(f".{os.getpid()}.partial")
-        with suppress(OSError):  # a full disk only costs compiling again
-            try:
-                if self._impl.check_cachable(data):
-                    partial.write_bytes(dumps(self._impl.reduce(data)))
-                    partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+        if self._impl.check_cachable(data):
+            keep(self._path(sig, data.codegen), dumps(self._impl.reduce(data)))

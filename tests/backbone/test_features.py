@@ -76,16 +76,25 @@ def exact_model(rgb):
     return layers, logits
 
 
-def test_features_are_the_exact_models(backbone):
-    rgb = CAT[::2, ::2][: 9 * 14, : 13 * 14]
+# The tokens fill the last block of 16 nearly not at all, partly and wholly.
+@pytest.mark.parametrize(("rows", "columns"), [(8, 12), (9, 13), (7, 9)])
+def test_features_are_the_exact_models(backbone, rows, columns):
+    rgb = CAT[::2, ::2][: rows * 14, : columns * 14]
     layers, logits = exact_model(rgb)
-    seen = backbone.features(rgb, patches=9 * 13)
+    seen = backbone.features(rgb, patches=rows * columns)
     for number in LAYERS:
-        exact = layers[number][1:].reshape(9, 13, -1)
+        exact = layers[number][1:].reshape(rows, columns, -1)
         cosines = (seen.unit(number) * exact).sum(axis=2) / np.linalg.norm(exact, axis=2)
-        assert cosines.mean() > 0.98
+        assert cosines.mean() > 0.99
     attention = log_softmax(logits[:, 0, 1:], axis=1).T
-    assert np.corrcoef(attention.ravel(), seen.attention.ravel())[0, 1] > 0.97
+    assert np.corrcoef(attention.ravel(), seen.attention.ravel())[0, 1] > 0.98
+
+
+@pytest.mark.parametrize("level", [0, 128, 255])
+def test_a_blank_picture_has_the_exact_models_features(backbone, level):
+    rgb = np.full((56, 70, 3), level, np.uint8)
+    exact, seen = exact_model(rgb)[0][12][1:], backbone.features(rgb, patches=20).unit(12)
+    assert np.mean((seen.reshape(20, -1) * exact).sum(1) / np.linalg.norm(exact, axis=1)) > 0.95
 
 
 def test_what_lies_beyond_the_image_or_under_clear_pixels_is_grey(backbone):

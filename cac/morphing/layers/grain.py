@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from cac.arrays import Array, Floats, Mask, Pixels
 from cac.kernels import kernel
-from cac.morphing.render.lanes import WIDTH, clamp, lane_numbers, load, repeat, root
+from cac.kernels.lanes import WIDTH, clamp, lane_numbers, load, repeat, root
 from cac.morphing.render.textures import Colours, add_scaled, scaled, unpack
 
 _PATCHES = 24  # along the longer side

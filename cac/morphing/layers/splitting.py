@@ -14,13 +14,7 @@ from cac.arrays import Array, Box, Floats, Pixels
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.resize import resize, size_of
 from cac.kernels import kernel
-from cac.morphing.layers.fill import fill_smoothly
-from cac.morphing.layers.grain import Grain, choose_grain, grain_at
-from cac.morphing.layers.lines import continue_lines, line_directions
-from cac.morphing.layers.padding import padded
-from cac.morphing.layers.shadows import find_shadow
-from cac.morphing.render.collar import collar_code
-from cac.morphing.render.lanes import (
+from cac.kernels.lanes import (
     WIDTH,
     Lanes,
     clamp,
@@ -35,6 +29,12 @@ from cac.morphing.render.lanes import (
     truncate,
     where,
 )
+from cac.morphing.layers.fill import fill_smoothly
+from cac.morphing.layers.grain import Grain, choose_grain, grain_at
+from cac.morphing.layers.lines import continue_lines, line_directions
+from cac.morphing.layers.padding import padded
+from cac.morphing.layers.shadows import find_shadow
+from cac.morphing.render.collar import collar_code
 from cac.morphing.render.textures import (
     RIM,
     Colours,

@@ -7,7 +7,7 @@ import numpy as np
 from cac.arrays import Array
 from cac.imaging.colour import LUMINANCE
 from cac.kernels import kernel
-from cac.morphing.render.lanes import (
+from cac.kernels.lanes import (
     WIDTH,
     Lanes,
     any_lane,

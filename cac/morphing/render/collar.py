@@ -5,7 +5,7 @@ straight, and its code rises first with the collar's cover and then with the obj
 """
 
 from cac.kernels import kernel
-from cac.morphing.render.lanes import Lanes, clamp, where
+from cac.kernels.lanes import Lanes, clamp, where
 
 NO_COLLAR = -1.0  # in place of a collar's opacity: the texture is plain premultiplied RGBA
 # The gap between these keeps the ringing of a bicubic read from turning one into the other.

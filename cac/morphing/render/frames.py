@@ -8,8 +8,8 @@ import numpy as np
 
 from cac.arrays import Array, Pixels, Size, aligned_empty
 from cac.kernels import kernel
+from cac.kernels.lanes import WIDTH, copy_bytes, take
 from cac.morphing.render.blending import Mixture, Output, blend, blend_opaque, dissolve, erase
-from cac.morphing.render.lanes import WIDTH, copy_bytes, take
 from cac.morphing.render.painting import (
     PAINT_PLANES,
     Side,

@@ -10,8 +10,7 @@ import numpy as np
 
 from cac.arrays import Array
 from cac.kernels import kernel
-from cac.morphing.render.collar import NO_COLLAR, cover_and_matte
-from cac.morphing.render.lanes import (
+from cac.kernels.lanes import (
     WIDTH,
     Lanes,
     any_lane,
@@ -25,6 +24,7 @@ from cac.morphing.render.lanes import (
     truncate,
     where,
 )
+from cac.morphing.render.collar import NO_COLLAR, cover_and_matte
 from cac.morphing.render.raster import BAND, HAS_TRAITS, MapTile, is_covered, map_at
 from cac.morphing.render.sampling import Queue, enqueue
 from cac.morphing.render.textures import (

@@ -9,7 +9,7 @@ import numpy as np
 
 from cac.arrays import Array, Size, aligned_empty
 from cac.kernels import kernel
-from cac.morphing.render.lanes import (
+from cac.kernels.lanes import (
     WIDTH,
     Lanes,
     as_bits,

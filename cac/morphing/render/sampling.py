@@ -10,7 +10,7 @@ import numpy as np
 
 from cac.arrays import Array, aligned_empty
 from cac.kernels import kernel
-from cac.morphing.render.lanes import (
+from cac.kernels.lanes import (
     WIDTH,
     Lanes,
     any_lane,

@@ -6,7 +6,7 @@ import numpy as np
 
 from cac.arrays import Array, Box, Pixels, Points, Size
 from cac.kernels import kernel
-from cac.morphing.render.lanes import (
+from cac.kernels.lanes import (
     WIDTH,
     Lanes,
     bit_patterns,

@@ -13,7 +13,6 @@ import numpy as np
 
 from cac.arrays import Box, Floats, Pixels, Size
 from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
-from cac.backbone.runtime import open_session
 from cac.imaging.resize import size_of
 from cac.segmentation.finder.filters import passage, spread, squared_steps
 from cac.segmentation.finder.perceptron import Cues, probability
@@ -35,7 +34,16 @@ def network_file(name: str) -> Path:
 
 @cache
 def _session(name: str) -> Any:
-    return open_session(network_file(name))
+    """A session of ONNX Runtime, on one core and with no telemetry, which threads may share."""
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for each shape of input
+    options.enable_cpu_mem_arena = False  # later stages reuse what a look has freed
+    providers = ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(network_file(name), options, providers=providers)
 
 
 def _run(network: str, inputs: Cues) -> list[Floats]:

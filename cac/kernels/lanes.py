@@ -41,7 +41,7 @@ class _LanesModel(models.PrimitiveModel):
 _FLOATS, _INTS, _TRUTHS = map(_LanesType, _ELEMENTS)
 
 
-def _constant(values: Any, element: Any = _INT) -> Any:
+def constant(values: Any, element: Any = _INT) -> Any:
     return ir.Constant(ir.VectorType(element, len(values)), [element(value) for value in values])
 
 
@@ -52,10 +52,10 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: _LanesTy
     first = builder.insert_element(
         blank, context.cast(builder, value, given, wanted.dtype), _INT(0)
     )
-    return builder.shuffle_vector(first, blank, _constant([0] * WIDTH))
+    return builder.shuffle_vector(first, blank, constant([0] * WIDTH))
 
 
-def _call(builder: Any, name: str, result: Any, *values: Any, flags: tuple[str, ...] = ()) -> Any:
+def call(builder: Any, name: str, result: Any, *values: Any, flags: tuple[str, ...] = ()) -> Any:
     function = cgutils.get_or_insert_function(
         builder.module, ir.FunctionType(result, [value.type for value in values]), f"llvm.{name}"
     )
@@ -128,15 +128,16 @@ _RGB_BYTES = [byte for byte in range(4 * WIDTH) if byte % 4 < 3] + [0] * WIDTH
 def _squeeze_bytes(builder: Any, pixels: Any) -> Any:
     octets = builder.bitcast(pixels, ir.VectorType(ir.IntType(8), 4 * WIDTH))
     return builder.bitcast(
-        builder.shuffle_vector(octets, octets, _constant(_RGB_BYTES)), pixels.type
+        builder.shuffle_vector(octets, octets, constant(_RGB_BYTES)), pixels.type
     )
 
 
 to_float = _instruction(_FLOATS, lambda builder, v: builder.sitofp(v, _FLOAT_VECTOR))
 truncate = _instruction(_INTS, lambda builder, v: builder.fptosi(v, _INT_VECTOR))
 bit_patterns = _instruction(_INTS, lambda builder, v: builder.bitcast(v, _INT_VECTOR))
-root = _instruction(_FLOATS, lambda builder, v: _call(builder, "sqrt.v16f32", v.type, v))
-ceiling = _instruction(_FLOATS, lambda builder, v: _call(builder, "ceil.v16f32", v.type, v))
+from_bit_patterns = _instruction(_FLOATS, lambda builder, v: builder.bitcast(v, _FLOAT_VECTOR))
+root = _instruction(_FLOATS, lambda builder, v: call(builder, "sqrt.v16f32", v.type, v))
+ceiling = _instruction(_FLOATS, lambda builder, v: call(builder, "ceil.v16f32", v.type, v))
 # Truth values as the bits of a number, and the lowest and the highest bit set in such a number.
 as_bits = _instruction(
     types.int64, lambda builder, v: builder.zext(builder.bitcast(v, ir.IntType(WIDTH)), _LONG)
@@ -147,15 +148,21 @@ last_lane = _instruction(
 )
 # A condition whose branch must not be computed ahead in case it holds.
 seldom = _instruction(
-    types.boolean, lambda builder, v: _call(builder, "expect.i1", v.type, v, cgutils.false_bit)
+    types.boolean, lambda builder, v: call(builder, "expect.i1", v.type, v, cgutils.false_bit)
 )
 any_lane = _instruction(
-    types.boolean, lambda builder, v: _call(builder, "vector.reduce.or.v16i1", v.type.element, v)
+    types.boolean, lambda builder, v: call(builder, "vector.reduce.or.v16i1", v.type.element, v)
 )
 largest = _instruction(
     types.float32,
-    lambda builder, v: _call(
+    lambda builder, v: call(
         builder, "vector.reduce.fmax.v16f32", v.type.element, v, flags=("nnan",)
+    ),
+)
+summed = _instruction(
+    types.float32,
+    lambda builder, v: call(
+        builder, "vector.reduce.fadd.v16f32", v.type.element, v.type.element(0), v
     ),
 )
 # RGBA pixels as 48 bytes of RGB, followed by 16 that mean nothing.
@@ -165,7 +172,7 @@ without_alpha = _instruction(_INTS, _squeeze_bytes)
 @intrinsic
 def lane_numbers(_: Any) -> Any:
     """0.0, 1.0, ... 15.0."""
-    return _FLOATS(), lambda *_: _constant(range(WIDTH), ir.FloatType())
+    return _FLOATS(), lambda *_: constant(range(WIDTH), ir.FloatType())
 
 
 @intrinsic
@@ -225,7 +232,7 @@ def store_where(_: Any, array: Any, index: Any, lanes: Any, truths: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
         address = builder.bitcast(address, _FLOAT_VECTOR.as_pointer())
-        _call(
+        call(
             builder, "masked.store.v16f32.p0", ir.VoidType(), values[2], address, _INT(4), values[3]
         )
         return context.get_dummy_value()
@@ -264,7 +271,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature, values), cgutils.voidptr_t)
-        _call(builder, "prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
+        call(builder, "prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
         return context.get_dummy_value()
 
     return types.none(array, types.intp), emit
@@ -289,14 +296,14 @@ def _gatherer(count: int) -> Any:
         each = 4 // count
         parts = [parts[lane] for lane in sorted(range(WIDTH), key=lambda lane: lane % 4 // each)]
         while len(parts) > count:
-            both = _constant(range(2 * parts[0].type.count))
+            both = constant(range(2 * parts[0].type.count))
             pairs = zip(parts[::2], parts[1::2], strict=True)
             parts = [builder.shuffle_vector(*pair, both) for pair in pairs]
         vector = context.get_value_type(signature.return_type.dtype)
         lanes = [builder.bitcast(part, vector) for part in parts]
         evens = [lane // 4 * 4 + lane % 2 * 2 + lane // 2 % 2 * WIDTH for lane in range(WIDTH)]
         for _ in range(count // 2):
-            orders = _constant(evens), _constant([index + 1 for index in evens])
+            orders = constant(evens), constant([index + 1 for index in evens])
             pairs = zip(lanes[::2], lanes[1::2], strict=True)
             lanes = [builder.shuffle_vector(*p, order) for order, p in product(orders, pairs)]
         return context.make_tuple(builder, signature.return_type, lanes)
@@ -324,13 +331,13 @@ def weigh_bytes(_: Any, first: Any, second: Any, weights: Any) -> Any:
             builder.bitcast(value, ir.VectorType(_SHORT, 2 * WIDTH)) for value in values
         )
         wide, sums = ir.VectorType(_INT, 2 * WIDTH), []
-        low_byte, a_byte = (_constant([number] * 2 * WIDTH, _SHORT) for number in (255, 8))
+        low_byte, a_byte = (constant([number] * 2 * WIDTH, _SHORT) for number in (255, 8))
         for half in range(2):
             order = [2 * (lane + side * WIDTH) + half for lane in range(WIDTH) for side in (0, 1)]
-            pairs = builder.shuffle_vector(first, second, _constant(order))
+            pairs = builder.shuffle_vector(first, second, constant(order))
             for levels in builder.and_(pairs, low_byte), builder.lshr(pairs, a_byte):
                 products = builder.mul(builder.sext(levels, wide), builder.sext(weights, wide))
-                sides = (_constant(range(side, 2 * WIDTH, 2)) for side in (0, 1))
+                sides = (constant(range(side, 2 * WIDTH, 2)) for side in (0, 1))
                 terms = (builder.shuffle_vector(products, products, side) for side in sides)
                 sums.append(builder.add(*terms))
         return context.make_tuple(builder, signature.return_type, sums)
@@ -338,11 +345,23 @@ def weigh_bytes(_: Any, first: Any, second: Any, weights: Any) -> Any:
     return types.UniTuple(_INTS, 4)(first, second, weights), emit
 
 
+def _chooser(sign: str) -> Any:
+    """A function of float lanes and other lanes or a number. Against NaN it gives the second."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, second = values[0], _spread(context, builder, values[1], signature.args[1], _FLOATS)
+        return builder.select(builder.fcmp_ordered(sign, first, second), first, second)
+
+    return intrinsic(lambda _, first, second: (_FLOATS(first, second), emit))
+
+
+greater, lesser = _chooser(">"), _chooser("<")
+
+
 @kernel(inline=True)
 def clamp(values: Lanes, low: float, high: float) -> Lanes:
     """Hold lanes within bounds. NaN becomes `low`, so clamped positions are safe to read."""
-    values = where(values > low, values, low)
-    return where(values < high, values, high)
+    return lesser(greater(values, low), high)
 
 
 @kernel(inline=True)

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from cac.arrays import aligned_empty
-from cac.morphing.render import lanes
-from cac.morphing.render.lanes import WIDTH, load, store
+from cac.kernels import lanes
+from cac.kernels.lanes import WIDTH, load, store
 
 RNG = np.random.default_rng(0)
 X, Y = RNG.normal(0, 100, (2, WIDTH)).astype(np.float32)

@@ -1,0 +1,184 @@
+"""DINOv2-small, run block by block. A block goes through a whole layer within the cache."""
+
+import math
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from cac.arrays import Array, Floats, Pixels, aligned_empty
+from cac.backbone.operations import (
+    HEAD,
+    Scratch,
+    activate,
+    add_applied,
+    apply,
+    normalise,
+    offer,
+    to_levels,
+    to_shares,
+    transposed,
+)
+from cac.backbone.parameters import (
+    DEPTH,
+    FEATURES,
+    HEADS,
+    PATCH,
+    TRAINED_GRID,
+    Linear,
+    Parameters,
+    load_parameters,
+)
+from cac.backbone.weights import Weights
+from cac.kernels import kernel
+from cac.kernels.lanes import WIDTH, load, repeat, store, take
+from cac.threads import core_count, parallel_map
+
+LAYERS = (3, 6, 8, 9, 12)
+"""Those whose tokens are given."""
+_READ, _UNITS = 3 * FEATURES, 4 * FEATURES
+_BLOCKS_PER_THREAD = 4
+
+
+class _Tokens(NamedTuple):
+    """All the blocks of one picture, on their way through the layers."""
+
+    count: int
+    pixels: Array
+    """(blocks, 147, 16) int32: the bytes of each patch."""
+    stream: Floats
+    """(blocks, 384, 16)"""
+    read: Floats
+    """(blocks, 3 * 384 + 1, 16): the next layer's queries, keys and values."""
+    keys: Linear
+    values: Linear
+    """These two have a head in place of a layer."""
+
+
+@kernel
+def _offer(tokens: _Tokens, next_head: Array) -> None:
+    while True:
+        head = take(next_head, 1)
+        if head >= HEADS:
+            return
+        offer(tokens.read, head, tokens.count, tokens.keys, tokens.values)
+
+
+@kernel
+def _advance(
+    model: Parameters, tokens: _Tokens, layer: int, shown: Floats, next_block: Array, room: Scratch
+) -> None:
+    """Take blocks through a layer, or the embedding if it is 0, and into the next one's `read`."""
+    floats, levels, _ = room
+    while True:
+        block = take(next_block, 1)
+        if block >= len(tokens.stream):
+            return
+        stream, read = tokens.stream[block], tokens.read[block]
+        if layer:
+            for head in range(HEADS):  # what it gathers takes the place of its queries
+                queries = read[head * HEAD :]
+                apply(tokens.keys, head, room, to_levels(queries, HEAD, levels), floats)
+                shares = to_shares(floats, len(tokens.stream) * WIDTH, levels)
+                apply(tokens.values, head, room, shares, queries)
+            add_applied(model.mixing, layer - 1, room, to_levels(read, FEATURES, levels), stream)
+            normalise(stream, model.norms[2 * layer - 1], floats)
+            apply(model.widening, layer - 1, room, to_levels(floats, FEATURES, levels), floats)
+            activate(floats, _UNITS)
+            add_applied(model.narrowing, layer - 1, room, to_levels(floats, _UNITS, levels), stream)
+        else:
+            pixels = tokens.pixels[block]
+            for at in range(0, pixels.size, WIDTH):
+                store(levels, at, load(pixels, at))
+            for part in range(2):
+                add_applied(model.embedding, part, room, (repeat(0.0), repeat(1.0)), stream)
+        if layer < DEPTH:
+            normalise(stream, model.norms[2 * layer], floats)
+            apply(model.reading, layer, room, to_levels(floats, FEATURES, levels), read)
+        if len(shown):
+            normalise(stream, model.norms[-1], floats)
+            for first in range(0, FEATURES, WIDTH):
+                for lane in range(0, WIDTH, 4):
+                    four = transposed(floats, first * WIDTH + lane)
+                    for k in range(4):
+                        store(shown, (block * WIDTH + lane + k) * FEATURES + first, four[k])
+
+
+def _in_blocks(rows: Array) -> Array:
+    """(tokens, F) as (blocks, F, 16). The last token fills up its block."""
+    blocks = aligned_empty((math.ceil(len(rows) / WIDTH), rows.shape[1], WIDTH), rows.dtype.type)
+    filled = rows.take(np.arange(len(blocks) * WIDTH), axis=0, mode="clip")
+    blocks[:] = filled.reshape(len(blocks), WIDTH, -1).swapaxes(1, 2)
+    return blocks
+
+
+def _resampled(values: Floats, count: int) -> Floats:
+    """The trained positions along the first axis, as PyTorch's bicubic with Keys' a = -0.75."""
+    places = (np.arange(count)[:, None] + 0.5) * TRAINED_GRID / count - 0.5
+    taps = np.floor(places).astype(int) + np.arange(-1, 3)
+    far = np.abs(taps - places)
+    shares = np.where(far < 1, (1.25 * far - 2.25) * far**2 + 1, -0.75 * (far - 1) * (far - 2) ** 2)
+    return np.einsum("nt,nt...->n...", np.float32(shares), values.take(taps, axis=0, mode="clip"))
+
+
+def _new_matrices(outputs: int, inputs: int) -> Linear:
+    weights = aligned_empty((HEADS, outputs // WIDTH, inputs // 4, WIDTH), np.int32)
+    return Linear(weights, aligned_empty((HEADS, 3, outputs)))
+
+
+def _new_scratch(tokens: int) -> Scratch:
+    rows = max(_UNITS, tokens)
+    levels, sums = (aligned_empty((count, WIDTH), np.int32) for count in (rows // 4, WIDTH))
+    return Scratch(aligned_empty((rows, WIDTH)), levels, sums)
+
+
+class Transformer:
+    """The model. It borrows idle cores, and its results do not depend on them."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._parameters = load_parameters(weights)
+        self._positions = lru_cache(8)(self._placed)
+
+    def _placed(self, rows: int, columns: int) -> Floats:
+        first, trained = np.split(self._parameters.positions, [1])
+        grid = _resampled(trained.reshape(TRAINED_GRID, TRAINED_GRID, -1), rows)
+        grid = _resampled(grid.swapaxes(0, 1), columns).swapaxes(0, 1)
+        return _in_blocks(np.vstack([first, grid.reshape(-1, FEATURES)]))
+
+    def _embedded(self, rgb: Pixels) -> _Tokens:
+        rows, columns = rgb.shape[0] // PATCH, rgb.shape[1] // PATCH
+        patches = rgb.reshape(rows, PATCH, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
+        pixels = _in_blocks(np.pad(patches, [(1, 0), (0, 0)]).view(np.int32))
+        # The spare row keeps one feature's blocks from falling on the same set of the cache.
+        stream, read = (aligned_empty((len(pixels), n, WIDTH)) for n in (FEATURES, _READ + 1))
+        stream[:] = self._positions(rows, columns)
+        filled = len(pixels) * WIDTH
+        matrices = _new_matrices(filled, HEAD), _new_matrices(HEAD, filled)
+        return _Tokens(1 + len(patches), pixels, stream, read, *matrices)
+
+    def run(self, rgb: Pixels) -> tuple[list[Floats], Floats]:
+        """The tokens and the attention of `PatchFeatures`. The sides are multiples of `PATCH`."""
+        tokens, layers = self._embedded(rgb), []
+        filled = len(tokens.stream) * WIDTH
+        threads = min(core_count(), math.ceil(len(tokens.stream) / _BLOCKS_PER_THREAD))
+        rooms = [_new_scratch(filled) for _ in range(threads)]
+        for layer in range(DEPTH + 1):
+            if layer == DEPTH:
+                attention = _attention(tokens)
+            if layer:
+                parallel_map(partial(_offer, tokens), [np.array([0])] * threads)
+            shown = aligned_empty((filled * (layer in LAYERS), FEATURES))
+            parallel_map(
+                partial(_advance, self._parameters, tokens, layer, shown, np.array([0])), rooms
+            )
+            layers += [shown[: tokens.count]] * (layer in LAYERS)
+        return layers, attention.reshape(rgb.shape[0] // PATCH, -1, HEADS)
+
+
+def _attention(tokens: _Tokens) -> Floats:
+    """(patches, heads): the log of each patch's share of the class token's attention."""
+    query = tokens.read[0, :FEATURES, 0].reshape(HEADS, HEAD) / math.sqrt(HEAD)
+    keys = tokens.read[:, FEATURES : 2 * FEATURES].reshape(-1, HEADS, HEAD, WIDTH)
+    logits = np.einsum("hf,bhfl->bhl", query, keys).swapaxes(1, 2).reshape(-1, HEADS)
+    logits = logits[1 : tokens.count] - logits[1 : tokens.count].max(axis=0)
+    return logits - np.log(np.exp(logits).sum(axis=0))

@@ -1,0 +1,46 @@
+"""Products of bytes beside NumPy's, in each instruction that this processor can run."""
+
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+from llvmlite import binding
+
+from cac.kernels.byte_products import LARGEST_WEIGHT, level_offset, multiply
+
+pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="lanes exist only when compiled")
+
+
+@numba.njit
+def product(weights, group, levels):
+    sums = np.empty((16, 16), np.int32)
+    multiply(weights, group, levels, len(levels), sums)
+    return sums, level_offset()
+
+
+@pytest.mark.parametrize("depth", [1, 7, 384])
+def test_sums_are_exact_even_at_the_extremes(depth):
+    rng = np.random.default_rng(depth)
+    weights = rng.integers(-LARGEST_WEIGHT, LARGEST_WEIGHT + 1, (3, depth, 16, 4), np.int8)
+    levels = rng.integers(0, 256, (depth, 16, 4), np.uint8)
+    weights[:, :, 0], weights[:, :, 1], levels[:, 0] = LARGEST_WEIGHT, -LARGEST_WEIGHT, 255
+    for group in range(3):
+        sums, offset = product(weights.view(np.int32)[..., 0], group, levels.view(np.int32)[..., 0])
+        wanted = np.einsum("drb,dlb->rl", weights[group], levels.astype(int) - int(offset))
+        assert np.array_equal(sums, wanted)
+
+
+@pytest.mark.parametrize("features", [[], ["avx2"], ["avx2", "avxvnni"]], ids=str)
+def test_the_same_on_an_older_processor(features):
+    if not all(map(binding.get_host_cpu_features().get, features)):
+        pytest.skip("this processor lacks them")
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "not older"]
+    chosen = {
+        "NUMBA_CPU_NAME": "generic",
+        "NUMBA_CPU_FEATURES": ",".join(f"+{f}" for f in features),
+    }
+    result = subprocess.run(command, env=os.environ | chosen, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout

@@ -12,7 +12,7 @@ from platformdirs import user_cache_path
 from sklearn.cluster import KMeans
 
 from cac.arrays import Box, Floats, Mask, Pixels
-from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, PatchFeatures, load_backbone
+from cac.backbone.features import CLOSE_UP_PATCHES, PatchFeatures, load_backbone
 from cac.geometry.regions import bounding_box
 from cac.imaging.resize import size_of
 from cac.segmentation.finder.looks import SCENE_PATCHES, finer
@@ -100,7 +100,7 @@ def _seeded(variants: list[Example], *seen: tuple[Box, Floats, Floats]) -> Looks
 def _seen(image: Pixels, window: Box, patches: int) -> tuple[Box, Floats, Floats]:
     features = _features(image, window, patches)
     components = [
-        (features.tokens[LAYERS.index(layer)] - mean) @ matrix
+        (features.tokens[layer] - mean) @ matrix
         for layer, (mean, matrix) in principal_axes().items()
     ]
     return window, np.hstack(components, dtype=np.float16), features.attention

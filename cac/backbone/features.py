@@ -4,7 +4,7 @@ import hashlib
 import math
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from pathlib import Path
@@ -13,11 +13,11 @@ import numpy as np
 from PIL import Image
 
 from cac.arrays import Box, Floats, Pixels, Points, Size
-from cac.backbone.parameters import FEATURES, PATCH
-from cac.backbone.transformer import LAYERS, Transformer
+from cac.backbone.parameters import DEPTH, FEATURES, PATCH
+from cac.backbone.transformer import Transformer
 from cac.backbone.weights import Weights, locate_weights
 from cac.imaging.holding import kept
-from cac.imaging.windows import resampled
+from cac.imaging.planes import BICUBIC, interleaved, resampled
 from cac.lazy import once
 
 CLOSE_UP_PATCHES = 784
@@ -33,10 +33,10 @@ class PatchFeatures:
     """What the backbone sees in a window of an image, on a grid of patches that covers it."""
 
     window: Box
-    tokens: Sequence[Floats]
-    """Read-only (1 + patches, 384) for `LAYERS`, or for the last. The first is the class token."""
+    tokens: dict[int, Floats]
+    """Read-only (1 + patches, 384) for some of `LAYERS`. The first is the class token."""
     attention: Floats
-    """(rows, columns, 6): the class token's attention in the last layer, as log shares, by head."""
+    """(rows, columns, 6): the class token's attention in the last of them, as log shares, by head."""
 
     @property
     def size(self) -> Size:
@@ -45,7 +45,7 @@ class PatchFeatures:
 
     def layer(self, number: int) -> Floats:
         """(rows, columns, 384): the features of one of `LAYERS`, after the model's last norm."""
-        patches = self.tokens[LAYERS.index(number) - len(LAYERS)][1:]
+        patches = self.tokens[number][1:]
         return patches.astype(np.float32, copy=False).reshape(*self.size[::-1], FEATURES)
 
     def unit(self, *layers: int) -> Floats:
@@ -66,10 +66,10 @@ class PatchFeatures:
 class _Look:
     """One run of the model, which threads that ask for it together wait for."""
 
-    run: Callable[[], tuple[list[Floats], Floats]]
+    run: Callable[[], tuple[dict[int, Floats], Floats]]
 
     @once
-    def outputs(self) -> tuple[list[Floats], Floats]:
+    def outputs(self) -> tuple[dict[int, Floats], Floats]:
         return self.run()
 
 
@@ -82,35 +82,37 @@ class Backbone:
         self._last_layers: OrderedDict[bytes, tuple[Floats, Floats]] = OrderedDict()
 
     def features(
-        self, image: Pixels, window: Box | None = None, patches: int = CLOSE_UP_PATCHES
+        self, image: Pixels, window: Box | None = None, patches: int = CLOSE_UP_PATCHES, depth: int = DEPTH
     ) -> PatchFeatures:
         """The features of about `patches` patches over `window`, by default the whole image.
 
         The image is grey, RGB or RGBA, which is seen on grey. The window may reach beyond it,
-        where it is grey too. The latest looks are kept, by their pixels.
+        where it is grey too. No layer beyond `depth` is run. The latest looks are kept, by their
+        pixels.
         """
         window = window or (0, 0, image.shape[1], image.shape[0])
-        return PatchFeatures(window, *self._looks(*kept(_seen, image, window, patches)).outputs)
+        look = self._looks(*kept(_seen, image, window, patches), depth)
+        return PatchFeatures(window, *look.outputs)
 
     def last_layer(self, image: Pixels, window: Box) -> PatchFeatures:
         """Only the last layer of a close look, which is kept for far longer than the others."""
         seen = _seen(image, window, CLOSE_UP_PATCHES)
         last, attention = self._last_layers.get(_key(*seen)) or _lasting(
-            *self._looks(*seen).outputs
+            *self._looks(*seen, DEPTH).outputs
         )
-        return PatchFeatures(window, [last], attention)
+        return PatchFeatures(window, {DEPTH: last}, attention)
 
     def forget(self) -> None:
         """Drop the features that are kept."""
         self._looks.cache_clear()
         self._last_layers.clear()
 
-    def _run(self, rgb: bytes, size: Size) -> tuple[list[Floats], Floats]:
+    def _run(self, rgb: bytes, size: Size, depth: int) -> tuple[dict[int, Floats], Floats]:
         pixels = np.frombuffer(rgb, np.uint8).reshape(*size[::-1], 3)
-        tokens, attention = self._transformer.run(pixels)
-        for array in (*tokens, attention):
+        tokens, attention = self._transformer.run(pixels, depth)
+        for array in (*tokens.values(), attention):
             array.flags.writeable = False
-        if attention[..., 0].size > 0.9 * CLOSE_UP_PATCHES:
+        if depth == DEPTH and attention[..., 0].size > 0.9 * CLOSE_UP_PATCHES:
             self._last_layers[_key(rgb, size)] = _lasting(tokens, attention)
             if len(self._last_layers) > _KEPT_LAST_LAYERS:
                 self._last_layers.popitem(last=False)
@@ -121,8 +123,8 @@ def _key(rgb: bytes, size: Size) -> bytes:
     return hashlib.sha256(rgb + repr(size).encode()).digest()
 
 
-def _lasting(tokens: list[Floats], attention: Floats) -> tuple[Floats, Floats]:
-    return tokens[-1].astype(np.float16), attention
+def _lasting(tokens: dict[int, Floats], attention: Floats) -> tuple[Floats, Floats]:
+    return tokens[DEPTH].astype(np.float16), attention
 
 
 def load_backbone(backbone: str | Path) -> Backbone | None:
@@ -142,9 +144,7 @@ def _seen(image: Pixels, window: Box, patches: int) -> tuple[bytes, Size]:
     size = columns * PATCH, round(patches / columns) * PATCH
     within = min(window) >= 0 and window[2] <= image.shape[1] and window[3] <= image.shape[0]
     if within and image.shape[2:] == (3,):
-        return resampled(
-            image, window, size, Image.Resampling.BICUBIC, cropped=True
-        ).tobytes(), size
+        return interleaved(resampled(image, window, size, BICUBIC, cropped=True)).tobytes(), size
     (x0, y0), (x1, y1) = np.maximum(window[:2], 0), window[2:]
     part = image[y0:y1, x0:x1]
     picture = Image.fromarray(part[..., 0] if part.shape[2:] == (1,) else part)

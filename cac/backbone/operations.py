@@ -13,12 +13,11 @@ from cac.arrays import Array, Floats
 from cac.backbone.parameters import FEATURES, HEADS, Linear
 from cac.kernels import kernel
 from cac.kernels.byte_products import LARGEST_WEIGHT, level_offset, multiply
+from cac.kernels.fours import WHOLE, as_bytes, load_four, transposed
 from cac.kernels.lanes import (
     WIDTH,
     Lanes,
-    bit_patterns,
     from_bit_patterns,
-    gather_four,
     greater,
     lane_numbers,
     largest,
@@ -35,16 +34,13 @@ from cac.kernels.lanes import (
 )
 
 HEAD = FEATURES // HEADS
-Four: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
 Range: TypeAlias = tuple[Lanes, Lanes]
 """What level 0 stands for in each lane, and what each further level adds."""
 
-_WHOLE = 1.5 * 2**23  # added to a float32, it leaves the nearest whole number in the low bits
 _ONE = 2.0**23  # added to the bits of a float32, it doubles it
 _BITS_OF_255 = float(np.float32(255).view(np.int32))
 _BITS_PER_LOGIT = _ONE * math.log2(math.e) / math.sqrt(HEAD)
 _NEVER = -1e20  # the logit of a token that only fills up the last block
-_ROWS = WIDTH * np.arange(WIDTH, dtype=np.int32)
 
 
 class Scratch(NamedTuple):
@@ -56,29 +52,10 @@ class Scratch(NamedTuple):
 
 
 @kernel(inline=True)
-def _four(floats: Floats, at: int) -> Four:
-    return (
-        load(floats, at),
-        load(floats, at + WIDTH),
-        load(floats, at + 2 * WIDTH),
-        load(floats, at + 3 * WIDTH),
-    )
-
-
-@kernel(inline=True)
-def _packed(four: Four, gain: Lanes, offset: Lanes) -> Lanes:
-    """`four * gain + offset`, rounded to the bytes of an int32."""
-    first, second = (four[0] * gain + offset) + _WHOLE, (four[1] * gain + offset) + _WHOLE
-    third, fourth = (four[2] * gain + offset) + _WHOLE, (four[3] * gain + offset) + _WHOLE
-    low = bit_patterns(first) & 255 | (bit_patterns(second) & 255) << 8
-    return low | (bit_patterns(third) & 255) << 16 | bit_patterns(fourth) << 24
-
-
-@kernel(inline=True)
 def _extremes(floats: Floats, count: int) -> tuple[Lanes, Lanes]:
     low = high = load(floats, 0)
     for quad in range(count // 4):
-        a, b, c, d = _four(floats, 4 * WIDTH * quad)
+        a, b, c, d = load_four(floats, 4 * WIDTH * quad)
         low = lesser(low, lesser(lesser(a, b), lesser(c, d)))
         high = greater(high, greater(greater(a, b), greater(c, d)))
     return low, high
@@ -89,10 +66,11 @@ def to_levels(floats: Floats, count: int, levels: Array) -> Range:
     """Round the first features to bytes."""
     low, high = _extremes(floats, count)
     step = (high - low) * (1 / 255) + 1e-9
-    gain = 1.0 / step
+    gain, offset = 1.0 / step, low / step
     for quad in range(count // 4):
-        four = _four(floats, 4 * WIDTH * quad)
-        store(levels, WIDTH * quad, _packed(four, gain, (0.0 - low) * gain))
+        a, b, c, d = load_four(floats, 4 * WIDTH * quad)
+        a, b, c, d = a * gain - offset, b * gain - offset, c * gain - offset, d * gain - offset
+        store(levels, WIDTH * quad, as_bytes(a, b, c, d))
     return low, step
 
 
@@ -123,7 +101,7 @@ def normalise(block: Floats, norm: Floats, made: Floats) -> None:
     """Layer normalisation, with (384, 2) gains and biases."""
     total = squares = repeat(0.0)
     for quad in range(FEATURES // 4):
-        a, b, c, d = _four(block, 4 * WIDTH * quad)
+        a, b, c, d = load_four(block, 4 * WIDTH * quad)
         total = total + ((a + b) + (c + d))
         squares = squares + ((a * a + b * b) + (c * c + d * d))
     mean = total * (1 / FEATURES)
@@ -154,18 +132,11 @@ def to_shares(logits: Floats, count: int, levels: Array) -> Range:
     offset = _BITS_OF_255 - _extremes(logits, count)[1] * _BITS_PER_LOGIT
     total = zero = repeat(0.0)
     for quad in range(count // 4):
-        a, b, c, d = _four(logits, 4 * WIDTH * quad)
+        a, b, c, d = load_four(logits, 4 * WIDTH * quad)
         a, b, c, d = _share(a, offset), _share(b, offset), _share(c, offset), _share(d, offset)
         total = total + ((a + b) + (c + d))
-        store(levels, WIDTH * quad, _packed((a, b, c, d), repeat(1.0), zero))
+        store(levels, WIDTH * quad, as_bytes(a, b, c, d))
     return zero, 1.0 / total
-
-
-@kernel(inline=True)
-def transposed(floats: Floats, at: int) -> Four:
-    """Four tokens from a flat index of a block, each as the 16 features from there on."""
-    four: Four = gather_four(floats, at, _ROWS, 0)
-    return four
 
 
 @kernel
@@ -182,7 +153,7 @@ def _round_in_place(read: Floats, first: int, terms: Floats) -> None:
         mean, total = summed(total) / (len(read) * WIDTH), repeat(0.0)
         step = largest(greater(high - mean, mean - low)) / LARGEST_WEIGHT + 1e-9
         for at in range(start, read.size, stride):
-            x = ((load(read, at) - mean) * (1 / step) + _WHOLE) - _WHOLE
+            x = ((load(read, at) - mean) * (1 / step) + WHOLE) - WHOLE
             total = total + x
             store(read, at, x)
         terms[0, k], terms[1, k], terms[2, k] = step, step * summed(total), mean
@@ -202,10 +173,10 @@ def offer(read: Floats, head: int, count: int, keys: Linear, values: Linear) -> 
         for k in range(HEAD):
             store(read, start + k * WIDTH, load(read, start + k * WIDTH) * terms[0, k])
         for quad in range(HEAD // 4):
-            four = _four(read, start + (FEATURES + 4 * quad) * WIDTH)
+            four = load_four(read, start + (FEATURES + 4 * quad) * WIDTH)
             total = total + four[0] + four[1] + four[2] + four[3]
             at = ((head * blocks + block) * HEAD // 4 + quad) * WIDTH
-            store(keys.weights, at, _packed(four, one, zero))
+            store(keys.weights, at, as_bytes(*four))
         at, is_token = (3 * head * blocks + block) * WIDTH, lane_numbers() < count - block * WIDTH
         store(keys.terms, at, one)
         store(keys.terms, at + blocks * WIDTH, total)
@@ -215,4 +186,4 @@ def offer(read: Floats, head: int, count: int, keys: Linear, values: Linear) -> 
         for quad in range(4 * blocks):
             at = quad // 4 * stride + (2 * FEATURES + group * WIDTH) * WIDTH + quad % 4 * 4
             four = transposed(read, at)
-            store(values.weights, (4 * blocks * group + quad) * WIDTH, _packed(four, one, zero))
+            store(values.weights, (4 * blocks * group + quad) * WIDTH, as_bytes(*four))

@@ -17,10 +17,8 @@ from cac.backbone.operations import (
     offer,
     to_levels,
     to_shares,
-    transposed,
 )
 from cac.backbone.parameters import (
-    DEPTH,
     FEATURES,
     HEADS,
     PATCH,
@@ -31,6 +29,7 @@ from cac.backbone.parameters import (
 )
 from cac.backbone.weights import Weights
 from cac.kernels import kernel
+from cac.kernels.fours import transposed
 from cac.kernels.lanes import WIDTH, load, repeat, store, take
 from cac.threads import core_count, parallel_map
 
@@ -66,7 +65,7 @@ def _offer(tokens: _Tokens, next_head: Array) -> None:
 
 @kernel
 def _advance(
-    model: Parameters, tokens: _Tokens, layer: int, shown: Floats, next_block: Array, room: Scratch
+    model: Parameters, tokens: _Tokens, layer: int, goes_on: bool, shown: Floats, next_block: Array, room: Scratch
 ) -> None:
     """Take blocks through a layer, or the embedding if it is 0, and into the next one's `read`."""
     floats, levels, _ = room
@@ -92,7 +91,7 @@ def _advance(
                 store(levels, at, load(pixels, at))
             for part in range(2):
                 add_applied(model.embedding, part, room, (repeat(0.0), repeat(1.0)), stream)
-        if layer < DEPTH:
+        if goes_on:
             normalise(stream, model.norms[2 * layer], floats)
             apply(model.reading, layer, room, to_levels(floats, FEATURES, levels), read)
         if len(shown):
@@ -156,22 +155,23 @@ class Transformer:
         matrices = _new_matrices(filled, HEAD), _new_matrices(HEAD, filled)
         return _Tokens(1 + len(patches), pixels, stream, read, *matrices)
 
-    def run(self, rgb: Pixels) -> tuple[list[Floats], Floats]:
-        """The tokens and the attention of `PatchFeatures`. The sides are multiples of `PATCH`."""
-        tokens, layers = self._embedded(rgb), []
+    def run(self, rgb: Pixels, depth: int) -> tuple[dict[int, Floats], Floats]:
+        """The tokens and the attention of `PatchFeatures`, up to one of `LAYERS`. The picture's
+        sides are multiples of `PATCH`."""
+        tokens, layers = self._embedded(rgb), {}
         filled = len(tokens.stream) * WIDTH
         threads = min(core_count(), math.ceil(len(tokens.stream) / _BLOCKS_PER_THREAD))
         rooms = [_new_scratch(filled) for _ in range(threads)]
-        for layer in range(DEPTH + 1):
-            if layer == DEPTH:
+        for layer in range(depth + 1):
+            if layer == depth:
                 attention = _attention(tokens)
             if layer:
                 parallel_map(partial(_offer, tokens), [np.array([0])] * threads)
             shown = aligned_empty((filled * (layer in LAYERS), FEATURES))
-            parallel_map(
-                partial(_advance, self._parameters, tokens, layer, shown, np.array([0])), rooms
-            )
-            layers += [shown[: tokens.count]] * (layer in LAYERS)
+            work = partial(_advance, self._parameters, tokens, layer, layer < depth, shown)
+            parallel_map(partial(work, np.array([0])), rooms)
+            if layer in LAYERS:
+                layers[layer] = shown[: tokens.count]
         return layers, attention.reshape(rgb.shape[0] // PATCH, -1, HEADS)
 
 

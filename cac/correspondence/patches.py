@@ -8,19 +8,20 @@ import numpy as np
 from PIL import Image
 
 from cac.arrays import Array, Floats, Indices, Mask
-from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
-from cac.backbone.parameters import PATCH
+from cac.backbone.features import CLOSE_UP_PATCHES, Backbone
+from cac.backbone.parameters import DEPTH, PATCH
 from cac.correspondence.field import Pairs
 from cac.correspondence.pictures import picture_at
 from cac.geometry.complex_plane import as_complex, as_real, nearest_gaps, squared_gaps
 from cac.geometry.regions import distance_to
 from cac.imaging.bilinear import read_at
+from cac.imaging.planes import interleaved
 from cac.imaging.resize import resize
 from cac.lazy import once
 from cac.segmentation.close_up import close_up
 from cac.segmentation.result import Segmentation
 
-MEANING = LAYERS[-1:]
+MEANING = (DEPTH,)
 """The layer that best tells what a patch shows."""
 _LEAST_COVER = 0.25
 # Features are rounded to whole numbers, whose products add up exactly on any number of threads.
@@ -144,8 +145,7 @@ def patches_through(
 ) -> PatchGrid:
     """The patches at an even `grid`, in the picture that reads the image where `carry` says."""
     picture = _picture(source, grid, carry, PATCH)
-    image = np.rint(picture.colours.transpose(1, 2, 0)).astype(np.uint8, order="C")
-    seen = backbone.features(image, patches=grid.size)
+    seen = backbone.features(interleaved(picture.colours), patches=grid.size, depth=max(layers))
     return _patch_grid(source, grid, picture, seen.unit(*layers))
 
 

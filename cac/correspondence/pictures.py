@@ -1,14 +1,14 @@
 """An object as matching sees it."""
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Floats, Mask, Pixels
 from cac.correspondence.rings import Pose
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.bilinear import read_at
-from cac.imaging.resize import resize, size_of
-from cac.imaging.windows import resampled
+from cac.imaging.planes import BILINEAR, resampled
+from cac.imaging.resize import size_of
+from cac.kernels import kernel
 from cac.segmentation.channels import split_alpha
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.grid import Grid
@@ -22,9 +22,9 @@ _PLAIN_LEVELS, _EVEN_LEVELS, _PLAIN_SHARE = 20, 1.5, 0.995
 _COPY_SHARE = 0.97
 
 
-def _colours(image: Pixels, grid: Grid) -> Pixels:
+def _colours(image: Pixels, grid: Grid) -> Floats:
     if image.shape[2:] == (3,):
-        return np.asarray(resampled(image, grid.window, grid.size, Image.Resampling.BILINEAR))
+        return resampled(image, grid.window, grid.size, BILINEAR)
     x0, y0, x1, y1 = grid.window
     skip = max(1, int(grid.cell.min() / 2))  # four samples a pixel are enough
     rows, columns = np.arange(y0 + skip // 2, y1, skip), np.arange(x0 + skip // 2, x1, skip)
@@ -32,7 +32,16 @@ def _colours(image: Pixels, grid: Grid) -> Pixels:
     colour = as_rgb(colour)
     if alpha is not None:
         colour = np.rint(_GREY + (colour - np.float32(_GREY)) * (alpha[..., None] / 255))
-    return resize(colour.astype(np.uint8), grid.size)
+    return resampled(colour.astype(np.uint8), (0, 0, *size_of(colour)), grid.size, BILINEAR)
+
+
+@kernel
+def _look_up(mask: Mask, places: Floats, found: Mask) -> None:
+    """The mask's nearest pixel to each of (2, N) places, and nothing beyond it."""
+    for i in range(len(found)):
+        x, y = places[0, i] + 0.5, places[1, i] + 0.5
+        within = 0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]
+        found[i] = within and mask[np.uint32(y), np.uint32(x)]
 
 
 def picture_at(
@@ -49,14 +58,13 @@ def picture_at(
     grid = Grid.over((x0, y0, x1, y1), max(places.shape[1:]))
     if grid.cell.max() < _SHARP_ENOUGH:
         grid = Grid.over(grid.window, max(limit))
-    planes = _colours(source.image, grid).transpose(2, 0, 1)
+    planes = _colours(source.image, grid)
     if min(grid.size) < 2:
         planes = np.pad(planes, [(0, 0), (0, 1), (0, 1)], "edge")
-    x, y = np.rint(places)
-    within = (x >= 0) & (x < limit[0]) & (y >= 0) & (y < limit[1])
-    flat = np.where(within, y, 0).astype(int) * limit[0] + np.where(within, x, 0).astype(int)
+    inside = np.empty(places.shape[1:], bool)
+    _look_up(np.require(source.mask, bool, ["C", "W"]), places.reshape(2, -1), inside.reshape(-1))
     origin, cell = np.array([grid.to_image(np.zeros(2)), grid.cell], np.float32)[..., None, None]
-    return read_at(planes, (places - origin) / cell), within & source.mask.take(flat)
+    return read_at(planes, (places - origin) / cell), inside
 
 
 def _glance(source: Segmentation, side: int) -> Floats:

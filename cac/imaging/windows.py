@@ -15,7 +15,6 @@ from cac.kernels import kernel
 from cac.threads import parallel_ranges
 
 _PIXELS_PER_TASK = 1_000_000
-_LEFT_TO_FILTER = 1.4  # the least shrinking that is left after the blocks, which alone would alias
 _TILE = 32
 
 
@@ -64,25 +63,6 @@ def reduced(image: Pixels, factor: int, window: Box | None = None) -> Pixels:
 
     parallel_ranges(average, len(small), 1 + _PIXELS_PER_TASK // ((x1 - x0) * factor))
     return small
-
-
-def resampled(
-    image: Pixels, window: Box, size: Size, method: Image.Resampling, *, cropped: bool = False
-) -> Image.Image:
-    """A window of a grey or RGB image at `size`. If `cropped`, no pixel round it has a say."""
-    scales = np.subtract(window[2:], window[:2]) / size
-    if (scales == 1).all():
-        return Image.fromarray(reduced(image, 1, window))
-    factor = max(int(scales.min() / _LEFT_TO_FILTER), 1)
-    reach = 0 if cropped else 2  # the filter's
-    margins = factor * np.ceil(reach * np.maximum(scales, 1) / factor).astype(int)
-    low, high = (
-        np.maximum(window[:2] - margins, 0),
-        np.minimum(window[2:] + margins, size_of(image)),
-    )
-    box = (np.reshape(window, (2, 2)) - low) / factor
-    small = reduced(image, factor, (*low.tolist(), *high.tolist()))
-    return Image.fromarray(small).resize(size, method, tuple(box.ravel().tolist()))
 
 
 def preview_pixels(image: Pixels, size: Size) -> Pixels:

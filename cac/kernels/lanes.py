@@ -10,12 +10,14 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 
+from cac.arrays import Array
 from cac.kernels import kernel
 
 WIDTH = 16
@@ -24,6 +26,18 @@ intrinsic: Callable[[Any], Any] = extending.intrinsic  # its stubs keep the firs
 
 _SHORT, _INT, _LONG = ir.IntType(16), ir.IntType(32), ir.IntType(64)
 _ELEMENTS = {types.float32: ir.FloatType(), types.int32: _INT, types.boolean: ir.IntType(1)}
+
+
+def whole_lanes(count: int) -> int:
+    """`count`, rounded up to a multiple of the lanes' width."""
+    return -(-count // WIDTH) * WIDTH
+
+
+def at_least_lanes(rows: Array) -> Array:
+    """(K, N) rows as kernels take them, padded to 16. A loop's last lanes may then step back."""
+    if rows.shape[1] < WIDTH:
+        rows = np.pad(rows, [(0, 0), (0, WIDTH - rows.shape[1])])
+    return np.require(rows, np.float32, ["C", "W"])
 
 
 class _LanesType(types.Type):

@@ -5,7 +5,7 @@ import numpy as np
 from cac.arrays import Array, Pixels, Points
 from cac.geometry.cages import fitting_matrix
 from cac.geometry.coordinates import deform
-from cac.kernels.lanes import WIDTH
+from cac.kernels.lanes import WIDTH, whole_lanes
 from cac.lazy import once
 from cac.morphing.cage import cage_maps
 from cac.morphing.layers.image_layers import NOTHING
@@ -15,7 +15,7 @@ from cac.morphing.render.collar import NO_COLLAR
 from cac.morphing.render.frames import FrameScene, draw
 from cac.morphing.render.painting import Side
 from cac.morphing.render.raster import BAND
-from cac.morphing.render.textures import copy_in, new_texture, repeat_edges, whole_lanes
+from cac.morphing.render.textures import copy_in, new_texture, repeat_edges
 from cac.morphing.renderer import Shape
 from cac.segmentation.result import Segmentation
 from cac.threads import parallel_ranges

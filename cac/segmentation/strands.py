@@ -11,6 +11,7 @@ import numpy as np
 from cac.arrays import Array, Floats, Mask, Pixels
 from cac.geometry.regions import bounding_box
 from cac.imaging.morphology import connected_to, dilate, erode, filled, label, opened
+from cac.imaging.planes import interleaved, stretched
 from cac.imaging.resize import resize, size_of
 from cac.imaging.windows import enlarged, reduced
 from cac.kernels import kernel
@@ -40,10 +41,6 @@ def _spread(colours: Pixels, known: Mask | Floats, reach: float) -> Floats:
     return planes[:3] / planes[3]
 
 
-def _as_pixels(planes: Floats) -> Pixels:
-    return np.ascontiguousarray(np.moveaxis(planes + 0.5, 0, 2), np.uint8)
-
-
 def _background(colours: Pixels, mask: Mask) -> tuple[Pixels, Floats, float] | None:
     """Its colour behind each cell, 0..1 for how smooth it is near there, and its noise."""
     samples = np.ascontiguousarray(colours[_COARSE // 2 :: _COARSE, _COARSE // 2 :: _COARSE])
@@ -58,14 +55,14 @@ def _background(colours: Pixels, mask: Mask) -> tuple[Pixels, Floats, float] | N
     noise = float(np.median(jumps[smooth & around])) / 3
     smooth &= jumps <= 3 + 5 * noise
     for reach in (6, 1.5):  # the second time without what only the first shows to be hair
-        behind = _as_pixels(_spread(samples, smooth, reach))
+        behind = interleaved(_spread(samples, smooth, reach))
         smooth &= colour_distance(samples, behind) < 12 + 3 * noise
-    agreeing = colour_distance(samples, _as_pixels(_spread(samples, smooth, 4))) < 5 + 3 * noise
+    agreeing = colour_distance(samples, interleaved(_spread(samples, smooth, 4))) < 5 + 3 * noise
     if agreeing[around].mean() < _LEAST_SMOOTH + 0.15:
         return None
     share = blur([smooth & around, around + np.float32(1e-9)], 7)
     trust = ((share[0] / share[1] - 0.15) / 0.15).clip(0, 1)
-    return resize(behind, size_of(mask)), resize(trust, size_of(mask)), noise
+    return stretched(behind, size_of(mask)), resize(trust, size_of(mask)), noise
 
 
 @kernel
@@ -215,7 +212,7 @@ def _survey(
     )
     depth = _depth(costs + 0.06, (~mask & (contrast < 2 * tolerance)) | gaps)
     solidity = mask * depth / (1.5 + _VEIL * size * hairy)
-    solid = _as_pixels(_spread(colours, ((solidity > 1) & ~cloth) * (covers + 0.05) ** 4, 2.5))
+    solid = interleaved(_spread(colours, ((solidity > 1) & ~cloth) * (covers + 0.05) ** 4, 2.5))
 
     least = np.maximum(2 * solidity - 1, erode(mask) * (opened(tint) - 20) / 15).clip(0, 1)
     most = np.maximum(np.maximum(loose, coat), coarse / np.float32(255))

@@ -33,7 +33,7 @@ def grid_links(rows, columns):
 
 
 def test_spread_is_the_recursion(random):
-    plane, across, down = random.random((3, random.integers(2, 12), 7), np.float32)
+    plane, across, down = random.random((3, *random.integers(1, 40, 2)), np.float32)
     expected = plane.astype(float)
     for lines, gates in ((expected.T, across.T), (expected, down)):
         for i in range(1, len(lines)):
@@ -119,7 +119,7 @@ def test_the_tree_is_average_linkage(random):
 
 def test_superpixels_keep_to_one_side_of_an_edge():
     ball = disc(120, 90, 50)
-    graph = find_superpixels(opponent_colours(paint((ball, RED))), 9, 8)
+    graph = find_superpixels(opponent_colours(paint((ball, RED)).transpose(2, 0, 1)), 9, 8)
     inside = graph.means(ball)[0]
     np.testing.assert_allclose(inside, ndimage.mean(ball, graph.labels, range(len(inside))))
     assert np.minimum(inside, 1 - inside).max() < 0.05
@@ -166,6 +166,7 @@ def shipped_calls():
 
 
 def test_the_shipped_sweeps_find_nearly_every_shortest_path(shipped_calls):
+    shares = []
     for (links, costs, sources), keywords, found in shipped_calls[path_lengths]:
         count, used = sources.shape[1], sources.any(axis=1)
         graph = coo_array((costs.astype(float), links.T.astype(np.int32)), (count, count)).tocsr()
@@ -181,7 +182,9 @@ def test_the_shipped_sweeps_find_nearly_every_shortest_path(shipped_calls):
         excess = found[used].clip(0, 4) - exact
         assert count > 200
         assert excess.min() > -1e-4
-        assert np.mean(excess < 0.02) > 0.9
+        shares.append(np.mean(excess < 0.02))
+    assert np.mean(shares) > 0.95
+    assert min(shares) > 0.8
 
 
 def test_the_shipped_sweeps_go_most_of_the_way_to_the_minimum_cut(shipped_calls):

@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 from skimage import data
 
-from cac.imaging.windows import enlarged, reduced, resampled
+from cac.imaging.planes import BICUBIC, BILINEAR, HAMMING, interleaved, resampled
+from cac.imaging.windows import enlarged, reduced
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -33,4 +34,21 @@ def test_a_plane_is_enlarged_as_pillow_does(seed):
 def test_a_window_is_shrunk_in_place(window):
     photo, method = data.coffee(), Image.Resampling.BICUBIC
     expected = np.array(Image.fromarray(photo).resize((50, 40), method, window), int)
-    assert abs(np.array(resampled(photo, window, (50, 40), method)) - expected).mean() < 1.5
+    assert abs(interleaved(resampled(photo, window, (50, 40), BICUBIC)) - expected).mean() < 1.5
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_window_is_filtered_as_pillow_does(seed):
+    random, cropped = np.random.default_rng(seed), bool(seed % 2)
+    name, method = [("BILINEAR", BILINEAR), ("HAMMING", HAMMING), ("BICUBIC", BICUBIC)][seed % 3]
+    height, width = random.integers(1, 70, 2).tolist()
+    image = random.integers(40, 216, (height, width, 3), np.uint8)  # Pillow clips between passes
+    x0, y0 = random.integers(0, (width, height)).tolist()
+    window = x0, y0, *random.integers((x0 + 1, y0 + 1), (width + 1, height + 1)).tolist()
+    size = tuple(
+        int(side * random.uniform(0.4, 3)) + 1 for side in (window[2] - x0, window[3] - y0)
+    )
+    picture = Image.fromarray(image).crop(window if cropped else None)
+    expected = picture.resize(size, Image.Resampling[name], None if cropped else window)
+    found = interleaved(resampled(image, window, size, method, cropped=cropped))
+    assert abs(found - np.array(expected, int)).max() <= 1

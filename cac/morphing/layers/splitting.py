@@ -28,6 +28,7 @@ from cac.kernels.lanes import (
     to_float,
     truncate,
     where,
+    whole_lanes,
 )
 from cac.morphing.layers.fill import fill_smoothly
 from cac.morphing.layers.grain import Grain, choose_grain, grain_at
@@ -47,7 +48,6 @@ from cac.morphing.render.textures import (
     repeat_edges,
     scaled,
     unpack,
-    whole_lanes,
 )
 
 _CELLS = 80_000  # at most, in the grid on which the hole is filled

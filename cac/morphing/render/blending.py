@@ -7,6 +7,7 @@ import numpy as np
 from cac.arrays import Array
 from cac.imaging.colour import LUMINANCE
 from cac.kernels import kernel
+from cac.kernels.fours import load_four
 from cac.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -27,7 +28,6 @@ from cac.morphing.render.painting import LINE_OF_PAINT, MATTE, OPAQUE_FROM
 from cac.morphing.render.textures import (
     Colours,
     Texture,
-    load_colours,
     pack,
     pack_opaque,
     scaled,
@@ -143,7 +143,7 @@ def blend_opaque(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -
     """`blend`, for tiles with no transparency and a mixture with no excess."""
     for line in range(output.lines):
         at = line * LINE_OF_PAINT
-        a, b = load_colours(paint_a, at), load_colours(paint_b, at)
+        a, b = load_four(paint_a, at), load_four(paint_b, at)
         in_a, in_b = load(paint_a, at + MATTE), load(paint_b, at + MATTE)
         common = where(in_a < in_b, in_a, in_b) * (1 / 255)
         colour = _mixed(a, b, repeat(how.share), how.linearity)
@@ -156,7 +156,7 @@ def blend(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -> None:
     """Write the mixture of two painted tiles."""
     for line in range(output.lines):
         at = line * LINE_OF_PAINT
-        a, b = load_colours(paint_a, at), load_colours(paint_b, at)
+        a, b = load_four(paint_a, at), load_four(paint_b, at)
         in_a, in_b = load(paint_a, at + MATTE), load(paint_b, at + MATTE)
         share, alpha = repeat(how.share), repeat(255.0)
         if any_lane((a[3] < OPAQUE_FROM) | (b[3] < OPAQUE_FROM)):

@@ -10,6 +10,7 @@ import numpy as np
 
 from cac.arrays import Array
 from cac.kernels import kernel
+from cac.kernels.fours import load_four, store_four
 from cac.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -27,15 +28,7 @@ from cac.kernels.lanes import (
 from cac.morphing.render.collar import NO_COLLAR, cover_and_matte
 from cac.morphing.render.raster import BAND, HAS_TRAITS, MapTile, is_covered, map_at
 from cac.morphing.render.sampling import Queue, enqueue
-from cac.morphing.render.textures import (
-    Texture,
-    add_scaled,
-    load_colours,
-    scaled,
-    still_pixels,
-    store_colours,
-    unpack,
-)
+from cac.morphing.render.textures import Texture, add_scaled, scaled, still_pixels, unpack
 from cac.morphing.render.triangles import FAR, FIRST_ALONE, ONLY, SECOND_ALONE, tap_counts
 
 PAINT_PLANES = 5
@@ -126,7 +119,7 @@ def find_matte(paint: Array, collar: float) -> bool:
     """
     solid = True
     for at in range(0, BAND * LINE_OF_PAINT, LINE_OF_PAINT):
-        red, green, blue, fourth = load_colours(paint, at)
+        red, green, blue, fourth = load_four(paint, at)
         if not any_lane((fourth < OPAQUE_FROM) | (fourth > OPAQUE_TO)):
             store(paint, at + MATTE, fourth)
             continue
@@ -135,12 +128,12 @@ def find_matte(paint: Array, collar: float) -> bool:
             alpha = clamp(fourth, 0.0, 255.0)
             if any_lane((fourth < 0.0) | (fourth > OPAQUE_TO)):  # bicubic reads ring at an edge
                 back = where(fourth > 0.0, alpha / fourth, 0.0)
-                store_colours(paint, at, scaled((red, green, blue, fourth), back))
+                store_four(paint, at, scaled((red, green, blue, fourth), back))
             store(paint, at + MATTE, alpha)
         else:
             cover, matte = cover_and_matte(fourth)
             shown = mix(cover * collar, repeat(1.0), matte)
-            store_colours(paint, at, scaled((red, green, blue, repeat(255.0)), shown))
+            store_four(paint, at, scaled((red, green, blue, repeat(255.0)), shown))
             store(paint, at + MATTE, matte * 255.0)
     return solid
 
@@ -165,4 +158,4 @@ def add_background(paint: Array, texture: Texture, left: int, top: int, lines: i
         showing = (255.0 - load(paint, at + ALPHA)) * (1 / 255)
         if any_lane(showing > 1e-3):
             behind = unpack(still_pixels(texture, left, top + line))
-            store_colours(paint, at, add_scaled(load_colours(paint, at), behind, showing))
+            store_four(paint, at, add_scaled(load_four(paint, at), behind, showing))

@@ -10,6 +10,7 @@ import numpy as np
 
 from cac.arrays import Array, aligned_empty
 from cac.kernels import kernel
+from cac.kernels.fours import load_four, store_four
 from cac.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -26,7 +27,7 @@ from cac.kernels.lanes import (
     weigh_bytes,
 )
 from cac.morphing.render.raster import BAND
-from cac.morphing.render.textures import Colours, add_scaled, load_colours, scaled, store_colours
+from cac.morphing.render.textures import Colours, add_scaled, scaled
 
 _WHOLE = 32760  # a weight of 1, which must fit in 16 bits with its sign
 
@@ -154,8 +155,8 @@ def _serve(queue: Queue, count: int, pixels: Array, sharpness: float, colours: A
             else:
                 read = _bicubic(pixels, indices, slot, along, down, True)
         if slot >= BAND:
-            read = add_scaled(read, load_colours(colours, targets[own]), repeat(1.0))
-        store_colours(colours, targets[own], read)
+            read = add_scaled(read, load_four(colours, targets[own]), repeat(1.0))
+        store_four(colours, targets[own], read)
 
 
 @kernel

@@ -7,6 +7,7 @@ import numpy as np
 
 from cac.arrays import Array
 from cac.kernels import kernel
+from cac.kernels.fours import load_four
 from cac.kernels.lanes import (
     WIDTH,
     Lanes,
@@ -24,7 +25,7 @@ from cac.kernels.lanes import (
 from cac.morphing.render.painting import LINE_OF_PAINT, MATTE
 from cac.morphing.render.raster import BAND, LINE_OF_MAPS, is_covered
 from cac.morphing.render.sampling import bilinear
-from cac.morphing.render.textures import Colours, add_scaled, load_colours, scaled
+from cac.morphing.render.textures import Colours, add_scaled, scaled
 
 BASE_STEP, BASE_ZERO = 2.0, 128.0  # a difference of colours d is stored as d / STEP + ZERO
 _LINEAR_WITHIN = 1.25  # cells
@@ -80,7 +81,7 @@ def _share_line(guided: Colours, strength: float, a: Array, b: Array, at: int) -
 
 @kernel(inline=True)
 def _in_cells(guide: DetailGuide, maps: Array, line: int) -> tuple[Lanes, Lanes]:
-    (xa, ya, xb, yb), m = load_colours(maps, line * LINE_OF_MAPS), guide.to_cells
+    (xa, ya, xb, yb), m = load_four(maps, line * LINE_OF_MAPS), guide.to_cells
     return (
         xa * m[0, 0] + ya * m[0, 1] + xb * m[0, 2] + yb * m[0, 3] + m[0, 4],
         xa * m[1, 0] + ya * m[1, 1] + xb * m[1, 2] + yb * m[1, 3] + m[1, 4],

@@ -13,8 +13,8 @@ from cac.kernels.lanes import (
     clamp,
     load,
     prefetch,
-    store,
     to_float,
+    whole_lanes,
 )
 
 Colours: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]  # red, green, blue and alpha, 0..255
@@ -32,11 +32,6 @@ class Texture(NamedTuple):
     """(H, W) int32: the four bytes of premultiplied sRGB and alpha."""
     left: int
     top: int
-
-
-def whole_lanes(count: int) -> int:
-    """`count`, rounded up to a multiple of the lanes' width."""
-    return -(-count // WIDTH) * WIDTH
 
 
 def plain_texture(red: int, green: int, blue: int, alpha: int) -> Texture:
@@ -145,26 +140,6 @@ def add_scaled(total: Colours, colours: Colours, weight: Lanes) -> Colours:
         total[2] + colours[2] * weight,
         total[3] + colours[3] * weight,
     )
-
-
-@kernel(inline=True)
-def load_colours(array: Array, at: int) -> Colours:
-    """Four sets of lanes in a row."""
-    return (
-        load(array, at),
-        load(array, at + WIDTH),
-        load(array, at + 2 * WIDTH),
-        load(array, at + 3 * WIDTH),
-    )
-
-
-@kernel(inline=True)
-def store_colours(array: Array, at: int, colours: Colours) -> None:
-    """Write four sets of lanes in a row."""
-    store(array, at, colours[0])
-    store(array, at + WIDTH, colours[1])
-    store(array, at + 2 * WIDTH, colours[2])
-    store(array, at + 3 * WIDTH, colours[3])
 
 
 @kernel(inline=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Points
 from cac.kernels import kernel
-from cac.morphing.render.textures import whole_lanes
+from cac.kernels.lanes import whole_lanes
 from cac.threads import parallel_ranges
 
 FAR = 1e6

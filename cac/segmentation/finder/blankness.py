@@ -21,7 +21,7 @@ def is_blank(rgb: Pixels) -> bool:
     x, y = (
         np.arange(cells) * side // cells for cells, side in zip(size, size_of(rgb), strict=True)
     )
-    levels = opponent_colours(rgb.take(y, axis=0).take(x, axis=1))
+    levels = opponent_colours(rgb.take(y, axis=0).take(x, axis=1).transpose(2, 0, 1))
     if min(size) < _FEWEST_CELLS:
         return bool((np.ptp(levels, axis=(1, 2)) < _LEAST_PEAK).all())
     pyramid = [levels]

@@ -1,51 +1,94 @@
 """Kernels on the pixel grid. Planes are float32 (C, H, W)."""
 
+import math
+from typing import TypeAlias
+
 import numpy as np
-from numpy.typing import ArrayLike
 
-from cac.arrays import Array, Floats, Indices
+from cac.arrays import Array, Floats, Indices, aligned_empty
 from cac.kernels import kernel
+from cac.kernels.fours import store_four, transposed
+from cac.kernels.lanes import (
+    WIDTH,
+    gather_four,
+    lane_numbers,
+    load,
+    store,
+    store_where,
+    whole_lanes,
+)
 
+Planes: TypeAlias = Floats | list[Array]
 _PIXELS_PER_BLOCK = 1024  # the running sums of one block stay in the first cache
 
 
-@kernel(reorder=True)
-def _sweep(planes: Floats, across: Floats, down: Floats) -> None:
-    height, width = down.shape
-    for plane in planes:
-        # Each step waits for the last, so four rows go side by side. The top ones may repeat.
-        for y in range(height - 1, -1, -4):
-            y1, y2, y3 = max(y - 1, 0), max(y - 2, 0), max(y - 3, 0)
-            a, b, c, d = plane[y, 0], plane[y1, 0], plane[y2, 0], plane[y3, 0]
+@kernel(inline=True)
+def _stand_up(plane: Floats, start: int, rows: Indices, width: int, columns: Floats) -> None:
+    """Copy the 16 `rows` on from a flat index to (width, 16) columns."""
+    for x in range(0, width, 4):
+        store_four(columns, x * WIDTH, gather_four(plane, start + x, rows, 0))
+
+
+@kernel
+def _sweep(planes: Floats, gates: Floats, rows: Indices, room: Floats) -> None:
+    """Each step waits for the last, so a band of rows goes side by side."""
+    (count, height, width), across, columns = planes.shape, room[0], room[1]
+    lines = gates.shape[1]
+    for top in range(0, height, WIDTH):
+        for lane in range(WIDTH):
+            rows[lane] = min(top + lane, lines - 1) * width
+        _stand_up(gates, 0, rows, width, across)
+        for lane in range(WIDTH):
+            rows[lane] = min(top + lane, height - 1) * width
+        for plane in range(count):
+            _stand_up(planes, plane * height * width, rows, width, columns)
+            carried = load(columns, 0)
             for step in range(1, 2 * width - 1):
-                x = np.uint64(step if step < width else 2 * width - 2 - step)
-                gate = x if step < width else x + np.uint64(1)
-                a = plane[y, x] + across[y, gate] * (a - plane[y, x])
-                b = plane[y1, x] + across[y1, gate] * (b - plane[y1, x])
-                c = plane[y2, x] + across[y2, gate] * (c - plane[y2, x])
-                d = plane[y3, x] + across[y3, gate] * (d - plane[y3, x])
-                plane[y, x], plane[y1, x], plane[y2, x], plane[y3, x] = a, b, c, d
+                at = WIDTH * (step if step < width else 2 * width - 2 - step)
+                gate = load(across, at if step < width else at + WIDTH)
+                carried = gate * carried + (1.0 - gate) * load(columns, at)
+                store(columns, at, carried)
+            for x in range(0, width, WIDTH):
+                fits = lane_numbers() < width - x
+                for lane in range(0, WIDTH, 4):
+                    four = transposed(columns, x * WIDTH + lane)
+                    for k in range(4):
+                        at = plane * height * width + rows[lane + k] + x
+                        store_where(planes, at, four[k], fits)
+    for plane in range(count):
         for step in range(1, 2 * height - 1):
             y = step if step < height else 2 * height - 2 - step
-            row, before = plane[y], plane[y - 1 if step < height else y + 1]
-            share = down[y if step < height else y + 1]
-            for column in range(width):
-                row[column] += share[column] * (before[column] - row[column])
+            other = y - 1 if step < height else y + 1
+            row, before = planes[plane, y], planes[plane, other]
+            share = gates[1, min(max(y, other), lines - 1)]
+            for x in range(width):
+                row[x] += share[x] * (before[x] - row[x])
 
 
-def spread(planes: ArrayLike, across: Floats, down: Floats) -> Floats:
+def _with_room(planes: Planes) -> Floats:
+    """A copy, beyond which lanes may read."""
+    shape = len(planes), *planes[0].shape
+    memory = np.empty(math.prod(shape) + WIDTH, np.float32)
+    memory[-WIDTH:] = 0
+    copy = memory[:-WIDTH].reshape(shape)
+    for made, plane in zip(copy, planes, strict=True):
+        made[:] = plane
+    return copy
+
+
+def spread(planes: Planes, across: Floats, down: Floats) -> Floats:
     """A recursive blur (Gastal and Oliveira's domain transform), there and back along each axis.
 
-    `across` and `down` (H, W) hold the share carried over from the pixel on the left and above.
+    `across` and `down`, (H or 1, W), hold the share carried over from the left and from above.
     """
-    planes = np.array(planes, np.float32, order="C")
-    _sweep(planes, across, down)
+    planes, room = _with_room(planes), aligned_empty((2, whole_lanes(across.shape[1]), WIDTH))
+    _sweep(planes, _with_room([across, down]), np.empty(WIDTH, np.int32), room)
     return planes
 
 
-def blur(planes: Floats | list[Array], reach: float) -> Floats:
+def blur(planes: Planes, reach: float) -> Floats:
     """A blur whose weight falls by a factor of e in `reach` pixels."""
-    carried = np.full(planes[0].shape, np.exp(-1 / reach), np.float32)
+    carried = np.full((1, planes[0].shape[1]), math.exp(-1 / reach), np.float32)
     return spread(planes, carried, carried)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from cac.arrays import Box, Floats, Pixels, Size
-from cac.backbone.features import CLOSE_UP_PATCHES, LAYERS, Backbone
+from cac.backbone.features import CLOSE_UP_PATCHES, Backbone
 from cac.imaging.resize import size_of
 from cac.segmentation.finder.filters import passage, spread, squared_steps
 from cac.segmentation.finder.perceptron import Cues, probability
@@ -121,7 +121,7 @@ def search_with(
         seen = backbone.features(rgb, window, patches)
         view = View(rgb, window, finer(seen.size, CELLS))
         planes = seed_planes(view, seeds, by_colour.seen_from(view), patches > SCENE_PATCHES)
-        layers = {f"layer{n}": tokens for n, tokens in zip(LAYERS, seen.tokens, strict=True)}
+        layers = {f"layer{n}": tokens for n, tokens in seen.tokens.items()}
         return Look(view, *_run("head", planes | layers | {"attention": seen.attention}))
 
     def close_up(window: Box) -> tuple[Estimate, Estimate]:

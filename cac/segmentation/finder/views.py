@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Array, Box, Floats, Indices, Mask, Pixels, Size
 from cac.imaging.bilinear import read_at
 from cac.imaging.holding import kept
+from cac.imaging.planes import HAMMING, resampled
 from cac.imaging.resize import size_of
-from cac.imaging.windows import resampled
 from cac.lazy import once
 
 _SHORTEST_SIDE = 24
@@ -51,12 +50,12 @@ class Hints:
         return np.hstack([self.object_marks, *centre], dtype=float)
 
 
-def opponent_colours(pixels: Pixels) -> Floats:
+def opponent_colours(planes: Array) -> Floats:
     """(3, H, W): lightness in 0..100, red against green, and yellow against blue.
 
     Shade scales all three alike, so their ratios tell a shadow from another surface.
     """
-    red, green, blue = np.moveaxis(pixels, 2, 0).astype(np.float32, order="C")
+    red, green, blue = planes.astype(np.float32, copy=False)
     return np.stack(
         [
             0.12 * red + 0.2 * green + 0.072 * blue,
@@ -110,8 +109,7 @@ class View:
         self.window, self.image_size = window, size_of(rgb)
         self.size = size_for(window, size) if isinstance(size, int) else size
         self.pixel_size = (np.subtract(window[2:], window[:2]) / self.size)[:, None]
-        small = kept(resampled, rgb, window, self.size, Image.Resampling.HAMMING)
-        self.colour = opponent_colours(np.asarray(small))
+        self.colour = opponent_colours(kept(resampled, rgb, window, self.size, HAMMING))
 
     def backdrop(self, belief: Floats) -> tuple[Floats, float]:
         """The background's median colour, (3, 1), and from 0 to 1 how like plain paper it is."""

@@ -8,7 +8,8 @@ import numpy as np
 
 from cac.arrays import Box, Mask, Pixels, blank_plane
 from cac.imaging.morphology import connected_to, dilate, erode, opened
-from cac.imaging.resize import resize, size_of
+from cac.imaging.planes import stretched
+from cac.imaging.resize import size_of
 from cac.imaging.windows import enlarged, reduced
 from cac.kernels import kernel
 from cac.segmentation.plain.backdrop import Backdrop
@@ -131,7 +132,7 @@ def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
     if (backdrop.colours == (corner := backdrop.colours[0, 0])).all():
         behind = _all_over(corner, colours.shape)
     else:
-        behind = resize(backdrop.colours, size_of(colours))
+        behind = stretched(backdrop.colours, size_of(colours))
     contrast = colour_distance(colours, behind)
     tolerance = 3 + 3.5 * backdrop.noise
     nearby = dilate(contrast, _BLOCK)

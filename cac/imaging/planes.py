@@ -1,0 +1,135 @@
+"""RGB pixels as (3, H, W) float32 planes at any size, and back.
+
+Pillow's filters give the same within a level, but take ten times as long.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from cac.arrays import Array, Box, Floats, Indices, Pixels, Size
+from cac.imaging.resize import size_of
+from cac.imaging.windows import reduced
+from cac.kernels import kernel
+from cac.kernels.fours import WHOLE, as_bytes
+from cac.kernels.lanes import (
+    WIDTH,
+    Lanes,
+    at_least_lanes,
+    clamp,
+    gather_four,
+    lane_numbers,
+    load,
+    repeat,
+    store,
+    store_where,
+    whole_lanes,
+    without_alpha,
+)
+
+_LEFT_TO_FILTER = 1.4  # the least shrinking that is left after the blocks, which alone would alias
+
+
+class Filter(NamedTuple):
+    """The weight of a pixel by its distance, which is below `reach`."""
+
+    reach: int
+    weight: Callable[[Floats], Floats]
+
+
+BILINEAR = Filter(1, lambda x: 1 - x)
+HAMMING = Filter(1, lambda x: np.sinc(x) * (0.54 + 0.46 * np.cos(np.pi * x)))
+BICUBIC = Filter(
+    2, lambda x: np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, (0.5 - 0.5 * x) * (x - 2) ** 2)
+)
+
+
+def _taps(low: float, high: float, count: int, limit: int, method: Filter) -> tuple[Array, Array]:
+    """For `count` cells from `low` to `high`, padded to whole lanes: the first pixel that each
+    reads, and the (taps, cells) weights from there on. No read reaches `limit`."""
+    step = (high - low) / count
+    stretch = max(step, 1)
+    taps = min(math.ceil(2 * method.reach * stretch), limit)
+    centres = low - 0.5 + step * (np.minimum(np.arange(whole_lanes(count)), count - 1) + 0.5)
+    firsts = np.minimum(np.maximum(np.floor(centres - method.reach * stretch) + 1, 0), limit - taps)
+    far = abs(firsts - centres + np.arange(taps)[:, None]) / stretch
+    weights = method.weight(far) * (far < method.reach)
+    return firsts.astype(np.int32), (weights / weights.sum(axis=0)).astype(np.float32)
+
+
+@kernel(inline=True)
+def _level(value: Lanes) -> Lanes:
+    return clamp(value, 0.0, 255.0) + WHOLE - WHOLE
+
+
+@kernel
+def _filter(
+    rows: Pixels,
+    ys: tuple[Indices, Floats],
+    xs: tuple[Indices, Floats],
+    line: Floats,
+    planes: Floats,
+) -> None:
+    """Down into a `line`, and then across it."""
+    (tops, downs), (starts, acrosses), (_, height, width) = ys, xs, planes.shape
+    length, size = len(line) - 1, height * width
+    for y in range(height):
+        for i in range(length):
+            line[i] = 0
+        for tap in range(len(downs)):
+            row, weight = rows[tops[y] + tap], downs[tap, y]
+            for i in range(length):
+                line[i] += weight * np.float32(row[i])
+        for x in range(0, width, WIDTH):
+            red = green = blue = repeat(0.0)
+            for tap in range(len(acrosses)):
+                r, g, b, _ = gather_four(line, 3 * tap, starts, x)
+                share = load(acrosses, tap * len(starts) + x)
+                red, green, blue = red + r * share, green + g * share, blue + b * share
+            at, fits = y * width + x, lane_numbers() < width - x
+            store_where(planes, at, _level(red), fits)
+            store_where(planes, at + size, _level(green), fits)
+            store_where(planes, at + 2 * size, _level(blue), fits)
+
+
+def resampled(
+    rgb: Pixels, window: Box, size: Size, method: Filter, *, cropped: bool = False
+) -> Floats:
+    """A window at `size`, in whole levels. If `cropped`, no pixel round it has a say."""
+    scales = np.subtract(window[2:], window[:2]) / size
+    factor = max(int(scales.min() / _LEFT_TO_FILTER), 1)
+    reach = 0 if cropped else method.reach
+    margins = factor * np.ceil(reach * np.maximum(scales, 1) / factor).astype(int)
+    low, high = np.maximum(window[:2] - margins, 0), np.minimum(window[2:] + margins, size_of(rgb))
+    (x0, y0), (x1, y1) = ((np.reshape(window, (2, 2)) - low) / factor).tolist()
+    small = reduced(rgb, factor, (*low.tolist(), *high.tolist()))
+    height, width = small.shape[:2]
+    starts, acrosses = _taps(x0, x1, size[0], width, method)
+    ys, line = _taps(y0, y1, size[1], height, method), np.zeros(3 * width + 1, np.float32)
+    planes = np.empty((3, *size[::-1]), np.float32)
+    _filter(small.reshape(height, -1), ys, (3 * starts, acrosses), line, planes)
+    return planes
+
+
+@kernel
+def _interleave(planes: Floats, pixels: Pixels) -> None:
+    size = planes.size // 3
+    for at in range(0, size, WIDTH):
+        at = min(at, size - WIDTH)
+        red, green, blue = load(planes, at), load(planes, at + size), load(planes, at + 2 * size)
+        red, green = clamp(red, 0.0, 255.0), clamp(green, 0.0, 255.0)
+        store(pixels, 3 * at, without_alpha(as_bytes(red, green, clamp(blue, 0.0, 255.0), red)))
+
+
+def interleaved(planes: Floats) -> Pixels:
+    """The nearest (H, W, 3) pixels."""
+    pixels = np.empty(max(planes.size, 3 * WIDTH) + WIDTH, np.uint8)
+    _interleave(at_least_lanes(planes.reshape(3, -1)), pixels)
+    return pixels[: planes.size].reshape(*planes.shape[1:], 3)
+
+
+def stretched(rgb: Pixels, size: Size) -> Pixels:
+    """A whole image at `size`, read bilinearly."""
+    return interleaved(resampled(rgb, (0, 0, *size_of(rgb)), size, BILINEAR))

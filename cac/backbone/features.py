@@ -36,7 +36,7 @@ class PatchFeatures:
     tokens: dict[int, Floats]
     """Read-only (1 + patches, 384) for some of `LAYERS`. The first is the class token."""
     attention: Floats
-    """(rows, columns, 6): the class token's attention in the last of them, as log shares, by head."""
+    """(rows, columns, 6): the class token's attention in the last, as log shares, by head."""
 
     @property
     def size(self) -> Size:
@@ -82,7 +82,11 @@ class Backbone:
         self._last_layers: OrderedDict[bytes, tuple[Floats, Floats]] = OrderedDict()
 
     def features(
-        self, image: Pixels, window: Box | None = None, patches: int = CLOSE_UP_PATCHES, depth: int = DEPTH
+        self,
+        image: Pixels,
+        window: Box | None = None,
+        patches: int = CLOSE_UP_PATCHES,
+        depth: int = DEPTH,
     ) -> PatchFeatures:
         """The features of about `patches` patches over `window`, by default the whole image.
 

@@ -65,7 +65,13 @@ def _offer(tokens: _Tokens, next_head: Array) -> None:
 
 @kernel
 def _advance(
-    model: Parameters, tokens: _Tokens, layer: int, goes_on: bool, shown: Floats, next_block: Array, room: Scratch
+    model: Parameters,
+    tokens: _Tokens,
+    layer: int,
+    goes_on: bool,
+    shown: Floats,
+    next_block: Array,
+    room: Scratch,
 ) -> None:
     """Take blocks through a layer, or the embedding if it is 0, and into the next one's `read`."""
     floats, levels, _ = room

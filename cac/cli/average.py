@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
     from cac.io.stills import write_picture
     from cac.project.project import Project
     from cac.segmentation.remembering import remembering
-    from cac.stimuli.blends import average_of
+    from cac.stimuli.blends import Blends, average_of
 
     paths: list[Path] = arguments.images
     output = arguments.output or default_output("average.png", {"": sorted(paths)})
@@ -100,7 +100,12 @@ def run(arguments: argparse.Namespace) -> int:
             matching = inner.config.given(MatchSettings)
             shares = inner.config.weights or None
             return average_of(
-                _objects_of(inner), len(inner.names), shares, names=inner.names, **matching
+                _objects_of(inner),
+                len(inner.names),
+                shares,
+                names=inner.names,
+                make=Blends.blend,
+                **matching,
             )
         found = segment_file(path, {}, outlining)
         mention_doubt(path, found, "average a folder, and correct it in `cac lab`")
@@ -117,8 +122,16 @@ def run(arguments: argparse.Namespace) -> int:
         note_idle_settings(arguments, Work())
         each = remembering(find, lambda path: None if path in projects else read_image(path))
         load, names = lambda index: each(paths[index]), list(map(str, paths))
-    mean = average_of(load, len(names), weights, arguments.appearance, names=names, **settings)
+    mean = average_of(
+        load,
+        len(names),
+        weights,
+        arguments.appearance,
+        names=names,
+        make=Blends.picture,
+        **settings,
+    )
     with guard.writing(output.parent, sorted(paths)) as new:
-        write_picture(new / output.name, mean.image)
+        write_picture(new / output.name, mean)
     print(f"The average is in {output.absolute()}")
     return 0

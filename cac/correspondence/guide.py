@@ -20,6 +20,7 @@ from cac.correspondence.result import second_reflected
 from cac.correspondence.rings import Pose
 from cac.correspondence.stance import SLIGHT_TURN, TRUSTED, Stance, Stances
 from cac.errors import CacError
+from cac.imaging.holding import kept
 from cac.segmentation import mirroring
 from cac.segmentation.channels import split_alpha
 from cac.segmentation.result import Segmentation
@@ -120,7 +121,7 @@ def find_guide(
     a, b = objects
     given = np.vstack([pins, landmarks])
     by_outline = cmath.phase(poses[1].axis)
-    needless = is_plain(a) or is_plain(b) or is_copy(a, b, poses)
+    needless = kept(is_plain, a) or is_plain(b) or is_copy(a, b, poses)
     backbone = None if needless else load_backbone(settings.backbone)
     stances = Stances(a, b, backbone, as_pairs(given)) if backbone else None
     rotation, mirrored, stance = _choose(stances, landmarks, by_outline, settings.rotation)

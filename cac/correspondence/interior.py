@@ -5,15 +5,16 @@ be read at p - u and the second at p + u. It is zero at the outline, and everywh
 contents turn out to be unrelated.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from cac.arrays import Floats, Indices, Mask
-from cac.correspondence.interior_kernels import choose, products, relax
+from cac.correspondence.interior_kernels import choose, halved, normal_terms, products, relax
 from cac.geometry.regions import distance_to
 from cac.imaging.bilinear import read_at
-from cac.segmentation.finder.filters import blur, gradients
+from cac.segmentation.finder.filters import blur
 
 CELL = 4
 """Pixels of the pictures along one cell of the flow."""
@@ -38,11 +39,6 @@ _KINDRED, _KINDRED_REACH = (0.05, 0.2), 8.0  # that within so many cells, before
 _FEW_AGREE = 0.2  # the correlation of the whole objects before polishing
 
 
-def _halved(planes: Floats) -> Floats:
-    rows = planes[:, ::2] + planes[:, 1::2]
-    return (rows[..., ::2] + rows[..., 1::2]) * np.float32(0.25)
-
-
 class _Level(NamedTuple):
     """Both pictures at one resolution."""
 
@@ -50,17 +46,21 @@ class _Level(NamedTuple):
     """(2, C, H, W): each pixel's difference from its surroundings, over their contrast."""
     prominence: Floats
     """(2, H, W): the square of that contrast, over its mean in the object."""
+    firmness: Floats
+    """(H, W): how much each pixel counts."""
 
 
 def _level(colours: Floats, inside: Floats) -> _Level:
-    *sums, cover = blur(np.concatenate([colours * inside, inside]), _DETAIL_REACH)
-    cover += 1e-6
-    detail = (colours - sums / cover) * inside
+    sums = blur([*(colours * inside), *inside], _DETAIL_REACH)
+    cover = sums[-1] + 1e-6
+    detail = (colours - sums[:-1] / cover) * inside
     both = detail.reshape(2, -1, *detail.shape[1:])
     energy = blur(np.square(both).sum(axis=1), 2 * _DETAIL_REACH) / cover
     energy += _FAINT**2
     usual = (energy * inside).sum(axis=(1, 2), keepdims=True) / max(inside.sum(), 1)
-    return _Level(both / np.sqrt(energy)[:, None], energy / (usual + 1e-6))
+    prominence = energy / (usual + 1e-6)
+    firmness = np.clip(prominence.mean(axis=0), 1, _FIRMEST_MARK)
+    return _Level(both / np.sqrt(energy)[:, None], prominence, firmness)
 
 
 def _pulled(flow: Floats, towards: Floats, weight: Floats, free: Mask) -> Floats:
@@ -90,25 +90,28 @@ def _search(detail: Floats, hues: Floats, free: Mask) -> Floats:
     return flow
 
 
+@lru_cache(4)
+def _pixels(height: int, width: int, scale: int) -> tuple[Floats, Floats]:
+    """Each pixel's place, and that in cells of so many pixels."""
+    pixels = np.array(np.indices((height, width), np.float32)[::-1])
+    return pixels, (pixels + 0.5) / scale - 0.5
+
+
 def _brought_together(detail: Floats, flow: Floats) -> tuple[Floats, Floats]:
     scale = detail.shape[-1] // flow.shape[-1]
-    pixels = np.array(np.indices(detail.shape[2:], np.float32)[::-1])
-    moves = read_at(scale * flow, (pixels + 0.5) / scale - 0.5)
+    pixels, in_cells = _pixels(*detail.shape[2:], scale)
+    moves = read_at(scale * flow, in_cells)
     return read_at(detail[0], pixels - moves), read_at(detail[1], pixels + moves)
 
 
 def _refine(level: _Level, flow: Floats, free: Mask) -> Floats:
     """One Gauss-Newton step on the difference in detail, trusted less where that is large."""
-    first, second = _brought_together(level.detail, flow)
-    difference = second - first
-    across, down = (slope / 2 for slope in gradients(first + second))
-    terms = (across, across), (across, down), (down, down), (across, difference), (down, difference)
-    *dots, misfit = (np.einsum("cyx,cyx->yx", *term) for term in (*terms, (difference,) * 2))
-    trust = np.clip(level.prominence.mean(axis=0), 1, _FIRMEST_MARK) / (1 + 2 * blur([misfit], 1.5))
-    sums = trust * dots
+    terms = normal_terms(*_brought_together(level.detail, flow))
+    sums = terms[:5]
+    sums *= level.firmness / (1 + 2 * blur(terms[5:], 1.5))
     scale = sums.shape[-1] // flow.shape[-1]
     while sums.shape[1:] != free.shape:
-        sums = _halved(sums)
+        sums = halved(sums)
     xx, xy, yy, x, y = _REFINING_PULL * scale * blur(sums, 0.7)
     loads = xx * flow[0] + xy * flow[1] - x / scale, xy * flow[0] + yy * flow[1] - y / scale
     return relax(flow, np.array([xx, xy, yy]), np.array(loads), free)
@@ -140,9 +143,9 @@ def _marks_alone(level: _Level, flow: Floats, free: Mask) -> Floats:
 
     An even texture has no such marks, however well patches of it can be made to agree.
     """
-    alike, total = blur(_halved(_agreement(*_brought_together(level.detail, flow))), _MARK_REACH)
+    alike, total = blur(halved(_agreement(*_brought_together(level.detail, flow))), _MARK_REACH)
     prominence = np.minimum(*_brought_together(level.prominence[:, None], flow))
-    trust = _ramp(alike / total, _ALIKE) * _ramp(_halved(prominence)[0], _PROMINENT)
+    trust = _ramp(alike / total, _ALIKE) * _ramp(halved(prominence)[0], _PROMINENT)
     kept = np.zeros_like(flow)
     for _ in range(2 * bool(trust.any())):
         kept = _pulled(kept, flow, _MARK_PULL * trust, free)
@@ -154,7 +157,7 @@ def _pyramid(pictures: Floats, inside: Mask, count: int) -> list[tuple[Floats, F
     colours = np.einsum("oc,pchw->pohw", _OPPONENTS, pictures).reshape(6, *inside.shape)
     levels = [(colours, inside[None].astype(np.float32))]
     for _ in range(count - 1):
-        levels.append((_halved(levels[-1][0]), np.floor(_halved(levels[-1][1]))))
+        levels.append((halved(levels[-1][0]), np.floor(halved(levels[-1][1]))))
     return levels
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from cac.arrays import Floats, Indices, Mask
 from cac.kernels import kernel
+from cac.kernels.lanes import WIDTH, load, repeat, store
 
 _OVER_RELAXATION = 1.75
 
@@ -34,6 +35,52 @@ def relax(flow: Floats, springs: Floats, loads: Floats, free: Mask, sweeps: int 
     flow = np.array(flow, np.float32, order="C")
     _relax(np.concatenate([springs, loads], dtype=np.float32), free, sweeps, flow)
     return flow
+
+
+@kernel
+def _halve(rows: Floats, halved: Floats) -> None:
+    for y in range(len(halved)):
+        upper, lower, row = rows[2 * y], rows[2 * y + 1], halved[y]
+        for x in range(len(row)):
+            left, right = upper[2 * x] + lower[2 * x], upper[2 * x + 1] + lower[2 * x + 1]
+            row[x] = (left + right) * np.float32(0.25)
+
+
+def halved(planes: Floats) -> Floats:
+    """The means of 2×2 blocks. Both sides are even."""
+    count, height, width = planes.shape
+    means = np.empty((count * height // 2, width // 2), np.float32)
+    _halve(np.ascontiguousarray(planes, np.float32).reshape(-1, width), means)
+    return means.reshape(count, height // 2, -1)
+
+
+@kernel
+def _sum_terms(first: Floats, second: Floats, terms: Floats) -> None:
+    (count, _, width), size = first.shape, terms.size // 6
+    last = size - width - WIDTH
+    for at in range(width, size - width, WIDTH):
+        at = min(at, last)
+        xx = xy = yy = x = y = misfit = repeat(0.0)
+        for here in range(at, count * size, size):
+            right = load(first, here + 1) + load(second, here + 1)
+            below = load(first, here + width) + load(second, here + width)
+            across = (right - load(first, here - 1) - load(second, here - 1)) * 0.5
+            down = (below - load(first, here - width) - load(second, here - width)) * 0.5
+            gap = load(second, here) - load(first, here)
+            xx, xy, yy = xx + across * across, xy + across * down, yy + down * down
+            x, y, misfit = x + across * gap, y + down * gap, misfit + gap * gap
+        for k, term in enumerate((xx, xy, yy, x, y, misfit)):
+            store(terms, k * size + at, term)
+
+
+def normal_terms(first: Floats, second: Floats) -> Floats:
+    """(6, H, W): with the slopes x and y of two pictures' mean, and their difference d, the sums
+    over channels of 4xx, 4xy, 4yy, 2xd, 2yd and dd. They are zero on the rim."""
+    terms = np.zeros((6, *first.shape[1:]), np.float32)
+    if first[0, 1:-1].size >= WIDTH:
+        _sum_terms(first, second, terms)
+        terms[..., [0, -1]] = 0
+    return terms
 
 
 @kernel

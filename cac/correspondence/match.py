@@ -18,6 +18,7 @@ from cac.correspondence.stance import TRUSTED
 from cac.correspondence.turning import shift_scores
 from cac.geometry.cages import shifted
 from cac.geometry.complex_plane import as_complex, as_real
+from cac.imaging.holding import kept
 from cac.imaging.resize import size_of
 from cac.segmentation import mirroring
 from cac.segmentation.result import Segmentation
@@ -53,7 +54,7 @@ class Bearings:
         self._landmarks = shared_landmarks(a, b)
         self._scores = scores = shift_scores(a.cage, b.cage)
         self._marks = marks = _marks(a, len(b.cage)), _marks(b, len(b.cage))
-        rings = nested_rings(a), nested_rings(b)
+        rings = kept(nested_rings, a), nested_rings(b)
 
         def angle_of(shift: int) -> float:
             return fitted_angle(as_complex(marks[0]), as_complex(shifted(marks[1], shift)))

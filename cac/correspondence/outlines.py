@@ -36,7 +36,8 @@ _LEAST_CUT = 0.05  # of the main outline's length
 
 def _at_frame(points: Points, size: Size) -> Array:
     """Which points lie on the edge of an image of this size, or beyond it."""
-    return np.minimum(points, np.subtract(size, 1) - points).min(axis=1) < 0.5
+    x, y = points.T
+    return (x < 0.5) | (y < 0.5) | (x > size[0] - 1.5) | (y > size[1] - 1.5)
 
 
 class RingMatcher:

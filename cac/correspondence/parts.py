@@ -12,6 +12,7 @@ from cac.backbone.features import Backbone
 from cac.correspondence.field import Pairs
 from cac.correspondence.patches import Likenesses, PatchGrid, patches_through
 from cac.geometry.complex_plane import squared_gaps
+from cac.imaging.holding import kept
 from cac.segmentation.result import Segmentation
 
 # The best partners are neither one-to-one nor all right. Each round fits a less stiff map to
@@ -21,8 +22,8 @@ _REACH = 1.1
 _STRAY = 1.5
 # The second look is at the square that holds most of the first object's rare parts.
 _CLOSER_SIDE = 0.95  # in radii of the object
-_CLOSER_PATCHES = 24
-_CLOSER_LAYERS = (8, 12)
+_CLOSER_PATCHES = 22
+_CLOSER_LAYERS = (3, 6)  # which place a part as well as deeper ones, once it is nearly met
 _CLOSER_REACH, _CLOSER_SLACK, _CLOSER_RIM = 2.0, 2.0, 3.0
 _FINEST_STEP = 4.0  # pixels
 
@@ -73,6 +74,16 @@ def _closer_grid(patches: PatchGrid) -> Array:
     return patches.points[held.argmax()] + steps + 1j * steps[:, None]
 
 
+def _closer_patches(
+    source: Segmentation, patches: PatchGrid, backbone: Backbone
+) -> PatchGrid | None:
+    """None if the image has too few pixels for a second look."""
+    grid = _closer_grid(patches)
+    if abs(grid[0, 1] - grid[0, 0]) < _FINEST_STEP:
+        return None
+    return patches_through(source, backbone, grid, np.asarray, _CLOSER_LAYERS)
+
+
 def look_closer(
     pairs: Pairs, patches: PatchGrid, objects: tuple[Segmentation, Segmentation], backbone: Backbone
 ) -> Pairs:
@@ -80,11 +91,9 @@ def look_closer(
 
     The second object is seen bent onto the first, so like parts fall on like patches.
     """
-    grid = _closer_grid(patches)
-    if abs(grid[0, 1] - grid[0, 0]) < _FINEST_STEP:
+    if (a := kept(_closer_patches, objects[0], patches, backbone)) is None:
         return pairs
-    carry = partial(pairs.carry, reach=_CLOSER_REACH * patches.step)
-    a = patches_through(objects[0], backbone, grid, np.asarray, _CLOSER_LAYERS)
+    grid, carry = a.grid, partial(pairs.carry, reach=_CLOSER_REACH * patches.step)
     b = patches_through(objects[1], backbone, grid, carry, _CLOSER_LAYERS)
     in_place = Pairs(grid[0], grid[0], np.ones(len(grid[0])))
     closer = Likenesses(a, b).partners(in_place, slack=_CLOSER_SLACK)

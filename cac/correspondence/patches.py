@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,8 @@ _MARGIN = 0.1
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
 
 
-class PatchGrid(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class PatchGrid:
     """A grid of patches over an object, or over a part of it."""
 
     grid: Array
@@ -51,12 +53,12 @@ class PatchGrid(NamedTuple):
     clearances: Floats
     """0..1 for each held patch: 0 where the frame cuts the object, as all cut edges look alike."""
 
-    @property
+    @once
     def points(self) -> Array:
         """The centres of the patches that are held."""
         return self.grid.ravel()[self.held]
 
-    @property
+    @once
     def radius(self) -> float:
         """That of a disc which is as spread out as they are."""
         return math.sqrt(2 * self.points.var() + self.step**2 / 3)
@@ -71,7 +73,9 @@ class PatchGrid(NamedTuple):
 
 
 def _cosines(first: Floats, second: Floats) -> Floats:
-    return first @ second.T / np.float32(_UNIT**2)
+    products = first @ second.T
+    products *= np.float32(1 / _UNIT**2)
+    return products
 
 
 class _Picture(NamedTuple):
@@ -113,8 +117,8 @@ def _patch_grid(
     cover = resize(picture.inside, (columns, rows), Image.Resampling.BOX)
     held = np.flatnonzero(cover >= min(_LEAST_COVER, cover.max() / 2))
     cells = picture.colours.reshape(3, rows, len(picture.inside) // rows, columns, -1)
-    cells = cells.swapaxes(2, 3).reshape(3, grid.size, -1)
-    variances = cells[:, held].var(axis=2).mean(axis=0) + _BLANK**2 / 30
+    cells = cells[:, held // columns, :, held % columns].reshape(len(held), 3, -1)
+    variances = cells.var(axis=2).mean(axis=1) + _BLANK**2 / 30
     gaps = nearest_gaps(picture.places.ravel()[held], _cut_edge(source.mask)) / _step(
         picture.places
     )

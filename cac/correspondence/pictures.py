@@ -38,10 +38,13 @@ def _colours(image: Pixels, grid: Grid) -> Floats:
 @kernel
 def _look_up(mask: Mask, places: Floats, found: Mask) -> None:
     """The mask's nearest pixel to each of (2, N) places, and nothing beyond it."""
+    xs, ys, half = places[0], places[1], np.float32(0.5)
+    height, width = np.float32(mask.shape[0]), np.float32(mask.shape[1])
     for i in range(len(found)):
-        x, y = places[0, i] + 0.5, places[1, i] + 0.5
-        within = 0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]
-        found[i] = within and mask[np.uint32(y), np.uint32(x)]
+        x, y = xs[i] + half, ys[i] + half
+        found[i] = False
+        if (min(x, y) >= 0) & (x < width) & (y < height):
+            found[i] = mask[np.uint64(np.int64(y)), np.uint64(np.int64(x))]
 
 
 def picture_at(

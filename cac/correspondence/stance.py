@@ -14,6 +14,7 @@ from cac.backbone.features import Backbone
 from cac.correspondence.field import Pairs
 from cac.correspondence.patches import Likenesses, PatchGrid, patches_of, turned_patches
 from cac.geometry.complex_plane import as_complex
+from cac.imaging.holding import kept
 from cac.segmentation import mirroring
 from cac.segmentation.result import Segmentation
 
@@ -67,7 +68,7 @@ class Stances:
 
     def __init__(self, a: Segmentation, b: Segmentation, backbone: Backbone, pins: Pairs) -> None:
         self._b, self._backbone, self._pins = b, backbone, pins
-        self._first = patches_of(a, backbone)
+        self._first = kept(patches_of, a, backbone)
         self.upright = self._judged(patches_of(b, backbone), 0.0, False)
         self._pairs = _in_units(self.upright.likenesses.partners(), self.upright.likenesses.sides)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from cac.arrays import Points
 from cac.backbone.features import load_backbone
 from cac.correspondence.pictures import is_plain
+from cac.imaging.holding import Hold
 from cac.morphing.morph import Morph
 from cac.morphing.morph_space import Load, MorphSpace, carried, likeness, most_typical
 from cac.segmentation.result import DOUBTFUL_BELOW, Segmentation
@@ -43,6 +44,7 @@ class LandmarkCarrier:
             joining = map(load, order[: _FEWEST_AVERAGED - len(members)])
             members += [replace(other, landmarks=None) for other in joining]
         self._mean = MorphSpace(members.__getitem__, len(members), **settings).blend()
+        self._hold = Hold(self._mean)
 
     def onto(self, target: Segmentation) -> Carried:
         """The landmarks of another object. Any that it has are not looked at."""

@@ -3,8 +3,8 @@
 A grid over the mean is carried into each object. A blend's shape is a weighted sum of those
 grids, and every image is bent once into it. Points are complex, on the canvas.
 
-The six most typical objects are matched to the most typical one and averaged, and the next six to
-that mean. All are matched to this second mean, so neither their order nor any one sets the result.
+The three most typical objects are matched to the most typical one and averaged, and the next three
+to that mean. All are matched to this second mean, so neither their order nor any one sets it.
 """
 
 import hashlib
@@ -21,6 +21,7 @@ from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.coordinates import deform
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.colour import flatten, without_opaque_alpha
+from cac.imaging.holding import Hold
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.morphing.canvas import canvas_size, place
 from cac.morphing.layers.image_layers import Layers, in_colour, layers_of
@@ -38,7 +39,7 @@ from cac.threads import parallel_map
 Load: TypeAlias = Callable[[int], Segmentation]
 """Gives each object of a set when it is needed, so that few are ever in memory."""
 
-_FOUNDERS = 6  # the objects in each mean that is made only to be matched to
+_FOUNDERS = 3  # the objects in each mean that is made only to be matched to
 _LARGEST_MEAN = 1600  # pixels along the canvas of that mean
 _THUMBNAIL = (16, 16)
 _CELLS_ALONG = 128
@@ -258,7 +259,9 @@ class MorphSpace:
                 placed.astype(np.complex64), inside.mean(), float(np.angle(turn)), mirrored, runs_on
             )
 
+        hold = Hold(mean)
         members = parallel_map(member, chosen)
+        del hold
         if itself is not None:
             members[0] = members[0]._replace(runs_on=any(m.runs_on for m in members[1:]))
         if 2 * sum(item.mirrored for item in members) > len(members):  # blends face as most do

@@ -166,7 +166,7 @@ class Project:
 
     def mean_object(self) -> Segmentation:
         """The weighted average of every image that has an outline."""
-        from cac.stimuli.blends import average_of, before_equalising
+        from cac.stimuli.blends import Blends, average_of, before_equalising
 
         (names, load), weights = self._each_once(), self.config.weights
         if not names:
@@ -177,6 +177,7 @@ class Project:
             len(names),
             shares,
             names=names,
+            make=Blends.blend,
             **before_equalising(self.morph_settings(), self.config),
         )
 

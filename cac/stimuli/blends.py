@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cac.arrays import Pixels
+from cac.arrays import Floats, Pixels
 from cac.morphing.bending import shown
 from cac.morphing.morph import PairSettings
 from cac.morphing.morph_space import Load, MorphSpace, checked_weights
@@ -19,6 +19,8 @@ from cac.settings.stimuli import StimulusSettings
 from cac.stimuli.equalise import Stimulus, equalise, faced, unmasked
 from cac.stimuli.measures import Targets
 from cac.stimuli.targets import set_targets
+
+Made = TypeVar("Made")
 
 
 class BlendingSettings(StimulusSettings, PairSettings):
@@ -134,9 +136,13 @@ def average_of(
     appearance: ArrayLike | None = None,
     *,
     names: Sequence[str] = (),
+    make: Callable[[Blends, Floats, Floats], Made],
     **settings: Any,
-) -> Segmentation:
-    """`average`, for objects that are loaded one at a time, so that few are ever in memory."""
+) -> Made:
+    """`average`, for objects that are loaded one at a time, so that few are ever in memory.
+
+    `make` is `Blends.blend`, or `Blends.picture` if the outline is not needed.
+    """
     shape = checked_weights(weights, count)
     colours = shape if appearance is None else checked_weights(appearance, count)
     used = np.flatnonzero((shape != 0) | (colours != 0)).tolist()
@@ -144,7 +150,7 @@ def average_of(
     blends = Blends.of(
         lambda k: load(used[k]), [names[k] for k in used], None, reused=False, **settings
     )
-    return blends.blend(shape[used], colours[used])
+    return make(blends, shape[used], colours[used])
 
 
 def average(
@@ -163,4 +169,6 @@ def average(
     >>> caricature = cac.Morph(mean, pear).frame(1.5)
     """
     objects = list(objects)
-    return average_of(objects.__getitem__, len(objects), weights, appearance, **settings)
+    return average_of(
+        objects.__getitem__, len(objects), weights, appearance, make=Blends.blend, **settings
+    )

@@ -104,7 +104,7 @@ def test_an_average_holds_few_objects(monkeypatch):
         counts.append(len(alive))
         return made
 
-    average_of(load, 9, None, backbone="none")
+    average_of(load, 9, None, make=Blends.blend, backbone="none")
     assert max(counts) <= 4
 
 

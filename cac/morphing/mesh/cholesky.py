@@ -4,10 +4,15 @@ A warp solves some dozens of them with one pattern. SciPy's sparse solver would 
 more than 5% (`benchmarks/libraries.py`), and uses threaded BLAS.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
 
 from cac.arrays import Array, Floats, Indices, Mask
 from cac.kernels import kernel
+from cac.kernels.lanes import constant, intrinsic
 
 
 @kernel
@@ -50,6 +55,33 @@ def _find_slots(triangles: Indices, starts: Indices, rows: Indices, slots: Indic
                     slots[k, i, j] = entry
 
 
+@intrinsic
+def _subtract_product(_: Any, blocks: Any, target: Any, source: Any, factor: Any) -> Any:
+    """Take one block times a factor from another, four values at once, as LLVM would not."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        block = ir.VectorType(ir.DoubleType(), 4)
+        start = context.make_array(blocks)(context, builder, values[0]).data
+        start = builder.bitcast(start, block.as_pointer())
+        right = ir.Constant(block, None)
+        for k in range(4):
+            right = builder.insert_element(
+                right, builder.extract_value(values[3], k), ir.IntType(32)(k)
+            )
+        there = builder.gep(start, [values[1]])
+        rest, left = (builder.load(builder.gep(start, [values[k]]), align=8) for k in (1, 2))
+        for k in range(2):
+            column = builder.shuffle_vector(left, left, constant([k, k, k + 2, k + 2]))
+            row = builder.shuffle_vector(right, right, constant([2 * k, 2 * k + 1] * 2))
+            rest = builder.fsub(
+                rest, builder.fmul(column, row, flags=["contract"]), flags=["contract"]
+            )
+        builder.store(rest, there, align=8)
+        return context.get_dummy_value()
+
+    return types.none(blocks, types.intp, types.intp, factor), emit
+
+
 @kernel(reorder=True)
 def _factorise(
     blocks: Floats,
@@ -72,12 +104,7 @@ def _factorise(
             a, b, c, d = blocks[entry, 0], blocks[entry, 1], blocks[entry, 2], blocks[entry, 3]
             xx, xy, yx, yy = p * a + q * b, p * c + q * d, q * a + r * b, q * c + r * d
             for below in range(entry, starts[columns[entry] + 1]):
-                target = places[rows[below]]
-                a, b, c, d = blocks[below, 0], blocks[below, 1], blocks[below, 2], blocks[below, 3]
-                blocks[target, 0] -= a * xx + b * yx
-                blocks[target, 1] -= a * xy + b * yy
-                blocks[target, 2] -= c * xx + d * yx
-                blocks[target, 3] -= c * xy + d * yy
+                _subtract_product(blocks, places[rows[below]], below, (xx, xy, yx, yy))
             visit += 1
         visit += 1
         p, q, r = blocks[diagonal, 0], blocks[diagonal, 1], blocks[diagonal, 3]

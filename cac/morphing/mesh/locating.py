@@ -1,5 +1,7 @@
 """Finding points in a mesh. Points are complex."""
 
+import math
+
 import numpy as np
 
 from cac.arrays import Array, Floats, Indices
@@ -8,32 +10,60 @@ from cac.kernels import kernel
 _ROUNDING = 1e-9
 
 
+@kernel(inline=True)
+def _count_below(rising: Floats, start: int, stop: int, limit: float) -> int:
+    while start < stop:
+        middle = (start + stop) >> 1
+        start, stop = (middle + 1, stop) if rising[middle] < limit else (start, middle)
+    return start
+
+
 @kernel
-def _scan(corners: Array, spans: Indices, points: Array, owners: Indices, shares: Floats) -> None:
+def _scan(
+    corners: Array,
+    strips: Floats,
+    length: int,
+    order: Indices,
+    places: Floats,
+    owners: Indices,
+    shares: Floats,
+) -> None:
+    """`strips` has the top of each strip of the (2, N) `places`, which run from left to right."""
+    xs, ys = places[0], places[1]
     for k in range(len(corners)):
-        origin = corners[k, 0]
-        side, other = corners[k, 1] - origin, corners[k, 2] - origin
-        area = (side.conjugate() * other).imag
-        left = min(0.0, side.real, other.real) - _ROUNDING
-        right = max(0.0, side.real, other.real) + _ROUNDING
-        for i in range(np.uint64(spans[k, 0]), np.uint64(spans[k, 1])):
-            offset = points[i] - origin
-            if not left <= offset.real <= right:
-                continue
-            second = (offset.conjugate() * other).imag / area
-            third = (side.conjugate() * offset).imag / area
-            if second >= -_ROUNDING and third >= -_ROUNDING and second + third <= 1 + _ROUNDING:
-                owners[i] = k
-                shares[i, 0], shares[i, 1], shares[i, 2] = 1 - second - third, second, third
+        origin, b, c = corners[k, 0], corners[k, 1], corners[k, 2]
+        side, other = b - origin, c - origin
+        area = side.real * other.imag - side.imag * other.real
+        left = min(origin.real, b.real, c.real) - _ROUNDING
+        right = max(origin.real, b.real, c.real) + _ROUNDING
+        top = _count_below(strips, 1, len(strips), min(origin.imag, b.imag, c.imag) - _ROUNDING)
+        bottom = max(origin.imag, b.imag, c.imag) + _ROUNDING
+        for strip in range(top - 1, len(strips)):
+            if not strips[strip] <= bottom:
+                break
+            stop = min((strip + 1) * length, len(order))
+            for i in range(_count_below(xs, strip * length, stop, left), stop):
+                if not xs[i] <= right:
+                    break
+                x, y = xs[i] - origin.real, ys[i] - origin.imag
+                second = (x * other.imag - y * other.real) / area
+                third = (side.real * y - side.imag * x) / area
+                if min(second, third, 1 - second - third) >= -_ROUNDING and area:
+                    at = order[i]
+                    owners[at] = k
+                    shares[at, 0], shares[at, 1], shares[at, 2] = 1 - second - third, second, third
 
 
 def barycentric(points: Array, vertices: Array, triangles: Indices) -> tuple[Indices, Floats]:
     """The triangle that holds each point, and its (N, 3) share of the corners; NaN if none does."""
-    order, corners = points.imag.argsort(kind="stable"), vertices[triangles]
-    rising = points[order]
-    heights = corners.imag.min(axis=1) - _ROUNDING, corners.imag.max(axis=1) + _ROUNDING
-    spans = np.column_stack([rising.imag.searchsorted(height) for height in heights])
     owners, shares = np.zeros(len(points), np.int64), np.full((len(points), 3), np.nan)
-    _scan(corners, spans, rising, owners, shares)
-    back = order.argsort()
-    return owners[back], shares[back]
+    order = np.flatnonzero(np.isfinite(points))
+    if len(order):
+        order, length = order[points.imag[order].argsort(kind="stable")], 4 * math.isqrt(len(order))
+        strips = points.imag[order[::length]]
+        for start in range(0, len(order), length):
+            strip = order[start : start + length]
+            strip[:] = strip[points.real[strip].argsort()]
+        places = np.array([points.real[order], points.imag[order]])
+        _scan(vertices[triangles], strips, length, order, places, owners, shares)
+    return owners, shares

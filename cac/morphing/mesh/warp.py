@@ -65,8 +65,8 @@ class Warp:
         """Where (..., 2) points of the first image lie in the second. NaN stays NaN."""
         mesh, flat = self._fixed, as_complex(np.asarray(points, float)).ravel()
         owners, shares = barycentric(flat, as_complex(mesh.in_a), mesh.triangles)
-        corners = mesh.in_b[mesh.triangles[owners]]
-        return (corners * shares[..., None]).sum(axis=1).reshape(np.shape(points))
+        corners = as_complex(mesh.in_b).take(mesh.triangles.take(owners, axis=0))
+        return as_real(np.einsum("nk,nk->n", corners, shares)).reshape(np.shape(points))
 
     def mesh(self, t: float) -> Mesh:
         """The mesh at time `t`: on the first image at 0, and on the second at 1."""

@@ -5,9 +5,6 @@ NumPy and the algorithms inside `run`, so that help is quick.
 """
 
 import argparse
-import atexit
-import gc
-import os
 import signal
 import sys
 import threading
@@ -16,6 +13,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from cac import __version__
+from cac.cli.tuning import tune_process
 from cac.errors import CacError, explain
 
 COMMANDS = {
@@ -53,13 +51,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
-    # Our own threads fill the cores; a second pool inside BLAS would only spin against them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A thread that returns from a kernel would wait 5 ms for one that is running Python.
-    sys.setswitchinterval(0.0005)
+    tune_process()
     warnings.showwarning = lambda message, *_: print(f"cac: {message}", file=sys.stderr)
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
-    atexit.register(gc.freeze)  # collecting numba's objects on the way out takes 0.2 s
     if threading.current_thread() is threading.main_thread():  # so that a kill cleans up
         signal.signal(signal.SIGTERM, signal.default_int_handler)
     passed_on: list[str] = []

@@ -28,8 +28,10 @@ from cac.kernels.lanes import (
     whole_lanes,
     without_alpha,
 )
+from cac.threads import parallel_ranges
 
-_LEFT_TO_FILTER = 1.4  # the least shrinking that is left after the blocks, which alone would alias
+_FOR_ANALYSIS, _FOR_SHOWING = 1.4, 3.0  # the shrinking that is left to the filter
+_PIXELS_PER_TASK = 100_000
 
 
 class Filter(NamedTuple):
@@ -67,6 +69,7 @@ def _level(value: Lanes) -> Lanes:
 @kernel
 def _filter(
     rows: Pixels,
+    start: int,
     ys: tuple[Indices, Floats],
     xs: tuple[Indices, Floats],
     line: Floats,
@@ -79,7 +82,7 @@ def _filter(
         for i in range(length):
             line[i] = 0
         for tap in range(len(downs)):
-            row, weight = rows[tops[y] + tap], downs[tap, y]
+            row, weight = rows[tops[start + y] + tap], downs[tap, start + y]
             for i in range(length):
                 line[i] += weight * np.float32(row[i])
         for x in range(0, width, WIDTH):
@@ -94,23 +97,39 @@ def _filter(
             store_where(planes, at + 2 * size, _level(blue), fits)
 
 
-def resampled(
-    rgb: Pixels, window: Box, size: Size, method: Filter, *, cropped: bool = False
-) -> Floats:
-    """A window at `size`, in whole levels. If `cropped`, no pixel round it has a say."""
+def _resampler(
+    rgb: Pixels, window: Box, size: Size, method: Filter, reach: int, left_to_filter: float
+) -> Callable[[int, int], Floats]:
+    """What makes the planes of the rows from a start to a stop.
+
+    Whole blocks are averaged first, while the filter is left with enough shrinking not to alias.
+    It may `reach` beyond the window.
+    """
     scales = np.subtract(window[2:], window[:2]) / size
-    factor = max(int(scales.min() / _LEFT_TO_FILTER), 1)
-    reach = 0 if cropped else method.reach
+    factor = max(int(scales.min() / left_to_filter), 1)
     margins = factor * np.ceil(reach * np.maximum(scales, 1) / factor).astype(int)
     low, high = np.maximum(window[:2] - margins, 0), np.minimum(window[2:] + margins, size_of(rgb))
     (x0, y0), (x1, y1) = ((np.reshape(window, (2, 2)) - low) / factor).tolist()
     small = reduced(rgb, factor, (*low.tolist(), *high.tolist()))
     height, width = small.shape[:2]
     starts, acrosses = _taps(x0, x1, size[0], width, method)
-    ys, line = _taps(y0, y1, size[1], height, method), np.zeros(3 * width + 1, np.float32)
-    planes = np.empty((3, *size[::-1]), np.float32)
-    _filter(small.reshape(height, -1), ys, (3 * starts, acrosses), line, planes)
-    return planes
+    ys, xs = _taps(y0, y1, size[1], height, method), (3 * starts, acrosses)
+
+    def rows(start: int, stop: int) -> Floats:
+        planes = np.empty((3, stop - start, size[0]), np.float32)
+        line = np.zeros(3 * width + 1, np.float32)
+        _filter(small.reshape(height, -1), start, ys, xs, line, planes)
+        return planes
+
+    return rows
+
+
+def resampled(
+    rgb: Pixels, window: Box, size: Size, method: Filter, *, cropped: bool = False
+) -> Floats:
+    """A window at `size`, in whole levels. If `cropped`, no pixel round it has a say."""
+    reach = 0 if cropped else method.reach
+    return _resampler(rgb, window, size, method, reach, _FOR_ANALYSIS)(0, size[1])
 
 
 @kernel
@@ -130,6 +149,15 @@ def interleaved(planes: Floats) -> Pixels:
     return pixels[: planes.size].reshape(*planes.shape[1:], 3)
 
 
-def stretched(rgb: Pixels, size: Size) -> Pixels:
-    """A whole image at `size`, read bilinearly."""
-    return interleaved(resampled(rgb, (0, 0, *size_of(rgb)), size, BILINEAR))
+def stretched(rgb: Pixels, size: Size, method: Filter = BILINEAR) -> Pixels:
+    """A whole image at `size`."""
+    if size_of(rgb) == size:
+        return rgb
+    rows = _resampler(rgb, (0, 0, *size_of(rgb)), size, method, 0, _FOR_SHOWING)
+    pixels = np.empty((*size[::-1], 3), np.uint8)
+
+    def fill(start: int, stop: int) -> None:
+        pixels[start:stop] = interleaved(rows(start, stop))
+
+    parallel_ranges(fill, size[1], 1 + _PIXELS_PER_TASK // size[0])
+    return pixels

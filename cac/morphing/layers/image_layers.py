@@ -8,6 +8,7 @@ from PIL import Image
 from cac.arrays import Box, Floats, Mask, Pixels, Size
 from cac.geometry.regions import bounding_box
 from cac.imaging.colour import without_hidden_colours
+from cac.imaging.planes import BICUBIC, stretched
 from cac.imaging.resize import resize
 from cac.lazy import once
 from cac.morphing.canvas import Placement
@@ -56,7 +57,10 @@ class Layers:
         image = in_colour(without_hidden_colours(self.source.image))
         if has_alpha(image) and not self.is_cut_out and image[..., 3].min() == 255:
             image = image[..., :3]
-        image = resize(image, size, Image.Resampling.BICUBIC)
+        if has_alpha(image):
+            image = resize(image, size, Image.Resampling.BICUBIC)
+        else:
+            image = stretched(image, size, BICUBIC)
         return image, image[..., 3] if self.is_cut_out else resize(self.source.matte, size)
 
     @once

@@ -24,9 +24,12 @@ _QP_TO_LAMBDA = 118  # FFmpeg's unit of global_quality
 _PIXELS_A_THREAD = 600_000
 _MOST_THREADS = 6
 _LARGE_FRAME = 4_000_000
-# A morph has no cuts and moves evenly, so x264's searches for frame types, split blocks and finer
-# motion take half its time and gain little.
-_SMOOTH_MOTION = ":scenecut=0:b-adapt=0:partitions=i8x8:subme=1"
+# A morph has no cuts and changes evenly. So most frames are a mean of two others, and x264's look
+# ahead and its searches for split blocks and finer motion take over half its time for little gain.
+_SMOOTH_MOTION = (
+    "qp=21:pbratio=1.5:deadzone-inter=14:scenecut=0:b-adapt=0:bframes=7:direct=temporal:"
+    "partitions=i8x8:me=dia:subme=1"
+)
 
 
 class _VideoEncoder(Encoder):
@@ -91,16 +94,16 @@ class Mp4Encoder(_SubsampledEncoder):
         return "yuv420p"
 
     def _options(self) -> dict[str, str]:
-        preset, crf, shortcuts = {
-            "draft": ("ultrafast", 23, ""),
-            "standard": ("veryfast", 17.6, _SMOOTH_MOTION),
-            "best": ("medium", 12, ""),
+        preset, rate = {
+            "draft": ("ultrafast", "crf=23"),
+            "standard": ("veryfast", _SMOOTH_MOTION),
+            "best": ("medium", "crf=12"),
         }[self.settings.quality]
-        parameters = "stitchable=1:cpu-independent=1:sync-lookahead=0" + shortcuts
+        parameters = f"stitchable=1:cpu-independent=1:sync-lookahead=0:{rate}"
         if self.size[0] * self.size[1] > _LARGE_FRAME:
             # A frame for each thread and a long look ahead would take a gigabyte at 4K.
             parameters += ":sliced-threads=1:rc-lookahead=4:bframes=2"
-        return {"preset": preset, "crf": str(crf), "forced-idr": "1", "x264-params": parameters}
+        return {"preset": preset, "forced-idr": "1", "x264-params": parameters}
 
 
 class WebmEncoder(_SubsampledEncoder):

@@ -77,7 +77,8 @@ def trace_outlines(region: Array) -> list[Points]:
 
 
 @kernel
-def _add_windings(polygon: Points, steps: Array) -> None:
+def _add_windings(polygon: Points, steps: Array, spans: Indices) -> None:
+    """`spans` has each row's first step, and the place beyond its last."""
     height, width = steps.shape
     for i in range(len(polygon)):
         xa, ya, xb, yb = polygon[i - 1, 0], polygon[i - 1, 1], polygon[i, 0], polygon[i, 1]
@@ -85,14 +86,25 @@ def _add_windings(polygon: Points, steps: Array) -> None:
             x = max(math.ceil(xa + (y - ya) * (xb - xa) / (yb - ya)), 0)
             if x < width:
                 steps[y, x] += 1 if yb < ya else -1
+            spans[y, 0], spans[y, 1] = min(spans[y, 0], x), max(spans[y, 1], min(x + 1, width))
+
+
+@kernel
+def _sum_windings(steps: Array, spans: Indices) -> None:
+    for y in range(len(steps)):
+        row, total = steps[y][spans[y, 0] : spans[y, 1]], 0
+        for x in range(len(row)):
+            total += row[x]
+            row[x] = total != 0
 
 
 def fill_outlines(outlines: list[Points], shape: tuple[int, ...]) -> Mask:
     """The cells of an (H, W) grid whose centres the outlines enclose; holes wind the other way."""
-    steps = np.zeros(shape[:2], np.int8)
+    steps, spans = np.zeros(shape[:2], np.int8), np.tile([shape[1], 0], (shape[0], 1))
     for outline in outlines:
-        _add_windings(np.ascontiguousarray(outline, np.float64), steps)
-    return np.cumsum(steps, axis=1, dtype=np.int8) != 0
+        _add_windings(np.ascontiguousarray(outline, np.float64), steps, spans)
+    _sum_windings(steps, spans)
+    return steps.view(bool)
 
 
 @kernel
@@ -110,10 +122,13 @@ def _distance_transform(target: Mask, distances: Floats, sites: Indices, starts:
             distances[y, x] = min(distances[y, x], distances[y + 1, x] + 1)
     heights = starts[width + 1 :]
     for y in range(height):
-        for x in range(width):
-            heights[x] = np.float64(distances[y, x]) ** 2 + x * x
+        row = distances[y]
+        heights[0] = np.float64(row[0]) ** 2
         top, sites[0], starts[0] = 0, 0, -math.inf
         for x in range(1, width):
+            if row[x] >= far or row[x - 1] + row[x] + row[min(x + 1, width - 1)] == 0:
+                continue  # no other cell is nearest to this column
+            heights[x] = np.float64(row[x]) ** 2 + x * x
             while True:
                 start = (heights[x] - heights[sites[top]]) / (2 * (x - sites[top]))
                 if start > starts[top]:
@@ -124,9 +139,11 @@ def _distance_transform(target: Mask, distances: Floats, sites: Indices, starts:
         starts[top + 1] = math.inf
         top = 0
         for x in range(width):
+            if row[x] == 0:
+                continue
             while starts[top + 1] < x:
                 top += 1
-            distances[y, x] = math.sqrt(heights[sites[top]] + x * (x - 2 * sites[top]))
+            row[x] = math.sqrt(heights[sites[top]] + x * (x - 2 * sites[top]))
 
 
 def distance_to(target: Mask) -> Floats:

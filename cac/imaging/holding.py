@@ -1,6 +1,7 @@
 """Keeping what was worked out from one photo or object alone, while it is used again and again."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -26,6 +27,13 @@ class Hold:
     def __init__(self, thing: object) -> None:
         self.result = lru_cache(_KEPT_RESULTS)(lambda work, *arguments: work(thing, *arguments))
         _held[_identity(thing)] = self
+
+
+@contextmanager
+def holding(thing: object) -> Iterator[None]:
+    """A `Hold` for one block."""
+    _hold = Hold(thing)
+    yield
 
 
 def kept(work: Callable[..., Result], thing: object, *arguments: Hashable) -> Result:

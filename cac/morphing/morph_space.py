@@ -21,7 +21,7 @@ from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.coordinates import deform
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.colour import flatten, without_opaque_alpha
-from cac.imaging.holding import Hold
+from cac.imaging.holding import holding
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.morphing.canvas import canvas_size, place
 from cac.morphing.layers.image_layers import Layers, in_colour, layers_of
@@ -259,9 +259,8 @@ class MorphSpace:
                 placed.astype(np.complex64), inside.mean(), float(np.angle(turn)), mirrored, runs_on
             )
 
-        hold = Hold(mean)
-        members = parallel_map(member, chosen)
-        del hold
+        with holding(mean):
+            members = parallel_map(member, chosen)
         if itself is not None:
             members[0] = members[0]._replace(runs_on=any(m.runs_on for m in members[1:]))
         if 2 * sum(item.mirrored for item in members) > len(members):  # blends face as most do

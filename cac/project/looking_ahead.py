@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cac.errors import CacError
+from cac.imaging.holding import holding
 from cac.io.specimen_cache import Outlined
 from cac.project.config import folder_config
 from cac.project.objects import holds_several, is_counted
@@ -32,8 +33,8 @@ def outlined_ahead(
     done = count(1)
 
     def look(photo: Photo) -> None:
-        with suppress(CacError, OSError):
-            if not holds_several(photo.path, photo.project.image(photo.stem), config):
+        with suppress(CacError, OSError), holding(image := photo.project.image(photo.stem)):
+            if not holds_several(photo.path, image, config):
                 ahead[photo.key] = photo.outlined()[0]
         progress(next(done), len(new))
 

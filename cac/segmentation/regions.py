@@ -63,7 +63,7 @@ def has_plain_backdrop(image: ArrayLike, *, several: bool = False) -> bool:
         rgb, alpha = picture.pixels, None
     if alpha is not None:
         return True
-    spread = Spread.of(rgb)
+    spread = kept(Spread.of, rgb)
     return spread is not None and (not several or len(spread.objects) > 1)
 
 

@@ -168,7 +168,8 @@ def figure_pixels(figure: Figure) -> Pixels:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         canvas.draw()
-    return np.array(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+    picture = Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    return np.frombuffer(picture.tobytes("raw", "RGB"), np.uint8).reshape(picture.height, -1, 3)
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 from cac.arrays import Pixels, Points
 from cac.geometry.contours import arc_lengths
 from cac.geometry.regions import trace_outlines
+from cac.imaging.lines import draw_lines
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.imaging.windows import preview_pixels
 from cac.morphing.layers.image_layers import in_colour
@@ -16,10 +17,9 @@ from cac.morphing.morph import Morph
 from cac.segmentation.result import Segmentation
 from cac.threads import parallel_map
 
-_SMOOTHING = 2  # Pillow draws without antialiasing, so lines are drawn this much larger
 _OUTLINE, _DOUBTFUL, _SHADOW = (0, 230, 118), (255, 145, 0), (0, 0, 0, 150)
 _SQUARE = 8
-_FINE = 200  # points of a ring, every other of which draw it as well
+_FINE = 200  # points of a ring, a third of which draw it as well
 _GAP = 4
 _MATCH_DOTS = 24
 _PREVIEW_SIDE = 360
@@ -36,47 +36,15 @@ def on_checks(pixels: Pixels) -> Pixels:
     return np.array(board)
 
 
-class _Sketch:
-    """Smooth lines and dots over a picture, all within `margin` of the points `among`, if given."""
+def _draw_rings(
+    picture: Pixels, rings: list[Points], colour: tuple[int, ...], width: float
+) -> None:
+    draw_lines(picture, [np.vstack([ring, ring[:1]]) for ring in rings], colour, width)
 
-    def __init__(self, picture: Pixels, among: Points | None = None, margin: float = 0) -> None:
-        self._picture = Image.fromarray(picture)
-        low, high = np.zeros(2, int), np.array(self._picture.size)
-        if among is not None and len(among):
-            low = np.clip(among.min(axis=0) - margin, 0, high - 1).astype(int)
-            high = np.clip(among.max(axis=0) + margin + 2, low + 1, high).astype(int)
-        self._corner, (width, height) = low, (high - low).tolist()
-        self._layer = Image.new("RGBA", (width * _SMOOTHING, height * _SMOOTHING))
-        self._draw = ImageDraw.Draw(self._layer)
 
-    def _placed(self, points: Points) -> list[float]:
-        return ((points - self._corner + 0.5) * _SMOOTHING).ravel().tolist()
-
-    def ring(self, points: Points, colour: tuple[int, ...], width: float) -> None:
-        closed = self._placed(np.vstack([points, points[:1]]))
-        self._draw.line(closed, colour, round(width * _SMOOTHING))
-
-    def dot(self, point: Points, colour: tuple[int, ...], radius: float) -> None:
-        centre = self._placed(point)
-        self._draw.circle(centre, radius * _SMOOTHING, colour, "black", _SMOOTHING)
-
-    def tag(self, point: Points, text: str, colour: tuple[int, ...], size: float) -> None:
-        (x, y), high = self._placed(point), size * _SMOOTHING
-        edge = max(round(high / 9), 1)
-        self._draw.text(
-            (x, y),
-            text,
-            colour,
-            anchor="mm",
-            stroke_width=edge,
-            stroke_fill=0xFF000000,
-            font_size=high,
-        )
-
-    def pixels(self) -> Pixels:
-        layer = self._layer.reduce(_SMOOTHING)
-        self._picture.paste(layer, tuple(self._corner.tolist()), layer)
-        return np.array(self._picture)
+def _draw_dot(picture: Pixels, point: Points, colour: tuple[int, ...], radius: float) -> None:
+    draw_lines(picture, [point[None]], (0, 0, 0), 2 * radius)
+    draw_lines(picture, [point[None]], colour, 2 * radius - 2)
 
 
 def _side_by_side(pictures: Sequence[Pixels]) -> Pixels:
@@ -91,15 +59,11 @@ def overlay(segmentation: Segmentation, longest: int = 640) -> Pixels:
     matte = preview_pixels(segmentation.matte, size)
     rings = trace_outlines(matte) if matte.max() >= 128 else []
     width = max(2, max(size) / 180)  # still clear in a thumbnail
-    dimmed = Image.fromarray(photo // 2)
-    dimmed.paste(Image.fromarray(photo), mask=Image.fromarray(matte >= 128))
-    sketch = _Sketch(np.asarray(dimmed), np.concatenate(rings) if rings else None, width + 2)
-    rings = [ring[:: 1 + (len(ring) > _FINE)] for ring in rings]
-    for ring in rings:
-        sketch.ring(ring, _SHADOW, width + 2)
-    for ring in rings:
-        sketch.ring(ring, _DOUBTFUL if segmentation.doubtful else _OUTLINE, width)
-    return sketch.pixels()
+    picture = photo >> (matte < 128).view(np.uint8).repeat(3).reshape(photo.shape)
+    rings = [ring[:: 1 + 2 * (len(ring) > _FINE)] for ring in rings]
+    _draw_rings(picture, rings, _SHADOW, width + 2)
+    _draw_rings(picture, rings, _DOUBTFUL if segmentation.doubtful else _OUTLINE, width)
+    return picture
 
 
 def landmark_overlay(image: Pixels, points: Points, doubtful: bool, longest: int) -> Pixels:
@@ -111,23 +75,31 @@ def landmark_overlay(image: Pixels, points: Points, doubtful: bool, longest: int
     scale = longest / (high - low).max()
     width, height = np.maximum(np.rint((high - low) * scale), 1).astype(int).tolist()
     part = resize(image[low[1] : high[1], low[0] : high[0]], (width, height))
-    sketch = _Sketch(on_checks(in_colour(part)))
+    picture = np.array(on_checks(in_colour(part)))
     for point in (points - low + 0.5) * scale - 0.5:
-        sketch.dot(point, _DOUBTFUL if doubtful else _OUTLINE, 2.5 if len(points) > 40 else 4)
-    return sketch.pixels()
+        _draw_dot(
+            picture, point, _DOUBTFUL if doubtful else _OUTLINE, 2.5 if len(points) > 40 else 4
+        )
+    return picture
 
 
 def numbered(
     picture: Pixels, outlines: Sequence[Points], numbers: Sequence[str], doubtful: Sequence[bool]
 ) -> Pixels:
     """An overlay with a number on each of its outlines, and a dot on each one's first point."""
-    sketch = _Sketch(picture, None if any(numbers) else np.array(outlines)[:, 0], 12)
-    for outline, number, in_doubt in zip(outlines, numbers, doubtful, strict=True):
-        size = float(np.clip(0.4 * np.ptp(outline, axis=0).min(), 12, 44))
-        if number:
-            sketch.tag(outline.mean(axis=0), number, _DOUBTFUL if in_doubt else (255,) * 3, size)
-        sketch.dot(outline[0], _DOUBTFUL if in_doubt else (255, 40, 40), 2 + size / 7)
-    return sketch.pixels()
+    sizes = [float(np.clip(0.4 * np.ptp(outline, axis=0).min(), 12, 44)) for outline in outlines]
+    marks = list(zip(outlines, numbers, doubtful, sizes, strict=True))
+    if any(numbers):
+        pen = ImageDraw.Draw(written := Image.fromarray(picture))
+        for outline, number, in_doubt, size in marks:
+            edge = {"stroke_width": max(round(size / 9), 1), "stroke_fill": "black"}
+            centre, colour = tuple(outline.mean(axis=0)), _DOUBTFUL if in_doubt else "white"
+            pen.text(centre, number, colour, anchor="mm", font_size=size, **edge)
+        picture = np.asarray(written)
+    picture = picture.copy()
+    for outline, _, in_doubt, size in marks:
+        _draw_dot(picture, outline[0], _DOUBTFUL if in_doubt else (255, 40, 40), 2 + size / 7)
+    return picture
 
 
 def preview_of(morph: Morph) -> Morph:
@@ -151,11 +123,10 @@ def match_picture(morph: Morph) -> Pixels:
     chosen = np.searchsorted(along, np.arange(_MATCH_DOTS) * along[-1] / _MATCH_DOTS)
     pictures = []
     for level, rings in enumerate(ends):
-        sketch = _Sketch(on_checks(small.frame(level)))
-        for ring in rings:
-            sketch.ring(ring, _SHADOW, 1.5)
+        picture = on_checks(small.frame(level))
+        _draw_rings(picture, rings, _SHADOW, 1.5)
         for dot, point in enumerate(rings[0][chosen]):
             colour = tuple(round(255 * part) for part in hsv_to_rgb(dot / _MATCH_DOTS, 0.9, 1))
-            sketch.dot(point, colour, 4.5)
-        pictures.append(sketch.pixels())
+            _draw_dot(picture, point, colour, 4.5)
+        pictures.append(picture)
     return _side_by_side(pictures)

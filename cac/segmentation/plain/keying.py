@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from cac.arrays import Box, Mask, Pixels, blank_plane
+from cac.imaging.holding import kept
 from cac.imaging.morphology import connected_to, dilate, erode, opened
 from cac.imaging.planes import stretched
 from cac.imaging.resize import size_of
@@ -22,6 +23,7 @@ _BLOCK = 8  # JPEG's ringing reaches this far from an edge
 _MOST_RINGING = 0.07
 _FAINTEST_EDGE = 5  # levels above the noise
 _DEEPEST_HAZE = 0.6  # of the object's contrast
+_RED, _GREEN, _BLUE = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +54,22 @@ class Key:
 
 @kernel(reorder=True, inline=True)
 def _product(r: float, g: float, b: float, red: float, green: float, blue: float) -> float:
-    """The inner product of two differences of colour."""
-    one, other = 0.299 * r + 0.587 * g + 0.114 * b, 0.299 * red + 0.587 * green + 0.114 * blue
+    """The inner product of two differences of colour, in single precision if they are."""
+    one = _RED * r + _GREEN * g + _BLUE * b
+    other = _RED * red + _GREEN * green + _BLUE * blue
     hue = (r - one) * (red - other) + (g - one) * (green - other) + (b - one) * (blue - other)
-    return one * other + _HUE_WEIGHT * hue
+    return one * other + np.float32(_HUE_WEIGHT) * hue
 
 
 @kernel(reorder=True)
 def _measure(first: Pixels, second: Pixels, distances: Pixels) -> None:
     for i in range(len(distances)):
-        r = float(first[3 * i]) - float(second[3 * i])
-        g = float(first[3 * i + 1]) - float(second[3 * i + 1])
-        b = float(first[3 * i + 2]) - float(second[3 * i + 2])
-        distances[i] = int(min(math.sqrt(_product(r, g, b, r, g, b)) + 0.5, 255.0))
+        r = np.float32(first[3 * i]) - np.float32(second[3 * i])
+        g = np.float32(first[3 * i + 1]) - np.float32(second[3 * i + 1])
+        b = np.float32(first[3 * i + 2]) - np.float32(second[3 * i + 2])
+        distances[i] = np.int32(
+            min(np.sqrt(_product(r, g, b, r, g, b)), np.float32(255)) + np.float32(0.5)
+        )
 
 
 def _all_over(colour: Pixels, shape: tuple[int, ...]) -> Pixels:
@@ -128,7 +133,7 @@ def cells_of(rgb: Pixels) -> tuple[int, Pixels]:
 
 def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
     """Set an image against its backdrop."""
-    factor, colours = cells_of(rgb)
+    factor, colours = kept(cells_of, rgb)
     if (backdrop.colours == (corner := backdrop.colours[0, 0])).all():
         behind = _all_over(corner, colours.shape)
     else:
@@ -176,28 +181,36 @@ def _cover(
     """
     height, width = rough.shape
     for y in range(start, stop):
+        line = rough[y]
         for x in range(width):
-            if rough[y, x] == 0 or rough[y, x] == 255:
+            if np.uint8(line[x] + 1) < 2:  # 0 or 255
                 continue
             model = behind[y // factor, x // factor]
-            red, green, blue, count = float(model[0]), float(model[1]), float(model[2]), 1.0
+            reds, greens, blues, count = (
+                np.int64(model[0]),
+                np.int64(model[1]),
+                np.int64(model[2]),
+                1,
+            )
             rows = range(y - min(2, y // factor) * factor, min(y + 2 * factor + 1, height), factor)
             left, right = x - min(2, x // factor) * factor, min(x + 2 * factor + 1, width)
             for v in rows:
                 for u in range(left, right, factor):
                     i, j = np.uint64(v), np.uint64(u)  # unsigned, so that no index is wrapped
-                    if rough[i, j] == 0:
-                        red, green = red + image[i, j, 0], green + image[i, j, 1]
-                        blue, count = blue + image[i, j, 2], count + 1
-            red, green, blue = red / count, green / count, blue / count
+                    clear = np.int64(rough[i, j] == 0)  # a branch would often be mispredicted
+                    reds, greens = reds + clear * image[i, j, 0], greens + clear * image[i, j, 1]
+                    blues, count = blues + clear * image[i, j, 2], count + clear
+            red, green, blue = reds / count, greens / count, blues / count
             own = image[y, x, 0] - red, image[y, x, 1] - green, image[y, x, 2] - blue
             most, along = 0.0, 0.0
             for v in range(max(y - factor - 1, 0), min(y + factor + 2, height), 1 + factor // 3):
                 for u in range(max(x - factor - 1, 0), min(x + factor + 2, width), 1 + factor // 3):
                     i, j = np.uint64(v), np.uint64(u)
+                    if rough[i, j] < 128:
+                        continue
                     r, g, b = image[i, j, 0] - red, image[i, j, 1] - green, image[i, j, 2] - blue
                     square = _product(r, g, b, r, g, b)
-                    if square > most and rough[i, j] >= 128:
+                    if square > most:
                         most, along = square, _product(r, g, b, own[0], own[1], own[2])
             # An edge too faint to measure stays where it was.
             share = (1.16 * along - 0.07 * most + 16 * rough[y, x] / 255) / (most + 16)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cac.arrays import Mask, Pixels
+from cac.imaging.holding import kept
 from cac.imaging.morphology import Pieces, opened, rim_of
 from cac.segmentation.plain.keying import cells_of, colour_distance
 
@@ -26,7 +27,7 @@ def _is_one_piece(mask: Mask) -> bool:
 
 def is_lone(rgb: Pixels) -> bool:
     """Whether one thing shows, at whatever contrast it is cut out. False where that is unsure."""
-    colours = cells_of(rgb)[1]
+    colours = kept(cells_of, rgb)[1]
     contrast = colour_distance(colours, np.median(rim_of(colours), axis=0).astype(np.uint8))
     floor = int(np.quantile(rim_of(contrast), 0.98)) + _ABOVE_THE_RIM
     broad = opened(contrast)

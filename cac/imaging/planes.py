@@ -8,9 +8,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from cac.arrays import Array, Box, Floats, Indices, Pixels, Size
-from cac.imaging.resize import size_of
+from cac.imaging.resize import resize, size_of
 from cac.imaging.windows import reduced
 from cac.kernels import kernel
 from cac.kernels.fours import WHOLE, as_bytes
@@ -161,3 +162,16 @@ def stretched(rgb: Pixels, size: Size, method: Filter = BILINEAR) -> Pixels:
 
     parallel_ranges(fill, size[1], 1 + _PIXELS_PER_TASK // size[0])
     return pixels
+
+
+def preview_pixels(image: Pixels, size: Size) -> Pixels:
+    """As `resize`, but by whole blocks as far as they go, which is quicker and a little coarser."""
+    if image.shape[2:] not in ((), (3,)):
+        return resize(image, size)
+    factor = max((image.shape[1] + 1) // size[0], 1) if size[0] > 1 else 1
+    if image.ndim == 3 and size != tuple(-(-side // factor) for side in size_of(image)):
+        return interleaved(resampled(image, (0, 0, *size_of(image)), size, BILINEAR))
+    if size_of(small := reduced(image, factor)) == size:
+        return small
+    box = 0, 0, image.shape[1] / factor, image.shape[0] / factor
+    return np.array(Image.fromarray(small).resize(size, Image.Resampling.BILINEAR, box))

@@ -7,10 +7,9 @@ import math
 from functools import partial
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Array, Box, Indices, Pixels, Size
-from cac.imaging.resize import resize, size_of
+from cac.imaging.resize import size_of
 from cac.kernels import kernel
 from cac.threads import parallel_ranges
 
@@ -63,17 +62,6 @@ def reduced(image: Pixels, factor: int, window: Box | None = None) -> Pixels:
 
     parallel_ranges(average, len(small), 1 + _PIXELS_PER_TASK // ((x1 - x0) * factor))
     return small
-
-
-def preview_pixels(image: Pixels, size: Size) -> Pixels:
-    """As `resize`, but by whole blocks as far as they go, which is quicker and a little coarser."""
-    if image.shape[2:] not in ((), (3,)):
-        return resize(image, size)
-    factor = max((image.shape[1] + 1) // size[0], 1) if size[0] > 1 else 1
-    if size_of(small := reduced(image, factor)) == size:
-        return small
-    box = 0, 0, image.shape[1] / factor, image.shape[0] / factor
-    return np.array(Image.fromarray(small).resize(size, Image.Resampling.BILINEAR, box))
 
 
 @kernel

@@ -26,7 +26,6 @@ from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.finder.find import find_object
 from cac.segmentation.plain.clutter import nested, specimens, without_clutter
 from cac.segmentation.plain.doubts import UNSURE, cut_off, white_parts
-from cac.segmentation.plain.lone import is_lone
 from cac.segmentation.plain.objects import Spread
 from cac.segmentation.plain.parts import Part, joined, parts_of
 from cac.segmentation.result import Region
@@ -55,16 +54,18 @@ def has_plain_backdrop(image: ArrayLike, *, several: bool = False) -> bool:
     """
     colour, alpha = split_alpha(as_pixels(image), "auto")
     rgb = as_rgb(colour)
-    if several and alpha is None and is_lone(rgb):
-        return False
-    if alpha is None and _silhouette(colour) is not None:
+    if alpha is None and kept(_silhouette, colour) is not None:
         return True
-    if (picture := find_picture(rgb, alpha)) and picture.certain:
+    if (picture := _picture(rgb, alpha)) and picture.certain:
         rgb, alpha = picture.pixels, None
     if alpha is not None:
         return True
     spread = kept(Spread.of, rgb)
     return spread is not None and (not several or len(spread.objects) > 1)
+
+
+def _picture(rgb: Pixels, alpha: Pixels | None) -> Inset | None:
+    return kept(find_picture, rgb, None) if alpha is None else find_picture(rgb, alpha)
 
 
 def _silhouette(colour: Pixels) -> Mask | None:
@@ -87,13 +88,13 @@ class _Search:
     borders: int = 0
 
     def regions(self, colour: Pixels, alpha: Pixels | None, seeds: Seeds) -> list[Region]:
-        if alpha is None and not seeds and (drawn := _silhouette(colour)) is not None:
+        if alpha is None and not seeds and (drawn := kept(_silhouette, colour)) is not None:
             found = self._in_mask(drawn, None)
             is_ink = len(found) == 1 and colour.flat[drawn.argmax() * colour.shape[2]] < 128
             doubt = white_parts(Part.of(found[0].mask, drawn.shape)) if is_ink else ""
             return [replace(found[0], confidence=UNSURE, doubt=doubt)] if doubt else found
         rgb = as_rgb(colour)
-        picture = find_picture(rgb, alpha) if self.borders < _MOST_BORDERS else None
+        picture = _picture(rgb, alpha) if self.borders < _MOST_BORDERS else None
         if picture and (found := self._in_picture(picture, size_of(rgb), seeds)):
             return [within_alpha(region, alpha) for region in found]
         if alpha is None:

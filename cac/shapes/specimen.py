@@ -6,8 +6,8 @@ import numpy as np
 
 from cac.arrays import Box, Pixels, Points
 from cac.geometry.regions import bounding_box
+from cac.imaging.planes import preview_pixels
 from cac.imaging.resize import fit_within, size_of
-from cac.imaging.windows import preview_pixels
 from cac.segmentation.channels import split_alpha
 from cac.segmentation.finder.channels import as_rgb
 from cac.segmentation.result import Segmentation

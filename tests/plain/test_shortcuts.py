@@ -5,7 +5,7 @@ from PIL import ImageFilter
 from benchmarks.easy_scenes import Scene, tray
 from cac.segmentation import regions
 from cac.segmentation.grid import overlap
-from cac.segmentation.plain.lone import is_lone
+from cac.segmentation.regions import has_plain_backdrop
 from cac.segmentation.segment import segment, segment_all
 
 
@@ -30,13 +30,13 @@ def test_a_glow_on_black_needs_no_finder(monkeypatch):
     ],
     ids=["pale", "small", "close"],
 )
-def test_a_glance_misses_no_second_specimen(box, colour):
+def test_a_second_specimen_is_not_missed(box, colour):
     scene = Scene(0, 400)
     scene.picture.paste((255, 255, 255), (0, 0, *scene.picture.size))
     scene.draw("ellipse", (10, 20, 60, 60), (60, 125, 45))
-    assert is_lone(np.array(scene.picture.reduce(3)))
+    assert not has_plain_backdrop(np.array(scene.picture.reduce(3)), several=True)
     scene.draw("ellipse", box, colour)
-    assert not is_lone(np.array(scene.picture.reduce(3)))
+    assert has_plain_backdrop(np.array(scene.picture.reduce(3)), several=True)
 
 
 def test_a_scan_that_is_changed_in_place_is_keyed_again():

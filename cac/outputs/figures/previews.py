@@ -10,8 +10,8 @@ from cac.arrays import Pixels, Points
 from cac.geometry.contours import arc_lengths
 from cac.geometry.regions import trace_outlines
 from cac.imaging.lines import draw_lines
+from cac.imaging.planes import preview_pixels
 from cac.imaging.resize import fit_within, resize, size_of
-from cac.imaging.windows import preview_pixels
 from cac.morphing.layers.image_layers import in_colour
 from cac.morphing.morph import Morph
 from cac.segmentation.result import Segmentation

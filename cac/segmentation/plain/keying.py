@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from cac.arrays import Box, Mask, Pixels, blank_plane
-from cac.imaging.holding import kept
 from cac.imaging.morphology import connected_to, dilate, erode, opened
 from cac.imaging.planes import stretched
 from cac.imaging.resize import size_of
@@ -125,15 +124,10 @@ def _edge_qualities(contrast: Pixels, nearby: Pixels, tolerance: float) -> tuple
     return reach, level, min(ringing, _MOST_RINGING)
 
 
-def cells_of(rgb: Pixels) -> tuple[int, Pixels]:
-    """The side of a key's cells, and the mean colour of each."""
-    factor = math.ceil(math.sqrt(rgb.shape[0] * rgb.shape[1] / _MOST_CELLS))
-    return factor, reduced(rgb, factor)
-
-
 def key_out(rgb: Pixels, backdrop: Backdrop) -> Key:
     """Set an image against its backdrop."""
-    factor, colours = kept(cells_of, rgb)
+    factor = math.ceil(math.sqrt(rgb.shape[0] * rgb.shape[1] / _MOST_CELLS))
+    colours = reduced(rgb, factor)
     if (backdrop.colours == (corner := backdrop.colours[0, 0])).all():
         behind = _all_over(corner, colours.shape)
     else:
@@ -186,25 +180,20 @@ def _cover(
             if np.uint8(line[x] + 1) < 2:  # 0 or 255
                 continue
             model = behind[y // factor, x // factor]
-            reds, greens, blues, count = (
-                np.int64(model[0]),
-                np.int64(model[1]),
-                np.int64(model[2]),
-                1,
-            )
+            reds, greens, blues, count = int(model[0]), int(model[1]), int(model[2]), 1
             rows = range(y - min(2, y // factor) * factor, min(y + 2 * factor + 1, height), factor)
             left, right = x - min(2, x // factor) * factor, min(x + 2 * factor + 1, width)
             for v in rows:
                 for u in range(left, right, factor):
                     i, j = np.uint64(v), np.uint64(u)  # unsigned, so that no index is wrapped
-                    clear = np.int64(rough[i, j] == 0)  # a branch would often be mispredicted
+                    clear = rough[i, j] == 0  # a branch would often be mispredicted
                     reds, greens = reds + clear * image[i, j, 0], greens + clear * image[i, j, 1]
                     blues, count = blues + clear * image[i, j, 2], count + clear
             red, green, blue = reds / count, greens / count, blues / count
             own = image[y, x, 0] - red, image[y, x, 1] - green, image[y, x, 2] - blue
-            most, along = 0.0, 0.0
-            for v in range(max(y - factor - 1, 0), min(y + factor + 2, height), 1 + factor // 3):
-                for u in range(max(x - factor - 1, 0), min(x + factor + 2, width), 1 + factor // 3):
+            most, along, step = 0.0, 0.0, 1 + factor // 3
+            for v in range(max(y - factor - 1, 0), min(y + factor + 2, height), step):
+                for u in range(max(x - factor - 1, 0), min(x + factor + 2, width), step):
                     i, j = np.uint64(v), np.uint64(u)
                     if rough[i, j] < 128:
                         continue

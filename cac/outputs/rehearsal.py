@@ -6,9 +6,9 @@ small ones last, so that the two processes finish together.
 
 import numpy as np
 
+from cac.correspondence.interior import interior_flow
 from cac.io.encoders.yuv import fill_planes
 from cac.morphing.layers.layered_pair import identity
-from cac.morphing.layers.splitting import split
 from cac.morphing.mesh.delaunay import Triangulation
 from cac.morphing.render.blending import Mixture
 from cac.morphing.render.frames import FrameScene, draw
@@ -21,7 +21,7 @@ _SIDE = 64
 
 
 def rehearse() -> None:
-    """Outline a square, convert it for video, mesh a point, draw, and split the square off."""
+    """Outline a square, convert it for video, mesh a point, draw, and align two insides."""
     size, box = (_SIDE, _SIDE), (0, 0, _SIDE, _SIDE)
     matte = np.pad(np.full((_SIDE // 2,) * 2, 255, np.uint8), _SIDE // 4)
     image = np.dstack([matte] * 3)
@@ -31,4 +31,5 @@ def rehearse() -> None:
     triangles, side = identity(size), Side(new_texture(box), 1.0, new_texture(box), 255, 0.0)
     draw(FrameScene((side, side), triangles, Mixture()), size, 3)
     draw_maps(triangles, size)
-    split(image, matte, box, box)
+    pictures = np.random.default_rng(0).uniform(0, 255, (2, 3, *size)).astype(np.float32)
+    interior_flow(pictures, matte > 0)

@@ -31,6 +31,7 @@ _LEAST_SMOOTH = 0.6  # of the surroundings
 _LOOSE, _DEEP = 0.12, 0.07
 _VEIL = 0.03  # of that size: this depth of hair is solid
 _MOST_LOST = 0.09  # of the object: more is no gap in hair, but a pattern in the background's colour
+_FAR, _WISPY = 0.1, 0.006  # of that size, and the share of what lies so far that may be strands
 _HAIRY = 0.8  # levels: the mean contrast that loose strands give their surroundings
 
 
@@ -182,6 +183,9 @@ def _survey(
     # A strand is thin, unlike a shadow, and leads back to the object.
     ridges = contrast - opened(contrast, 1 + round(0.006 * size))
     thin, bold = dilate(ridges > 0.7 * tolerance), (ridges > 20 + tolerance) & (contrast > 45)
+    far = ~dilate(mask, round(_FAR * size))
+    if not furry and np.count_nonzero(thin & far) > _WISPY * np.count_nonzero(far):
+        return None  # the background has wisps of its own, as clouds have
     steps = np.where(thin, np.float32(1 / (_LOOSE * size)), np.float32(12 / (_LOOSE * size)))
     trail = _depth(steps, mask)
     loose = thin * (3 - 3 * trail).clip(0, 1)

@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from benchmarks.easy_cases import on_black
 from benchmarks.easy_scenes import INKS, KINDS, Scene, as_jpeg, furry, twin
+from cac.geometry.regions import distance_to
+from cac.io.images import read_image
 from cac.segmentation.grid import overlap
 from cac.segmentation.segment import segment
 
@@ -165,6 +169,12 @@ def test_fur_on_black_has_no_halo_and_keeps_its_strands():
     y, x = np.indices(matte.shape)
     fringe = abs(np.hypot(x - 200, y - 200) - 117) < 14
     assert 0.75 < shown[fringe].mean() / truth[fringe].mean() < 1.35
+
+
+def test_wisps_of_cloud_are_not_taken_for_hair():
+    image = read_image(Path(__file__).parents[2] / "manual/photos/objects/balloon.jpg")
+    found = outline(image)
+    assert distance_to(found.mask)[found.matte > 0].max() < 5
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from llvmlite import binding
 
-from cac.kernels.byte_products import LARGEST_WEIGHT, level_offset, multiply
+from cac.kernels.byte_products import LARGEST_WEIGHT, has_neon_dot, level_offset, multiply
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="lanes exist only when compiled")
 
@@ -31,6 +31,25 @@ def test_sums_are_exact_even_at_the_extremes(depth):
         sums, offset = product(weights.view(np.int32)[..., 0], group, levels.view(np.int32)[..., 0])
         wanted = np.einsum("drb,dlb->rl", weights[group], levels.astype(int) - int(offset))
         assert np.array_equal(sums, wanted)
+
+
+@pytest.mark.parametrize(
+    ("triple", "name", "has"),
+    [
+        ("arm64-apple-darwin", "apple-m1", True),
+        ("aarch64-linux-gnu", "neoverse-n1", True),
+        ("aarch64-linux-gnu", "cortex-a72", False),
+        ("x86_64-linux-gnu", "core2", False),
+    ],
+)
+def test_arms_instruction_is_known_by_the_processors_name(triple, name, has):
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    try:
+        target = binding.Target.from_triple(triple)
+    except RuntimeError:
+        pytest.skip("this LLVM lacks the target")
+    assert has_neon_dot(target.create_target_machine(name)) == has
 
 
 @pytest.mark.parametrize("features", [[], ["avx2"], ["avx2", "avxvnni"]], ids=str)

@@ -6,7 +6,7 @@ are levels from 0 to 255, and the other's are weights. The sums are exact on eve
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 
@@ -55,13 +55,29 @@ _INSTRUCTIONS = {
     "+avx512vnni": (_vnni, 16, 16),
     "+avxvnni": (_vnni, 8, 4),
     "+avx2": (_avx2, 8, 4),
-    "+dotprod": (_neon, 4, 4),
 }
+_DOT_OF_BYTES = """
+declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
+define i32 @total(<16 x i8> %bytes) {
+  %wide = sext <16 x i8> %bytes to <16 x i32>
+  %squares = mul <16 x i32> %wide, %wide
+  %sum = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %squares)
+  ret i32 %sum
+}
+"""
+
+
+def has_neon_dot(machine: Any) -> bool:
+    """Whether LLVM would use it. On Arm it goes by the processor's name, and lists few features."""
+    return "sdot" in machine.emit_assembly(binding.parse_assembly(_DOT_OF_BYTES))
 
 
 def _instruction(context: Any) -> tuple[Any, int, int]:
     features = context.codegen().magic_tuple()[2].split(",")
-    return next((way for has, way in _INSTRUCTIONS.items() if has in features), (_anywhere, 4, 2))
+    for feature, way in _INSTRUCTIONS.items():
+        if feature in features:
+            return way
+    return (_neon, 4, 4) if has_neon_dot(context.codegen()._tm) else (_anywhere, 4, 2)
 
 
 @intrinsic

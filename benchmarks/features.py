@@ -1,6 +1,7 @@
 """Each feature through each interface, on few faces, on ten times as many, and on large ones.
 
-Every figure is a whole process, start-up included. Only `outline` has to find the faces' masks.
+Every figure is a whole process, start-up included. A widget is timed without a browser, which
+`widgets` adds. Only `outline` has to find the faces' masks.
 """
 
 import os
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -30,33 +32,67 @@ faces = (
 )
 """
 ALONE = "--pairs none"
-# The line of Python, the command and the options of `cac run`. FOLDER stands for the faces.
+WIDGET = """
+import importlib, itertools, sys
+module, name = sys.argv[2].split(".")
+tool = getattr(importlib.import_module(f"cac.widgets.{module}"), name)(sys.argv[1])
+names = tool.project.names
+"""
+
+
+class Ways(NamedTuple):
+    """How a feature is reached. FOLDER stands for the faces."""
+
+    python: str = ""
+    command: str = ""
+    options: str = ""
+    """Of `cac run`."""
+    widget: tuple[str, str] | None = None
+    """A notebook's tool, and the requests that its page makes."""
+
+
 FEATURES = {
-    "outline": ("for face in faces: pass", "segment FOLDER/*.jpg", ALONE),
-    "a chain in 5 steps": (
+    "outline": Ways(
+        "for face in faces: pass",
+        "segment FOLDER/*.jpg",
+        ALONE,
+        ("segmentation.SegmentationTool", "for name in names: tool.go_to(name), tool.exact()"),
+    ),
+    "a chain in 5 steps": Ways(
         "for k, pair in enumerate(itertools.pairwise(faces)): "
         "cac.Morph(*pair).save(f'out/{k}/', steps=5)",
-        "",
-        "--steps 5 --formats png",
+        options="--steps 5 --formats png",
+        widget=(
+            "blending.BlendingTool",
+            "for pair in itertools.pairwise(names):\n"
+            "    tool.go_to(*pair), [tool.frame(k / 4, ['mesh']) for k in range(5)]",
+        ),
     ),
-    "average": ("cac.average(faces)", "average FOLDER -o out.png", f"{ALONE} --average"),
-    "equalise": (
+    "average": Ways("cac.average(faces)", "average FOLDER -o out.png", f"{ALONE} --average"),
+    "equalise": Ways(
         "list(cac.equalise_set(faces, equalise='position, size, histogram'))",
-        "",
-        f"{ALONE} --equalise position,size,histogram",
+        options=f"{ALONE} --equalise position,size,histogram",
     ),
-    "controls": (
+    "controls": Ways(
         "for face in faces: cac.phase_scrambled(face.image), cac.diffeomorphic(face)",
-        "",
-        f"{ALONE} --controls phase,diffeomorphic",
+        options=f"{ALONE} --controls phase,diffeomorphic",
     ),
-    "15 blends": (
+    "15 blends": Ways(
         "blends = cac.Blends(itertools.islice(faces, 3))\n"
         "for k in range(15): blends.picture([k, 14 - k, 1])",
-        "",
-        f"{ALONE} --blend-corners f0,f1,f2 --blend-steps 5",
+        options=f"{ALONE} --blend-corners f0,f1,f2 --blend-steps 5",
+        widget=("triangle.TriangleTool", "for k in range(15): tool.blend(*[[k, 14 - k, 1]] * 2)"),
     ),
-    "landmarks": ("", "landmarks FOLDER --from f0", ""),
+    "compare": Ways(
+        "cac.shape_distances(faces)",
+        "compare FOLDER -o out",
+        f"{ALONE} --compare",
+        ("comparison.ComparisonTool", "tool.overview()"),
+    ),
+    "landmarks": Ways(
+        command="landmarks FOLDER --from f0",
+        widget=("landmarks.LandmarkTool", "for name in names: tool.go_to(name), tool.photo(name)"),
+    ),
 }
 
 
@@ -70,7 +106,9 @@ def write_faces(folder: Path, count: int, side: int) -> np.ndarray:
     return faces[0].landmarks * side / len(faces[0].image)
 
 
-def timed(folder: Path, python: str, command: str, options: str) -> list[str]:
+def timed(folder: Path, ways: Ways) -> list[str]:
+    python, command, options, widget = ways
+
     def words(text: str) -> list[object]:
         return [
             found
@@ -82,10 +120,12 @@ def timed(folder: Path, python: str, command: str, options: str) -> list[str]:
         python and [sys.executable, "-c", PYTHON + python, folder],
         command and [CAC, *words(command)],
         options and [CAC, "run", folder, "-o", "out", *words(options)],
+        widget and [sys.executable, "-c", WIDGET + widget[1], folder, widget[0]],
     ]
     cells = []
     for call in calls:
-        shutil.rmtree("out", ignore_errors=True)
+        if call and call is not calls[-1]:  # the masks of the last run are kept
+            shutil.rmtree("out", ignore_errors=True)
         cells.append("{:.1f} s, {:.0f} MB".format(*process(*call)) if call else "")
     return cells
 
@@ -98,7 +138,7 @@ def measure(count: int, side: int) -> list[list[str]]:
         for name, ways in FEATURES.items():
             if name == "landmarks":
                 write_tem(folder / "f0.tem", landmarks)
-            rows.append([name, *timed(folder, *ways)])
+            rows.append([name, *timed(folder, ways)])
             if name == "outline":
                 (folder / "masks").mkdir()
                 for mask in Path("out/segments").glob("*/mask.png"):
@@ -110,7 +150,7 @@ def measure(count: int, side: int) -> list[list[str]]:
 def main() -> None:
     measure(3, 200)  # compiles what is needed
     for title, sizes in SETS.items():
-        print_table(title, ["Feature", "Python", "Command", "Workflow"], measure(*sizes))
+        print_table(title, ["Feature", "Python", "Command", "Workflow", "Widget"], measure(*sizes))
 
 
 if __name__ == "__main__":

@@ -59,9 +59,9 @@ def _linear(name: str, layers: list[tuple[Floats, Floats]]) -> dict[str, Array]:
     for matrix, bias in layers:
         whole, step = _rounded(matrix)
         fours = whole.astype(np.int8, order="C").view(np.int32)
-        weights.append(fours.reshape(-1, WIDTH, fours.shape[1]).swapaxes(1, 2))
+        weights.append(fours.reshape(-1, WIDTH, fours.shape[1]).swapaxes(1, 2).copy())
         terms.append([step[:, 0], step[:, 0] * whole.sum(axis=1), bias])
-    return {f"{name}.weights": np.array(weights, order="C"), f"{name}.terms": np.float32(terms)}
+    return {f"{name}.weights": np.array(weights), f"{name}.terms": np.array(terms, np.float32)}
 
 
 def _prepared(published: dict[str, Floats]) -> dict[str, Array]:

@@ -42,7 +42,7 @@ _BLOCKS_PER_THREAD = 4
 class _Tokens(NamedTuple):
     """All the blocks of one picture, on their way through the layers."""
 
-    count: int
+    length: int
     pixels: Array
     """(blocks, 147, 16) int32: the bytes of each patch."""
     stream: Floats
@@ -60,7 +60,7 @@ def _offer(tokens: _Tokens, next_head: Array) -> None:
         head = take(next_head, 1)
         if head >= HEADS:
             return
-        offer(tokens.read, head, tokens.count, tokens.keys, tokens.values)
+        offer(tokens.read, head, tokens.length, tokens.keys, tokens.values)
 
 
 @kernel
@@ -177,7 +177,7 @@ class Transformer:
             work = partial(_advance, self._parameters, tokens, layer, layer < depth, shown)
             parallel_map(partial(work, np.array([0])), rooms)
             if layer in LAYERS:
-                layers[layer] = shown[: tokens.count]
+                layers[layer] = shown[: tokens.length]
         return layers, attention.reshape(rgb.shape[0] // PATCH, -1, HEADS)
 
 
@@ -186,5 +186,5 @@ def _attention(tokens: _Tokens) -> Floats:
     query = tokens.read[0, :FEATURES, 0].reshape(HEADS, HEAD) / math.sqrt(HEAD)
     keys = tokens.read[:, FEATURES : 2 * FEATURES].reshape(-1, HEADS, HEAD, WIDTH)
     logits = np.einsum("hf,bhfl->bhl", query, keys).swapaxes(1, 2).reshape(-1, HEADS)
-    logits = logits[1 : tokens.count] - logits[1 : tokens.count].max(axis=0)
+    logits = logits[1 : tokens.length] - logits[1 : tokens.length].max(axis=0)
     return logits - np.log(np.exp(logits).sum(axis=0))

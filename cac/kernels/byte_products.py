@@ -4,7 +4,8 @@ An int32 holds four bytes, which are next to each other along the axis that is s
 are levels from 0 to 255, and the other's are weights. The sums are exact on every processor.
 """
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from llvmlite import binding, ir
 from numba import types
@@ -50,11 +51,18 @@ def _anywhere(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
     return builder.add(sums, builder.add(first, second))
 
 
-# By the processor's feature: the instruction, its lanes, and the rows whose sums fit in registers.
-_INSTRUCTIONS = {
-    "+avx512vnni": (_vnni, 16, 16),
-    "+avxvnni": (_vnni, 8, 4),
-    "+avx2": (_avx2, 8, 4),
+class _Way(NamedTuple):
+    """An instruction, its lanes, and the rows whose sums then fit in the registers."""
+
+    dot: Callable[[Any, Any, Any, Any], Any]
+    lanes: int
+    rows: int
+
+
+_ON_X86 = {
+    "+avx512vnni": _Way(_vnni, 16, 16),
+    "+avxvnni": _Way(_vnni, 8, 4),
+    "+avx2": _Way(_avx2, 8, 4),
 }
 _DOT_OF_BYTES = """
 declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
@@ -72,64 +80,62 @@ def has_neon_dot(machine: Any) -> bool:
     return "sdot" in machine.emit_assembly(binding.parse_assembly(_DOT_OF_BYTES))
 
 
-def _instruction(context: Any) -> tuple[Any, int, int]:
+def _way(context: Any) -> _Way:
     features = context.codegen().magic_tuple()[2].split(",")
-    for feature, way in _INSTRUCTIONS.items():
+    for feature, way in _ON_X86.items():
         if feature in features:
             return way
-    return (_neon, 4, 4) if has_neon_dot(context.codegen()._tm) else (_anywhere, 4, 2)
+    return _Way(_neon, 4, 4) if has_neon_dot(context.codegen()._tm) else _Way(_anywhere, 4, 2)
 
 
 @intrinsic
 def level_offset(_: Any) -> Any:
     """By how much less each level counts in `multiply`."""
-    return types.float32(), lambda context, *_: ir.FloatType()(
-        128 * (_instruction(context)[0] is _neon)
-    )
+    return types.float32(), lambda context, *_: ir.FloatType()(128 * (_way(context).dot is _neon))
+
+
+def _emit_rows(builder: Any, way: _Way, weights: Any, levels: Any, depth: Any, sums: Any) -> None:
+    """The loop that keeps the sums of `way.rows` rows in registers. It is given int32 pointers."""
+    vector, starts = ir.VectorType(_INT, way.lanes), range(0, WIDTH, way.lanes)
+    zero = ir.Constant(vector, None)
+
+    def at(start: Any, line: Any, offset: int, kind: Any) -> Any:
+        index = builder.add(builder.mul(line, line.type(WIDTH)), line.type(offset))
+        return builder.bitcast(builder.gep(start, [index]), kind.as_pointer())
+
+    rows = range(way.rows)
+    totals = [[cgutils.alloca_once_value(builder, zero) for _ in starts] for _ in rows]
+    with cgutils.for_range(builder, depth) as loop:
+        pieces = [builder.load(at(levels, loop.index, x, vector), align=4) for x in starts]
+        ahead = at(weights, loop.index, _AHEAD, _BYTE)
+        call(builder, "prefetch.p0", ir.VoidType(), ahead, _INT(0), _INT(3), _INT(1))
+        for row in rows:
+            four = builder.load(at(weights, loop.index, row, _INT))
+            four = builder.insert_element(zero, four, _INT(0))
+            four = builder.shuffle_vector(four, four, constant([0] * way.lanes))
+            for total, piece in zip(totals[row], pieces, strict=True):
+                builder.store(way.dot(builder, builder.load(total), piece, four), total)
+    for row in rows:
+        for total, x in zip(totals[row], starts, strict=True):
+            builder.store(builder.load(total), at(sums, depth.type(row), x, vector), align=4)
 
 
 @intrinsic
 def multiply(_: Any, weights: Any, group: Any, levels: Any, depth: Any, sums: Any) -> Any:
-    """Fill the (16 rows, 16 lanes) `sums` from (groups, depth, 16 rows) `weights` and
+    """Fill (16 rows, 16 lanes) `sums` from one group of (groups, depth, 16 rows) `weights`, and
     (depth, 16 lanes) `levels`. All are contiguous int32."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        dot, lanes, rows = _instruction(context)
-        vector, pieces = ir.VectorType(_INT, lanes), WIDTH // lanes
         weights, levels, sums = (
             context.make_array(signature.args[k])(context, builder, values[k]).data
             for k in (0, 2, 4)
         )
-        group, depth = values[1], values[3]
-
-        def at(start: Any, line: Any, offset: int, kind: Any) -> Any:
-            index = builder.add(builder.mul(line, line.type(WIDTH)), line.type(offset))
-            return builder.bitcast(builder.gep(start, [index]), kind.as_pointer())
-
-        weights = at(weights, builder.mul(group, depth), 0, _INT)
-        totals = [
-            [cgutils.alloca_once(builder, vector) for _ in range(pieces)] for _ in range(rows)
-        ]
-        bounds = (depth.type(number) for number in (0, WIDTH, rows))
-        with cgutils.for_range_slice(builder, *bounds) as (top, _):
-            for total in (total for row in totals for total in row):
-                builder.store(ir.Constant(vector, None), total)
-            with cgutils.for_range(builder, depth) as loop:
-                line = [at(levels, loop.index, k * lanes, vector) for k in range(pieces)]
-                line = [builder.load(piece, align=4) for piece in line]
-                ahead = at(weights, loop.index, _AHEAD, _BYTE)
-                call(builder, "prefetch.p0", ir.VoidType(), ahead, _INT(0), _INT(3), _INT(1))
-                for row in range(rows):
-                    four = builder.load(at(builder.gep(weights, [top]), loop.index, row, _INT))
-                    four = builder.insert_element(ir.Constant(vector, None), four, _INT(0))
-                    four = builder.shuffle_vector(four, four, constant([0] * lanes))
-                    for total, piece in zip(totals[row], line, strict=True):
-                        builder.store(dot(builder, builder.load(total), piece, four), total)
-            for row in range(rows):
-                for k, total in enumerate(totals[row]):
-                    builder.store(
-                        builder.load(total), at(sums, top, row * WIDTH + k * lanes, vector), align=4
-                    )
+        way, group, depth = _way(context), values[1], values[3]
+        zero, width, step = map(depth.type, (0, WIDTH, way.rows))
+        weights = builder.gep(weights, [builder.mul(builder.mul(group, depth), width)])
+        with cgutils.for_range_slice(builder, zero, width, step) as (top, _):
+            from_top = builder.gep(sums, [builder.mul(top, width)])
+            _emit_rows(builder, way, builder.gep(weights, [top]), levels, depth, from_top)
         return context.get_dummy_value()
 
     return types.none(weights, types.intp, levels, types.intp, sums), emit

@@ -19,6 +19,7 @@ from cac.settings.shapes import CompareSettings
 from cac.shapes.comparison import Comparison
 from cac.shapes.matching import match_outlines
 from cac.shapes.specimen import Specimen, as_specimen
+from cac.threads import parallel_map
 from cac.widgets.folder_tool import ProjectTool
 from cac.widgets.folders import folder_settings, folder_stamp
 from cac.widgets.names import stubs
@@ -79,15 +80,19 @@ class ComparisonTool(ProjectTool):
             else Specimens.of_folder(project.path, **folder_settings(project.path, self._given))
         )
         sources = {name: (p.project, p.names[name]) for name, p in specimens.photo_of.items()}
-        shapes, left_out = {}, []
-        for name, (owner, own_name) in sources.items():
+
+        def specimen(source: tuple[Project, str]) -> Specimen | str:
             try:
-                if (key := inputs_of(owner, own_name)) not in self._specimens:
-                    found = owner.segmentation(own_name)
+                if (key := inputs_of(*source)) not in self._specimens:
+                    found = source[0].segmentation(source[1])
                     self._specimens[key] = as_specimen(found, project.config.compare_by)
-                shapes[name] = self._specimens[key]
+                return self._specimens[key]
             except (CacError, OSError) as error:
-                left_out.append(f"Left out: {explain(error)}")
+                return f"Left out: {explain(error)}"
+
+        outcomes = dict(zip(sources, parallel_map(specimen, sources.values()), strict=True))
+        shapes = {name: each for name, each in outcomes.items() if isinstance(each, Specimen)}
+        left_out = [each for each in outcomes.values() if isinstance(each, str)]
         if len(shapes) < 2:
             raise CacError(
                 "\n".join([f"{project.path}: holds fewer than two usable images.", *left_out])

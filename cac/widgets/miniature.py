@@ -8,11 +8,12 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Pixels, Points, Size
 from cac.geometry.regions import bounding_box, trace_outlines
+from cac.imaging.planes import stretched
 from cac.imaging.resize import fit_within, resize, size_of
+from cac.imaging.windows import reduced
 from cac.morphing.canvas import Placement
 from cac.segmentation.result import Segmentation
 
@@ -27,7 +28,8 @@ def shrinking(image: Pixels, longest: int) -> Placement:
 
 def shrunk(image: Pixels, longest: int) -> Pixels:
     """`image`, with sides of at most `longest`."""
-    return resize(image, fit_within(size_of(image), longest))
+    size = fit_within(size_of(image), longest)
+    return stretched(image, size) if image.shape[2:] == (3,) else resize(image, size)
 
 
 def shrunk_segmentation(found: Segmentation, longest: int) -> Segmentation:
@@ -49,7 +51,7 @@ def outlines_of(found: Segmentation) -> list[Points]:
     factor = math.ceil(max(x1 - x0, y1 - y0) / _TRACED_SIDE)
     least = found.mask[y0:y1, x0:x1] * np.uint8(128)
     coverage = np.maximum(np.minimum(found.matte[y0:y1, x0:x1], least | 127), least)
-    rings = trace_outlines(np.asarray(Image.fromarray(coverage).reduce(factor)))
+    rings = trace_outlines(reduced(coverage, factor))
     return [(ring + 0.5) * factor - 0.5 + (x0, y0) for ring in rings]
 
 

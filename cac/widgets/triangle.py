@@ -13,6 +13,7 @@ from cac.project.listing import file_stem
 from cac.project.project import Project
 from cac.settings.stimuli import StimulusSettings
 from cac.stimuli.blends import Blends
+from cac.threads import parallel_map
 from cac.widgets.exports import Exporter, free_paths
 from cac.widgets.miniature import shrunk
 from cac.widgets.tool import Reply, action, view
@@ -32,7 +33,7 @@ class _Corners:
     def _blends(self, targets: dict[str, Any] | None, **size: int) -> Blends:
         project, names = self.project, self.names
         settings = project.morph_settings() | project.config.given(StimulusSettings) | size
-        objects = list(map(project.segmentation, names))
+        objects = parallel_map(project.segmentation, names)
         return Blends.of(objects.__getitem__, names, targets, reused=True, **settings)
 
     @once

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from colorsys import hsv_to_rgb
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -92,7 +93,7 @@ def numbered(
     if any(numbers):
         pen = ImageDraw.Draw(written := Image.fromarray(picture))
         for outline, number, in_doubt, size in marks:
-            edge = {"stroke_width": max(round(size / 9), 1), "stroke_fill": "black"}
+            edge: dict[str, Any] = {"stroke_width": max(round(size / 9), 1), "stroke_fill": "black"}
             centre, colour = tuple(outline.mean(axis=0)), _DOUBTFUL if in_doubt else "white"
             pen.text(centre, number, colour, anchor="mm", font_size=size, **edge)
         picture = np.asarray(written)

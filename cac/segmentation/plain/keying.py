@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Key:
 
 
 @kernel(reorder=True, inline=True)
-def _product(r: float, g: float, b: float, red: float, green: float, blue: float) -> float:
+def _product(r: Any, g: Any, b: Any, red: Any, green: Any, blue: Any) -> Any:
     """The inner product of two differences of colour, in single precision if they are."""
     one = _RED * r + _GREEN * g + _BLUE * b
     other = _RED * red + _GREEN * green + _BLUE * blue

@@ -9,7 +9,7 @@ import numpy as np
 from cac.arrays import Array, Floats, Indices, Points
 from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import centroid, edges, signed_area
-from cac.geometry.regions import bounding_box, trace_outlines
+from cac.geometry.regions import agreeing, bounding_box, trace_outlines
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.segmentation.result import Segmentation
 
@@ -78,7 +78,7 @@ def _traced(segmentation: Segmentation) -> list[Points]:
     """The outlines that matter, largest first."""
     x0, y0, x1, y1 = bounding_box(segmentation.mask, margin=2)
     mask, matte = segmentation.mask[y0:y1, x0:x1], segmentation.matte[y0:y1, x0:x1]
-    levels = np.where(mask, np.maximum(matte, 128), np.minimum(matte, 127))
+    levels = agreeing(matte, mask)
     small = resize(levels, fit_within(size_of(levels), _LONGEST_TRACED))
     if small.max() < 128:  # nothing but lines too thin to survive shrinking
         small = levels

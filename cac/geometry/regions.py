@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from cac.arrays import Array, Box, Floats, Indices, Mask, Points
+from cac.arrays import Array, Box, Floats, Indices, Mask, Pixels, Points
 from cac.errors import NoObjectError
 from cac.geometry.contours import signed_area
 from cac.kernels import kernel
@@ -28,6 +28,12 @@ def bounding_box(mask: Array, margin: int = 0) -> Box:
         min(int(columns[-1]) + 1 + margin, mask.shape[1]),
         min(int(rows[-1]) + 1 + margin, mask.shape[0]),
     )
+
+
+def agreeing(matte: Pixels, mask: Mask) -> Pixels:
+    """The matte, held at 128 or more inside the mask and below that outside it."""
+    least = mask * np.uint8(128)
+    return np.maximum(np.minimum(matte, least | 127), least)
 
 
 @kernel

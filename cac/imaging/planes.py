@@ -70,7 +70,7 @@ def _level(value: Lanes) -> Lanes:
 @kernel
 def _filter(
     rows: Pixels,
-    start: int,
+    corner: tuple[int, int],
     ys: tuple[Indices, Floats],
     xs: tuple[Indices, Floats],
     line: Floats,
@@ -78,12 +78,12 @@ def _filter(
 ) -> None:
     """Down into a `line`, and then across it."""
     (tops, downs), (starts, acrosses), (_, height, width) = ys, xs, planes.shape
-    length, size = len(line) - 1, height * width
+    (left, start), length, size = corner, len(line) - 1, height * width
     for y in range(height):
         for i in range(length):
             line[i] = 0
         for tap in range(len(downs)):
-            row, weight = rows[tops[start + y] + tap], downs[tap, start + y]
+            row, weight = rows[tops[start + y] + tap][left:], downs[tap, start + y]
             for i in range(length):
                 line[i] += weight * np.float32(row[i])
         for x in range(0, width, WIDTH):
@@ -111,15 +111,20 @@ def _resampler(
     margins = factor * np.ceil(reach * np.maximum(scales, 1) / factor).astype(int)
     low, high = np.maximum(window[:2] - margins, 0), np.minimum(window[2:] + margins, size_of(rgb))
     (x0, y0), (x1, y1) = ((np.reshape(window, (2, 2)) - low) / factor).tolist()
-    small = reduced(rgb, factor, (*low.tolist(), *high.tolist()))
-    height, width = small.shape[:2]
+    (left, top), (right, bottom) = low.tolist(), high.tolist()
+    if factor == 1 and rgb.flags.c_contiguous and rgb.flags.writeable:
+        small, width = rgb[top:bottom], right - left  # whole rows, which need no copy
+    else:
+        small = reduced(rgb, factor, (left, top, right, bottom))
+        left, width = 0, small.shape[1]
+    height = len(small)
     starts, acrosses = _taps(x0, x1, size[0], width, method)
     ys, xs = _taps(y0, y1, size[1], height, method), (3 * starts, acrosses)
 
     def rows(start: int, stop: int) -> Floats:
         planes = np.empty((3, stop - start, size[0]), np.float32)
         line = np.zeros(3 * width + 1, np.float32)
-        _filter(small.reshape(height, -1), start, ys, xs, line, planes)
+        _filter(small.reshape(height, -1), (3 * left, start), ys, xs, line, planes)
         return planes
 
     return rows

@@ -143,7 +143,7 @@ def _unmix(
 
 
 def _saturation(colours: Pixels) -> Array:
-    red, green, blue = np.moveaxis(colours, 2, 0)
+    red, green, blue = np.moveaxis(colours, 2, 0).copy()
     return np.maximum(np.maximum(red, green), blue) - np.int16(1) * np.minimum(
         np.minimum(red, green), blue
     )
@@ -158,7 +158,8 @@ def _gaps(alike: Mask, flat: Mask, walls: Mask, strands: Mask, glare: Mask, outs
         for cells in (rim, dilate(walls, 4), dilate(strands, 4), dilate(glare, 5))
     )
     shut = (walled > 0.6 * lengths) & (crossed > 0.12 * lengths)
-    shut &= 5 * np.bincount(labels[flat], minlength=count + 1) > np.bincount(labels.ravel())
+    flats, areas = (np.bincount(labels[c], minlength=count + 1) for c in (flat & alike, alike))
+    shut &= 5 * flats > areas
     return (shut & (glaring < 0.25 * lengths)).take(labels)
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from cac.arrays import Pixels, Points, Size
-from cac.geometry.regions import bounding_box, trace_outlines
+from cac.geometry.regions import agreeing, bounding_box, trace_outlines
 from cac.imaging.planes import stretched
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.imaging.windows import reduced
@@ -49,8 +49,7 @@ def outlines_of(found: Segmentation) -> list[Points]:
     """The edges of the object's pixels, with no more points than a screen can show."""
     x0, y0, x1, y1 = bounding_box(found.mask, margin=2)
     factor = math.ceil(max(x1 - x0, y1 - y0) / _TRACED_SIDE)
-    least = found.mask[y0:y1, x0:x1] * np.uint8(128)
-    coverage = np.maximum(np.minimum(found.matte[y0:y1, x0:x1], least | 127), least)
+    coverage = agreeing(found.matte[y0:y1, x0:x1], found.mask[y0:y1, x0:x1])
     rings = trace_outlines(reduced(coverage, factor))
     return [(ring + 0.5) * factor - 0.5 + (x0, y0) for ring in rings]
 

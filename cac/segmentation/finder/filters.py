@@ -71,8 +71,9 @@ def _with_room(planes: Planes) -> Floats:
     memory = np.empty(math.prod(shape) + WIDTH, np.float32)
     memory[-WIDTH:] = 0
     copy = memory[:-WIDTH].reshape(shape)
-    for made, plane in zip(copy, planes, strict=True):
-        made[:] = plane
+    if isinstance(planes, list):
+        return np.stack(planes, out=copy, casting="unsafe")
+    copy[:] = planes
     return copy
 
 

@@ -79,6 +79,17 @@ def _dither(image: Any, palette: Any, pixels: Any) -> Any:
     return lambda: image.fromarray(pixels).quantize(palette=swatch)
 
 
+def _resize(image: Any, rgb: Any, window: Any, size: Any, method: Any) -> Any:
+    kind = image.Resampling.BICUBIC if method.reach == 2 else image.Resampling.BILINEAR
+    part = rgb[window[1] : window[3], window[0] : window[2]]
+    return lambda: np.asarray(image.fromarray(part).resize(size, kind, reducing_gap=1.4))
+
+
+def _read(ndimage: Any, planes: Any, places: Any) -> Any:
+    yx = places[::-1]
+    return lambda: [ndimage.map_coordinates(p, yx, order=1, mode="nearest") for p in planes]
+
+
 def _call(name: str, arguments: Callable[..., tuple[Any, ...]]) -> Any:
     return lambda library, *given: lambda: getattr(library, name)(*arguments(*given))
 
@@ -96,6 +107,8 @@ RIVALS = [
         "skimage.measure",
         _call("find_contours", lambda region: (region,)),
     ),
+    Rival("imaging.planes:resampled", "PIL.Image", _resize),
+    Rival("imaging.bilinear:read_at", "scipy.ndimage", _read),
     Rival("geometry.regions:fill_outlines", "skimage.draw", _polygons),
     Rival("morphing.layers.shadows:_spill_levels", "skimage.morphology", _reconstruction),
     Rival("segmentation.finder.superpixels:find_superpixels", "skimage.segmentation", _slic),

@@ -1,4 +1,7 @@
-"""DINOv2-small, run block by block. A block goes through a whole layer within the cache."""
+"""DINOv2-small, run block by block. A block goes through a whole layer within the cache.
+
+ONNX Runtime keeps attention in floats, and takes nearly twice as long.
+"""
 
 import math
 from functools import lru_cache, partial

@@ -1,7 +1,7 @@
 """Between regions on a grid and their outlines.
 
-The tracing, filling and distance transform of scikit-image and SciPy would each slow a morph by
-more than 5% (`benchmarks/libraries.py`).
+The tracing, filling and distance transform of scikit-image and SciPy take several times as long
+(`benchmarks/libraries.py`).
 """
 
 import math

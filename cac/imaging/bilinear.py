@@ -1,6 +1,6 @@
 """Reading a grid between its cells.
 
-SciPy's `map_coordinates` cannot be called from a kernel, and takes twenty times as long.
+SciPy's `map_coordinates` cannot be called from a kernel, and takes ten times as long.
 """
 
 import numpy as np

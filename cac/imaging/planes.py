@@ -1,6 +1,7 @@
 """RGB pixels as (3, H, W) float32 planes at any size, and back.
 
-Pillow's filters give the same within a level, but take ten times as long.
+Pillow's filters give the same within a level, but take three times as long
+(`benchmarks/libraries.py`).
 """
 
 import math

@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1] / "cac"
 # Each may import only from those before it.
 ORDER = [
     *["limits", "errors", "arrays", "resources", "progress", "settings", "threads", "kernels"],
-    "lazy",
+    *["lazy", "networks"],
     *["geometry", "imaging", "backbone", "segmentation", "correspondence", "morphing"],
     *["stimuli", "shapes", "priors"],
     *["io", "outputs", "project", "widgets", "cli", "__main__"],
@@ -51,7 +51,13 @@ def test_imports_go_one_way():
 
 @pytest.mark.parametrize(
     ("library", "allowed"),
-    [("snakemake", {"cli"}), ("cv2", set()), ("av", {"io"}), ("ipywidgets", {"widgets"})],
+    [
+        ("snakemake", {"cli"}),
+        ("onnxruntime", {"networks"}),
+        ("cv2", set()),
+        ("av", {"io"}),
+        ("ipywidgets", {"widgets"}),
+    ],
 )
 def test_libraries_stay_in_their_layer(library, allowed):
     users = {layer(p) for p in MODULES for name in imports(p) if name.split(".")[0] == library}

@@ -14,6 +14,7 @@ import numpy as np
 from cac.arrays import Box, Floats, Pixels, Size
 from cac.backbone.features import CLOSE_UP_PATCHES, Backbone
 from cac.imaging.resize import size_of
+from cac.networks import open_network
 from cac.segmentation.finder.filters import passage, spread, squared_steps
 from cac.segmentation.finder.perceptron import Cues, probability
 from cac.segmentation.finder.planes import CELLS, PIXELS, edge_planes, seed_planes
@@ -34,16 +35,7 @@ def network_file(name: str) -> Path:
 
 @cache
 def _session(name: str) -> Any:
-    """A session of ONNX Runtime, on one core and with no telemetry, which threads may share."""
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # it would keep a plan for each shape of input
-    options.enable_cpu_mem_arena = False  # later stages reuse what a look has freed
-    providers = ["CPUExecutionProvider"]
-    return onnxruntime.InferenceSession(network_file(name), options, providers=providers)
+    return open_network(network_file(name))
 
 
 def _run(network: str, inputs: Cues) -> list[Floats]:

@@ -20,6 +20,7 @@ from cac.segmentation.result import Segmentation
 _ROUNDS = ((5.0, 6.0), (3.0, 6.0), (1.8, 4.0))
 _REACH = 1.1
 _STRAY = 1.5
+_FARTHEST = 0.8  # in radii of the object
 # The second look is at the square that holds most of the first object's rare parts.
 _CLOSER_SIDE = 0.95  # in radii of the object
 _CLOSER_PATCHES = 22
@@ -31,13 +32,26 @@ _FINEST_STEP = 4.0  # pixels
 def match_parts(likenesses: Likenesses) -> Pairs:
     """Pairs of like points that lie on one smooth map. A part with no partner counts for little."""
     a, b = likenesses.sides
-    pairs = likenesses.partners()
+    pairs = _within_reach(likenesses.partners(), b)
     for reach, slack in _ROUNDS:
         robust = pairs
         for _ in range(2):
             robust = pairs.weighted(_bell(_misses(pairs, robust, reach, a, b) / reach) ** 2)
-        pairs = likenesses.partners(robust, reach, slack)
+        pairs = _within_reach(likenesses.partners(robust, reach, slack), b)
     return _smoothed(pairs.weighted(_bell(_misses(pairs, robust, reach, a, b) / slack) ** 2), a, b)
+
+
+def _within_reach(pairs: Pairs, second: PatchGrid) -> Pairs:
+    """Less the pairs that lie far from where most lead, as a stalk at the other end does.
+
+    They agree among themselves, but to bring them together would tear the object.
+    """
+    kept = pairs
+    for _ in range(3):
+        factor, offset = kept.similarity()
+        gaps = abs(factor * pairs.first + offset - pairs.second) / (_FARTHEST * second.radius)
+        kept = pairs.weighted(_bell(gaps**4) + 1e-9)
+    return kept
 
 
 def _misses(pairs: Pairs, fitted: Pairs, reach: float, a: PatchGrid, b: PatchGrid) -> Floats:

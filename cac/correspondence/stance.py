@@ -36,6 +36,7 @@ _AGREEING, _AGREEING_WITH_PINS = 0.35, 0.6  # in radii of the object
 _TURN_HANDICAP = (1.1, 0.8)
 _MIRROR_HANDICAP, _UPRIGHT_CONSENSUS = (1.0, 1.35), (0.4, 0.65)
 _WORTH_A_LOOK = 0.6  # the consensus for a mirror image, over that for none
+_ACROSS, _CROSSING = 1.2, 0.05  # radii, and the share of partners that only a mirror explains
 
 
 class Stance(NamedTuple):
@@ -106,7 +107,11 @@ class Stances:
         """Whether the first partners leave it open that the objects face opposite ways."""
         flipped = self._pairs._replace(second=-self._pairs.second.conj())
         straight, opposite = (_consensus(pairs, _TILTS).max() for pairs in (self._pairs, flipped))
-        return self.upright.likeness > 0 and opposite > _WORTH_A_LOOK * straight
+        far, near = (abs(pairs.first - pairs.second) for pairs in (self._pairs, flipped))
+        crossing = (far > _ACROSS) & (near < _ACROSS / 2)
+        share = np.average(crossing, weights=flipped.weights)
+        likely = opposite > _WORTH_A_LOOK * straight or share > _CROSSING
+        return bool(self.upright.likeness > 0 and likely)
 
     def best(self, by_outline: float) -> Stance:
         """The best stance. Among unrelated objects it is the one that the outlines ask for."""

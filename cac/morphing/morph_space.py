@@ -15,13 +15,14 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cac.arrays import Array, Floats, Indices, Pixels, Points, Size
+from cac.arrays import Array, Floats, Indices, Mask, Pixels, Points, Size
 from cac.errors import CacError
 from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.coordinates import deform
 from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.colour import flatten, without_opaque_alpha
 from cac.imaging.holding import holding
+from cac.imaging.morphology import erode
 from cac.imaging.resize import fit_within, resize, size_of
 from cac.morphing.canvas import canvas_size, place
 from cac.morphing.layers.image_layers import Layers, in_colour, layers_of
@@ -41,6 +42,7 @@ Load: TypeAlias = Callable[[int], Segmentation]
 
 _FOUNDERS = 3  # the objects in each mean that is made only to be matched to
 _LARGEST_MEAN = 1600  # pixels along the canvas of that mean
+_MOST_MISSED = 0.02  # of the mean: where an object leaves more uncovered, its ghost shows
 _THUMBNAIL = (16, 16)
 _CELLS_ALONG = 128
 _OUTER_CELLS = 1.4 ** np.arange(12)  # which take the grid past the object by its own length
@@ -143,8 +145,15 @@ class _Grid:
         near[axes[1].searchsorted(y0 + rows), axes[0].searchsorted(x0 + columns)] = True
         near[:-1, :-1] |= near[1:, 1:]
         self.inside = np.flatnonzero(near)
+        self._core = np.flatnonzero(erode(near, 2))
         borders = source.mask[:, 0], source.mask[0], source.mask[:, -1], source.mask[-1]
         self.cut = np.array([border.sum() > _LEAST_CUT * cell for border in borders])
+
+    def missed(self, carried: Points, mask: Mask) -> float:
+        """The share of the object that lands in another's image, but beside its `mask`."""
+        places = np.rint(carried[self._core]).astype(int)
+        x, y = places[((places >= 0) & (places < size_of(mask))).all(axis=1)].T
+        return np.count_nonzero(~mask[y, x]) / max(len(self._core), 1)
 
     def unfolded(self, sound: Array, wanted: Array) -> Array:
         """`wanted`, with its departure from `sound` smoothed wherever it would fold the mesh."""
@@ -248,7 +257,8 @@ class MorphSpace:
                 found = carried(morph, points)
                 mirrored = morph.warp is not None and morph.warp.mirrored
                 runs_on = morph.warp is not None and morph.warp.runs_on
-                if itself is None and chosen is self._order and morph.doubtful:
+                last = itself is None and chosen is self._order
+                if last and (grid.missed(found, source.mask) > _MOST_MISSED or morph.doubtful):
                     doubtful.add(index)
             if own is not None:
                 found[grid.count :] = np.where(np.isnan(own), found[grid.count :], own)

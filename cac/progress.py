@@ -18,7 +18,7 @@ class ProgressBar:
             leave=False,
             miniters=0,
             mininterval=0.1 if sys.stderr.isatty() else 2,
-            bar_format="{percentage:3.0f}%|{bar:20}| {n}/{total}{unit} [{elapsed}] {desc}",
+            bar_format="{percentage:3.0f}%|{bar:20}| {n}/{total_fmt}{unit} [{elapsed}] {desc}",
         )
 
     def advance(self, doing: str = "", steps: int = 1) -> None:

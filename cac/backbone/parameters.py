@@ -1,14 +1,15 @@
 """The published weights of DINOv2-small (Oquab et al. 2024), rounded to bytes for the kernels."""
 
 import hashlib
+import io
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load_file
 
 from cac.arrays import Array, Floats
 from cac.backbone.weights import Weights
@@ -104,17 +105,21 @@ def _prepared(published: dict[str, Floats]) -> dict[str, Array]:
 def _stored(weights: Weights) -> dict[str, Array]:
     """The arrays, made once for these weights and this code and kept in the user's cache."""
     recipe = Path(__file__).read_bytes() + repr((weights.sha256, LARGEST_WEIGHT)).encode()
-    name = f"backbone-{hashlib.sha256(recipe).hexdigest()[:16]}.safetensors"
-    with suppress(OSError, SafetensorError):
-        return load_file(user_cache_path("cac") / name)
+    path = user_cache_path("cac") / f"backbone-{hashlib.sha256(recipe).hexdigest()[:16]}.npz"
+    # A zip file has checksums, and zipfile reports damage with many kinds of exception.
+    with suppress(Exception), path.open("rb") as file:
+        return dict(np.load(file))
     try:
-        arrays = _prepared({k: v.astype(np.float32) for k, v in load_file(weights.path).items()})
+        arrays: dict[str, Any] = _prepared(
+            {k: v.astype(np.float32) for k, v in load_file(weights.path).items()}
+        )
     except (SafetensorError, KeyError, ValueError, TypeError) as error:
         raise CacError(
             f"{weights.path}: is damaged, or is not DINOv2-small ({error}). Delete it, and run "
             "'cac fetch'."
         ) from None
-    keep(user_cache_path("cac") / name, save(arrays))
+    np.savez(content := io.BytesIO(), **arrays)
+    keep(path, content.getvalue())
     return arrays
 
 

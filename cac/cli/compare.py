@@ -1,6 +1,7 @@
 """`cac compare`: sizes, distances, clusters and statistics of the shapes in a folder."""
 
 import argparse
+import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from importlib import import_module
@@ -92,25 +93,31 @@ def _outlined(
 
 def _search(specimens: "Specimens", query: Path, count: int) -> bool:
     from cac.cli.seeds import segment_file
+    from cac.geometry.regions import bounding_box
     from cac.shapes.distances import nearest_shapes
     from cac.shapes.outlines import Shape
+    from cac.shapes.specimen import Specimen
 
     if count < 1:
         raise CacError(f"--nearest cannot be {count}: ask for at least one shape.")
     check_images(query)
     outlined, failures = _outlined(specimens)
     shapes: dict[str, Shape] = {}
-    own: list[Shape] = []
+    own: dict[str, Specimen] = {}
     for photo, found in outlined.items():
+        shapes |= found.specimens
         if photo.path.resolve() == query.resolve():
-            own = list(found.specimens.values())
-        else:
-            shapes |= found.specimens
-    if len(own) != 1:
-        own = [only := segment_file(query, {}, specimens.config.given(SegmentSettings))]
+            own = found.specimens
+    if len(own) == 1:
+        wanted = shapes.pop(*own)
+    else:
+        wanted = only = segment_file(query, {}, specimens.config.given(SegmentSettings))
         mention_doubt(query, only, "give a cut-out or a silhouette")
+        if own:  # the others on its scan can be its nearest
+            box = bounding_box(only.mask)
+            del shapes[min(own, key=lambda name: math.dist(own[name].box, box))]
     settings, names = specimens.config.given(DistanceSettings), list(shapes)
-    indices, distances = nearest_shapes(own[0], shapes.values(), count, **settings)
+    indices, distances = nearest_shapes(wanted, shapes.values(), count, **settings)
     for index, distance in zip(indices, distances, strict=True):
         print(f"{distance:.4f}  {names[index]}")
     return not failures

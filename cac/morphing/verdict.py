@@ -43,11 +43,12 @@ def _met(fault: float, limits: tuple[float, float, float], expected: float = 1.0
 def _by_pictures(match: Correspondence, halfway: tuple[Floats, Mask]) -> Verdict:
     gain, agreement = doubling(*halfway)
     seen = "Features that both objects have show twice halfway."
+    remedy = "Check both outlines, or pin those features together."
     if match.likeness >= TRUSTED:
         expected = np.interp(agreement, _AGREEMENT_DESPITE_PARTS, (0, 1))
-        remedy = "Check both outlines, or pin those features together."
         return Verdict(_met(gain, _DOUBLED_DESPITE_PARTS, float(expected)), f"{seen} {remedy}")
-    remedy = "Match with the backbone ('cac fetch' gets it), or pin those features together."
+    if not match.kinship:
+        remedy += " If the backbone was not used, match with it: 'cac fetch' gets it."
     expected = np.interp(agreement, _AGREEMENT, (0, 1))
     return Verdict(_met(gain, _DOUBLED, float(expected)), f"{seen} {remedy}")
 

@@ -9,6 +9,7 @@ from scipy.special import erf, log_softmax, softmax
 from skimage import data
 
 import cac
+from cac.backbone import parameters
 from cac.backbone.features import load_backbone
 from cac.backbone.transformer import LAYERS
 from cac.backbone.weights import locate_weights
@@ -131,6 +132,25 @@ def test_matching_reuses_the_finders_close_look(backbone):
     runs = backbone._looks.cache_info().misses
     assert close_up(found, backbone).window == found.close_window
     assert backbone._looks.cache_info().misses == runs
+
+
+@pytest.mark.usefixtures("pretrained")
+def test_a_damaged_cache_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(parameters, "user_cache_path", lambda _: tmp_path)
+    sound = parameters.load_parameters(locate_weights("dinov2"))
+    (path,) = tmp_path.iterdir()
+    content = path.read_bytes()
+    path.write_bytes(content[:9_000_000] + bytes(1000) + content[9_001_000:])
+    again = parameters.load_parameters(locate_weights("dinov2"))
+    assert all(np.array_equal(a.weights, b.weights) for a, b in zip(sound[:5], again, strict=False))
+    assert path.read_bytes()[9_000_000:9_001_000] == content[9_000_000:9_001_000]
+
+
+def test_opening_a_network_leaves_no_telemetry(tmp_path):
+    code = "import cac.segmentation.finder.looks as looks; looks._session('edge')"
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], env=home, check=True)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
 
 
 @pytest.mark.usefixtures("pretrained")

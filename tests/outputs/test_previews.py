@@ -30,3 +30,11 @@ def test_previews_of_a_pair_are_small_and_show_both_ends():
         assert picture[0, 0].min() > 200  # transparency shows as checks, not as black
     green = (match[..., 1] > 230) & (match[..., [0, 2]].max(axis=2) < 90)
     assert green[:, :360].any() and green[:, 364:].any()
+
+
+def test_an_overlays_lines_do_not_bury_small_objects():
+    y, x = np.indices((800, 1200))
+    mask = np.hypot(x % 100 - 50, y % 100 - 50) < 12
+    image = np.where(mask[..., None], (200, 0, 0), 255).astype(np.uint8)
+    shown = overlay(cac.segment(image, mask=mask), 1200)
+    assert (shown[mask] == (200, 0, 0)).all(axis=1).mean() > 0.7

@@ -171,6 +171,18 @@ def test_the_command_lists_the_nearest_to_a_query(folder, capsys):
         assert set(capsys.readouterr().out.split()[1::2]) == nearest
 
 
+def test_the_nearest_to_a_query_may_lie_on_its_own_scan(tmp_path, capsys):
+    y, x = np.indices((200, 400))
+    large, small = np.hypot(x - 100, y - 100) < 70, np.hypot(x - 290, y - 100) < 40
+    bar = (abs(x - 200) + abs(y - 100) * 3) < 150
+    for name, mask in ("scan", large | small), ("other", bar):
+        Image.fromarray(np.where(mask[..., None], (40, 120, 40), 255).astype(np.uint8)).save(
+            tmp_path / f"{name}.png"
+        )
+    assert main(["compare", str(tmp_path), "--query", str(tmp_path / "scan.png")]) == 0
+    assert [line.split()[1] for line in capsys.readouterr().out.splitlines()] == ["scan-2", "other"]
+
+
 def test_the_command_refuses_to_write_among_its_inputs(folder, capsys):
     shutil.copy(folder / "leaf0.png", folder / "map.png")
     for output in (folder, folder / "masks", folder / "map.png"):

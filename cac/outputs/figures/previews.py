@@ -1,5 +1,6 @@
 """Small pictures that show at a glance whether an outline, a match or a morph is right."""
 
+import math
 from collections.abc import Sequence
 from colorsys import hsv_to_rgb
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from cac.arrays import Pixels, Points
-from cac.geometry.contours import arc_lengths
+from cac.geometry.contours import arc_lengths, signed_area
 from cac.geometry.regions import trace_outlines
 from cac.imaging.lines import draw_lines
 from cac.imaging.planes import preview_pixels
@@ -21,6 +22,7 @@ from cac.threads import parallel_map
 _OUTLINE, _DOUBTFUL, _SHADOW = (0, 230, 118), (255, 145, 0), (0, 0, 0, 150)
 _SQUARE = 8
 _FINE = 200  # points of a ring, a third of which draw it as well
+_SIDE_IN_LINES = 25
 _GAP = 4
 _MATCH_DOTS = 24
 _PREVIEW_SIDE = 360
@@ -59,10 +61,13 @@ def overlay(segmentation: Segmentation, longest: int = 640) -> Pixels:
     photo = on_checks(in_colour(preview_pixels(segmentation.image, size)))
     matte = preview_pixels(segmentation.matte, size)
     rings = trace_outlines(matte) if matte.max() >= 128 else []
-    width = max(2, max(size) / 180)  # still clear in a thumbnail
+    areas = np.array([signed_area(ring) for ring in rings] or [1]).clip(0)
+    usual = (areas**2).sum() / areas.sum()  # specks count for little
+    # Still clear in a thumbnail, unless that would bury the objects.
+    width = max(min(math.sqrt(usual) / _SIDE_IN_LINES, max(2, max(size) / 180)), 1)
     picture = photo >> (matte < 128).view(np.uint8).repeat(3).reshape(photo.shape)
     rings = [ring[:: 1 + 2 * (len(ring) > _FINE)] for ring in rings]
-    _draw_rings(picture, rings, _SHADOW, width + 2)
+    _draw_rings(picture, rings, _SHADOW, width + min(width, 2))
     _draw_rings(picture, rings, _DOUBTFUL if segmentation.doubtful else _OUTLINE, width)
     return picture
 

@@ -48,8 +48,9 @@ def contact_sheet(tiles: Sequence[Tile]) -> Pixels:
     sheet, font = Image.new("RGB", tuple(size.tolist()), "white"), ImageFont.load_default(13)
     for tile, cell in zip(tiles, cells, strict=True):
         x, y = (np.multiply(cell, pitch) + _GAP).astype(int).tolist()
-        sheet.paste(Image.fromarray(tile.picture), (x, y))
+        sheet.paste(Image.fromarray(tile.picture), (x + (width - tile.picture.shape[1]) // 2, y))
         caption = Image.new("RGB", (width, _CAPTION), "white")
-        ImageDraw.Draw(caption).text((0, 1), tile.caption, "black", font)
+        left = max((width - font.getlength(tile.caption)) // 2, 0)
+        ImageDraw.Draw(caption).text((left, 1), tile.caption, "black", font)
         sheet.paste(caption, (x, y + height))
     return np.array(sheet)

@@ -68,6 +68,11 @@ def lending_core() -> Iterator[None]:
         _pool.working |= working
 
 
+def idle_cores() -> int:
+    """How many cores the calling thread could borrow now."""
+    return core_count() - len(_pool.working | {threading.get_ident()})
+
+
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`[function(item) for item in items]`, on as many cores as are idle."""
     tasks = list(items)
@@ -84,7 +89,7 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
                     pass
 
     with occupying_core():
-        idle = min(core_count() - len(_pool.working), len(tasks) - 1)
+        idle = min(idle_cores(), len(tasks) - 1)
         helpers = [_pool.executor.submit(work) for _ in range(idle)]
         try:
             work()

@@ -22,6 +22,7 @@ from cac.backbone.operations import (
     to_shares,
 )
 from cac.backbone.parameters import (
+    DEPTH,
     FEATURES,
     HEADS,
     PATCH,
@@ -34,11 +35,12 @@ from cac.backbone.weights import Weights
 from cac.kernels import kernel
 from cac.kernels.fours import transposed
 from cac.kernels.lanes import WIDTH, load, repeat, store, take
-from cac.threads import core_count, parallel_map
+from cac.threads import core_count, idle_cores, parallel_map
 
 LAYERS = (3, 6, 8, 9, 12)
 """Those whose tokens are given."""
 _READ, _UNITS = 3 * FEATURES, 4 * FEATURES
+_PLACES = np.array([LAYERS.index(n) if n in LAYERS else -1 for n in range(DEPTH + 1)])
 _BLOCKS_PER_THREAD = 4
 
 
@@ -52,64 +54,72 @@ class _Tokens(NamedTuple):
     """(blocks, 384, 16)"""
     read: Floats
     """(blocks, 3 * 384 + 1, 16): the next layer's queries, keys and values."""
+    shown: Floats
+    """(layers, 16 * blocks, 384): the normalised tokens of each of `LAYERS` that is run."""
     keys: Linear
     values: Linear
     """These two have a head in place of a layer."""
 
 
-@kernel
-def _offer(tokens: _Tokens, next_head: Array) -> None:
-    while True:
-        head = take(next_head, 1)
-        if head >= HEADS:
-            return
-        offer(tokens.read, head, tokens.length, tokens.keys, tokens.values)
+@kernel(inline=True)
+def _through_layer(
+    model: Parameters, tokens: _Tokens, layer: int, block: int, room: Scratch
+) -> None:
+    (floats, levels, _), stream, read = room, tokens.stream[block], tokens.read[block]
+    for head in range(HEADS):  # what it gathers takes the place of its queries
+        queries = read[head * HEAD :]
+        apply(tokens.keys, head, room, to_levels(queries, HEAD, levels), floats)
+        shares = to_shares(floats, len(tokens.stream) * WIDTH, levels)
+        apply(tokens.values, head, room, shares, queries)
+    add_applied(model.mixing, layer, room, to_levels(read, FEATURES, levels), stream)
+    normalise(stream, model.norms[2 * layer + 1], floats)
+    apply(model.widening, layer, room, to_levels(floats, FEATURES, levels), floats)
+    activate(floats, _UNITS)
+    add_applied(model.narrowing, layer, room, to_levels(floats, _UNITS, levels), stream)
 
 
 @kernel
 def _advance(
-    model: Parameters,
-    tokens: _Tokens,
-    layer: int,
-    goes_on: bool,
-    shown: Floats,
-    next_block: Array,
-    room: Scratch,
+    model: Parameters, tokens: _Tokens, start: int, stop: int, taken: Array, room: Scratch
 ) -> None:
-    """Take blocks through a layer, or the embedding if it is 0, and into the next one's `read`."""
+    """Do some steps, of which `taken` counts the tasks that threads have begun.
+
+    Step 0 embeds each block. Then each layer has a step for its heads, and one for its blocks.
+    """
     floats, levels, _ = room
-    while True:
-        block = take(next_block, 1)
-        if block >= len(tokens.stream):
-            return
-        stream, read = tokens.stream[block], tokens.read[block]
-        if layer:
-            for head in range(HEADS):  # what it gathers takes the place of its queries
-                queries = read[head * HEAD :]
-                apply(tokens.keys, head, room, to_levels(queries, HEAD, levels), floats)
-                shares = to_shares(floats, len(tokens.stream) * WIDTH, levels)
-                apply(tokens.values, head, room, shares, queries)
-            add_applied(model.mixing, layer - 1, room, to_levels(read, FEATURES, levels), stream)
-            normalise(stream, model.norms[2 * layer - 1], floats)
-            apply(model.widening, layer - 1, room, to_levels(floats, FEATURES, levels), floats)
-            activate(floats, _UNITS)
-            add_applied(model.narrowing, layer - 1, room, to_levels(floats, _UNITS, levels), stream)
-        else:
-            pixels = tokens.pixels[block]
-            for at in range(0, pixels.size, WIDTH):
-                store(levels, at, load(pixels, at))
-            for part in range(2):
-                add_applied(model.embedding, part, room, (repeat(0.0), repeat(1.0)), stream)
-        if goes_on:
-            normalise(stream, model.norms[2 * layer], floats)
-            apply(model.reading, layer, room, to_levels(floats, FEATURES, levels), read)
-        if len(shown):
-            normalise(stream, model.norms[-1], floats)
-            for first in range(0, FEATURES, WIDTH):
-                for lane in range(0, WIDTH, 4):
-                    four = transposed(floats, first * WIDTH + lane)
-                    for k in range(4):
-                        store(shown, (block * WIDTH + lane + k) * FEATURES + first, four[k])
+    for step in range(start, stop):
+        layer = step // 2
+        while True:
+            task = take(taken[step:], 1)
+            if task >= (HEADS if step % 2 else len(tokens.stream)):
+                break
+            if step % 2:
+                offer(tokens.read, task, tokens.length, tokens.keys, tokens.values)
+                continue
+            stream, pixels = tokens.stream[task], tokens.pixels[task]
+            if layer:
+                _through_layer(model, tokens, layer - 1, task, room)
+            else:
+                for at in range(0, pixels.size, WIDTH):
+                    store(levels, at, load(pixels, at))
+                for part in range(2):
+                    add_applied(model.embedding, part, room, (repeat(0.0), repeat(1.0)), stream)
+            if step + 1 < len(taken):
+                normalise(stream, model.norms[2 * layer], floats)
+                read = tokens.read[task]
+                apply(model.reading, layer, room, to_levels(floats, FEATURES, levels), read)
+            if _PLACES[layer] >= 0:
+                normalise(stream, model.norms[-1], floats)
+                _write_rows(floats, tokens.shown[_PLACES[layer], task * WIDTH :])
+
+
+@kernel(inline=True)
+def _write_rows(block: Floats, rows: Floats) -> None:
+    for first in range(0, FEATURES, WIDTH):
+        for lane in range(0, WIDTH, 4):
+            four = transposed(block, first * WIDTH + lane)
+            for k in range(4):
+                store(rows, (lane + k) * FEATURES + first, four[k])
 
 
 def _in_blocks(rows: Array) -> Array:
@@ -153,7 +163,7 @@ class Transformer:
         grid = _resampled(grid.swapaxes(0, 1), columns).swapaxes(0, 1)
         return _in_blocks(np.vstack([first, grid.reshape(-1, FEATURES)]))
 
-    def _embedded(self, rgb: Pixels) -> _Tokens:
+    def _embedded(self, rgb: Pixels, depth: int) -> _Tokens:
         rows, columns = rgb.shape[0] // PATCH, rgb.shape[1] // PATCH
         patches = rgb.reshape(rows, PATCH, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
         pixels = _in_blocks(np.pad(patches, [(1, 0), (0, 0)]).view(np.int32))
@@ -162,26 +172,28 @@ class Transformer:
         stream[:] = self._positions(rows, columns)
         filled = len(pixels) * WIDTH
         matrices = _new_matrices(filled, HEAD), _new_matrices(HEAD, filled)
-        return _Tokens(1 + len(patches), pixels, stream, read, *matrices)
+        shown = aligned_empty((_PLACES[depth] + 1, filled, FEATURES))
+        return _Tokens(1 + len(patches), pixels, stream, read, shown, *matrices)
 
     def run(self, rgb: Pixels, depth: int) -> tuple[dict[int, Floats], Floats]:
         """The tokens and the attention of `PatchFeatures`, up to one of `LAYERS`. The picture's
         sides are multiples of `PATCH`."""
-        tokens, layers = self._embedded(rgb), {}
-        filled = len(tokens.stream) * WIDTH
+        tokens, taken = self._embedded(rgb, depth), np.zeros(2 * depth + 1, np.int64)
         threads = min(core_count(), math.ceil(len(tokens.stream) / _BLOCKS_PER_THREAD))
-        rooms = [_new_scratch(filled) for _ in range(threads)]
-        for layer in range(depth + 1):
-            if layer == depth:
-                attention = _attention(tokens)
-            if layer:
-                parallel_map(partial(_offer, tokens), [np.array([0])] * threads)
-            shown = aligned_empty((filled * (layer in LAYERS), FEATURES))
-            work = partial(_advance, self._parameters, tokens, layer, layer < depth, shown)
-            parallel_map(partial(work, np.array([0])), rooms)
-            if layer in LAYERS:
-                layers[layer] = shown[: tokens.length]
-        return layers, attention.reshape(rgb.shape[0] // PATCH, -1, HEADS)
+        rooms = [_new_scratch(len(tokens.stream) * WIDTH) for _ in range(threads)]
+
+        def advance(start: int, stop: int) -> None:
+            """Step by step while there are cores to share them, and else without the GIL."""
+            while start < stop and idle_cores() > 0:
+                work = partial(_advance, self._parameters, tokens, start, start + 1, taken)
+                parallel_map(work, rooms)
+                start += 1
+            _advance(self._parameters, tokens, start, stop, taken, rooms[0])
+
+        advance(0, 2 * depth - 1)
+        attention = _attention(tokens).reshape(rgb.shape[0] // PATCH, -1, HEADS)
+        advance(2 * depth - 1, 2 * depth + 1)
+        return dict(zip(LAYERS, tokens.shown[:, : tokens.length], strict=False)), attention
 
 
 def _attention(tokens: _Tokens) -> Floats:

@@ -7,12 +7,13 @@ import numpy as np
 from cac.arrays import Array
 from cac.imaging.colour import LUMINANCE
 from cac.kernels import kernel
-from cac.kernels.fours import load_four
+from cac.kernels.fours import load_four, store_four
 from cac.kernels.lanes import (
     WIDTH,
     Lanes,
     any_lane,
     clamp,
+    lesser,
     load,
     mix,
     prefetch,
@@ -141,13 +142,16 @@ def _write(output: Output, line: int, pixels: Lanes) -> None:
 @kernel
 def blend_opaque(paint_a: Array, paint_b: Array, how: Mixture, output: Output) -> None:
     """`blend`, for tiles with no transparency and a mixture with no excess."""
-    for line in range(output.lines):
-        at = line * LINE_OF_PAINT
+    share = repeat(how.share)
+    # In two passes, as the processor cannot overlap lines whose chains of steps are longer.
+    for at in range(0, output.lines * LINE_OF_PAINT, LINE_OF_PAINT):
         a, b = load_four(paint_a, at), load_four(paint_b, at)
-        in_a, in_b = load(paint_a, at + MATTE), load(paint_b, at + MATTE)
-        common = where(in_a < in_b, in_a, in_b) * (1 / 255)
-        colour = _mixed(a, b, repeat(how.share), how.linearity)
-        red, green, blue = _with_contrast(colour, how, common)
+        red, green, blue = _mixed(a, b, share, how.linearity)
+        common = lesser(load(paint_a, at + MATTE), load(paint_b, at + MATTE)) * (1 / 255)
+        store_four(paint_a, at, (red, green, blue, common))
+    for line in range(output.lines):
+        red, green, blue, common = load_four(paint_a, line * LINE_OF_PAINT)
+        red, green, blue = _with_contrast((red, green, blue), how, common)
         _write(output, line, pack_opaque(red, green, blue))
 
 

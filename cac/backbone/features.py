@@ -48,11 +48,10 @@ class PatchFeatures:
         patches = self.tokens[number][1:]
         return patches.astype(np.float32, copy=False).reshape(*self.size[::-1], FEATURES)
 
-    def unit(self, *layers: int) -> Floats:
-        """(rows, columns, 384 a layer): unit vectors, whose products are mean cosines."""
-        parts = [self.layer(number) for number in layers]
-        lengths = [np.sqrt(len(parts) * np.einsum("yxf,yxf->yx", part, part)) for part in parts]
-        return np.dstack([part / n[..., None] for part, n in zip(parts, lengths, strict=True)])
+    def unit(self, number: int) -> Floats:
+        """A layer's features as unit vectors, whose products are cosines."""
+        features = self.layer(number)
+        return features / np.sqrt(np.einsum("yxf,yxf->yx", features, features))[..., None]
 
     @property
     def centres(self) -> Points:

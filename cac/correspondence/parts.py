@@ -23,8 +23,8 @@ _STRAY = 1.5
 _FARTHEST = 0.8  # in radii of the object
 # The second look is at the square that holds most of the first object's rare parts.
 _CLOSER_SIDE = 0.95  # in radii of the object
-_CLOSER_PATCHES = 22
-_CLOSER_LAYERS = (3, 6)  # which place a part as well as deeper ones, once it is nearly met
+_CLOSER_PATCHES = 24
+_CLOSER_LAYER = 8  # deeper ones place a part no better, once it is nearly met
 _CLOSER_REACH, _CLOSER_SLACK, _CLOSER_RIM = 2.0, 2.0, 3.0
 _FINEST_STEP = 4.0  # pixels
 
@@ -95,7 +95,7 @@ def _closer_patches(
     grid = _closer_grid(patches)
     if abs(grid[0, 1] - grid[0, 0]) < _FINEST_STEP:
         return None
-    return patches_through(source, backbone, grid, np.asarray, _CLOSER_LAYERS)
+    return patches_through(source, backbone, grid, np.asarray, _CLOSER_LAYER)
 
 
 def look_closer(
@@ -108,7 +108,7 @@ def look_closer(
     if (a := kept(_closer_patches, objects[0], patches, backbone)) is None:
         return pairs
     grid, carry = a.grid, partial(pairs.carry, reach=_CLOSER_REACH * patches.step)
-    b = patches_through(objects[1], backbone, grid, carry, _CLOSER_LAYERS)
+    b = patches_through(objects[1], backbone, grid, carry, _CLOSER_LAYER)
     in_place = Pairs(grid[0], grid[0], np.ones(len(grid[0])))
     closer = Likenesses(a, b).partners(in_place, slack=_CLOSER_SLACK)
     moves = abs(closer.first - closer.second) / a.step

@@ -22,8 +22,7 @@ from cac.lazy import once
 from cac.segmentation.close_up import close_up
 from cac.segmentation.result import Segmentation
 
-MEANING = (DEPTH,)
-"""The layer that best tells what a patch shows."""
+_MEANING = DEPTH  # the layer that best tells what a patch shows
 _LEAST_COVER = 0.25
 # Features are rounded to whole numbers, whose products add up exactly on any number of threads.
 _UNIT = 2048
@@ -137,7 +136,7 @@ def patches_of(source: Segmentation, backbone: Backbone) -> PatchGrid:
     seen = close_up(source, backbone)
     grid = as_complex(seen.centres)
     picture = _picture(source, grid, np.asarray, PATCH // 2)
-    return _patch_grid(source, grid, picture, seen.unit(*MEANING))
+    return _patch_grid(source, grid, picture, seen.unit(_MEANING))
 
 
 def patches_through(
@@ -145,12 +144,12 @@ def patches_through(
     backbone: Backbone,
     grid: Array,
     carry: Callable[[Array], Array],
-    layers: tuple[int, ...],
+    layer: int,
 ) -> PatchGrid:
     """The patches at an even `grid`, in the picture that reads the image where `carry` says."""
     picture = _picture(source, grid, carry, PATCH)
-    seen = backbone.features(interleaved(picture.colours), patches=grid.size, depth=max(layers))
-    return _patch_grid(source, grid, picture, seen.unit(*layers))
+    seen = backbone.features(interleaved(picture.colours), patches=grid.size, depth=layer)
+    return _patch_grid(source, grid, picture, seen.unit(layer))
 
 
 def turned_patches(
@@ -164,7 +163,7 @@ def turned_patches(
     step = math.sqrt(sides.prod() / CLOSE_UP_PATCHES)
     counts = np.rint(sides / step).astype(int)
     grid = axis * as_complex((low + high) / 2 + step * (np.indices(counts).T - (counts - 1) / 2))
-    return patches_through(source, backbone, grid, np.asarray, MEANING)
+    return patches_through(source, backbone, grid, np.asarray, _MEANING)
 
 
 class Likenesses:
@@ -174,6 +173,7 @@ class Likenesses:
         self.sides = first, second
         cosines = _cosines(first.features, second.features)
         self._cosines = cosines[first.held], np.ascontiguousarray(cosines[:, second.held].T)
+        self._held = self._cosines[0][:, second.held], self._cosines[1][:, first.held]
 
     def partners(self, guide: Pairs | None = None, reach: float = 1, slack: float = 1) -> Pairs:
         """Each patch of the first object with its best partner, then each of the second.
@@ -209,8 +209,8 @@ class Likenesses:
     ) -> tuple[Pairs, Floats, Floats]:
         """The pairs, their cosines, and by how many patches the way back misses."""
         a, b = self.sides
-        of_a, in_b, forth = _best(self._cosines[0], b, expected[0], slack)
-        of_b, in_a, back = _best(self._cosines[1], a, expected[1], slack)
+        of_a, in_b, forth = _best(self._cosines[0], self._held[0], b, expected[0], slack)
+        of_b, in_a, back = _best(self._cosines[1], self._held[1], a, expected[1], slack)
         here, there = a.clearances, b.clearances
         clear = np.append(np.minimum(here, there[of_a]), np.minimum(there, here[of_b]))
         returns = np.append(
@@ -221,13 +221,19 @@ class Likenesses:
 
 
 def _best(
-    cosines: Floats, among: PatchGrid, expected: Array | None, slack: float
+    cosines: Floats, scores: Floats, among: PatchGrid, expected: Array | None, slack: float
 ) -> tuple[Indices, Array, Floats]:
-    """For each row: the best of the held patches, the best place round it, and its cosine."""
-    scores = cosines[:, among.held]
+    """For each row: the best of the held patches, the best place round it, and its cosine.
+
+    `scores` are the cosines of the held patches alone.
+    """
     if expected is not None:
         reach = slack * among.step
-        scores -= _DISTANCE_COST * np.log1p(squared_gaps(expected / reach, among.points / reach))
+        costs = squared_gaps(expected / reach, among.points / reach)
+        costs += 1
+        costs = np.log(costs, out=costs)
+        costs *= -_DISTANCE_COST
+        scores = np.add(costs, scores, out=costs)
     chosen = scores.argmax(axis=1)
     cells = np.array(np.unravel_index(among.held[chosen], among.grid.shape))[..., None] + _AROUND
     around = np.ravel_multi_index(tuple(cells), among.grid.shape, mode="clip")

@@ -14,6 +14,7 @@ from typing import Any, TypeVar, overload
 
 from numba.core import config
 
+from cac.garbage import defer_collection
 from cac.kernels.cache import on_first_miss
 from cac.kernels.compiler import Kernel
 from cac.threads import core_count
@@ -22,9 +23,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering lets sums vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
+_OBJECTS_OF_COMPILING = 2_000_000
 # Its input closes when the process that started it ends in any way, and then it ends too.
 _HELPER = """
-import os, sys, threading
+import gc, os, sys, threading
+gc.disable()
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
 module, sys.path[:] = sys.argv[1], sys.argv[2:]
 __import__(module, fromlist=["rehearse"]).rehearse()
@@ -58,11 +61,13 @@ def kernel(function: Any = None, /, *, reorder: bool = False, inline: bool = Fal
 
 
 def announce_compiling() -> None:
-    """Say so on standard error, once, if any kernel has to be compiled."""
+    """Say so on standard error, once, if any kernel has to be compiled, and spare it the
+    garbage collector, which would take a tenth of its time."""
 
     def announce(_: bool) -> None:
         from tqdm import tqdm
 
+        defer_collection(_OBJECTS_OF_COMPILING)
         tqdm.write("Compiling for this machine, once for each feature used.", sys.stderr)
 
     on_first_miss.append(announce)

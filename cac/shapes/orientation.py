@@ -53,7 +53,7 @@ def _looks(specimen: Specimen, way: Way, frame: Array, backbone: Backbone) -> Fl
     turned = Image.fromarray(specimen.picture).transform(
         size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR, fillcolor=(BACKDROP,) * 3
     )
-    features = backbone.features(np.asarray(turned), patches=_PATCHES).unit(_LAYER)
+    features = backbone.features(np.asarray(turned), patches=_PATCHES, depth=_LAYER).unit(_LAYER)
     stations = offsets[np.arange(_STATIONS) * len(own) // _STATIONS]
     stations = frame.mean() + stations / step * (1 - _INWARD)
     rows, columns = (

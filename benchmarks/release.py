@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
@@ -14,6 +16,8 @@ from benchmarks.measure import print_table
 from benchmarks.workflow import CAC, photos, process
 
 RELEASE = "f38e490"
+TURNS = 3
+NO_BACKBONE = ["--backbone", "none"]
 
 
 def install_release() -> str:
@@ -29,28 +33,31 @@ def install_release() -> str:
     return str(Path("old/bin/cac").absolute())
 
 
-def jobs(command: str, out: str, like_the_release: list[str]) -> dict[str, float]:
-    """The seconds of each job. Each is first done in small, so that none includes compiling."""
+def jobs(command: str, out: Path, extra: list[str]) -> Iterator[tuple[str, float]]:
+    """Each job and its seconds, in turn. All are first done in small, so only one compiles."""
 
     def timed(*words: object) -> float:
-        return process(command, *words, NUMBA_CACHE_DIR=f"{Path.cwd()}/{out}-kernels")[0]
+        return process(command, *words, NUMBA_CACHE_DIR=str((out / "kernels").absolute()))[0]
 
     pair = sorted((DATA / "photos").iterdir())[1:3]
-    cold = timed("morph", *pair, "-o", f"{out}/cold.mp4")
-    warm = median(timed("morph", *pair, "-o", f"{out}/{turn}.mp4") for turn in range(5))
-    timed("run", "few", "-o", f"{out}/few", "--frames", 3, "--average", "--compare")
-    many = "run", "500", "-o", f"{out}/500", "--frames", 12, *like_the_release
-    compare = "compare", "otoliths", "-o", f"{out}/otoliths"
-    return {
-        "`cac morph`, one 1200 px pair to MP4": warm,
-        "compiling for it, on first use": cold - warm,
-        "`cac run` on `photos`": timed("run", DATA / "photos", "-o", f"{out}/photos"),
-        "`cac average` on `portraits`": timed("average", "portraits", "-o", f"{out}/mean.png"),
-        "`cac compare` on 65 otoliths": timed(*compare),
-        "the same again": timed(*compare),
-        "`cac run` on 500 photos of 256 px, 12 frames a pair, no backbone": timed(*many),
-        "the same again, with nothing to do": timed(*many),
-    }
+    cold = timed("morph", *pair, "-o", out / "cold.mp4")
+    yield "compiling, on first use", cold - timed("morph", *pair, "-o", out / "warm.mp4")
+    timed("run", "few", "-o", out / "few", "--frames", 3, "--average", "--compare")
+    for turn in range(2 * TURNS + 1):
+        yield "`cac morph`, a 1200 px pair", timed("morph", *pair, "-o", out / f"{turn}.mp4")
+    for turn in range(TURNS):
+        yield "`cac run` on `photos`", timed("run", DATA / "photos", "-o", out / f"run{turn}")
+        yield (
+            "`cac average` on `portraits`",
+            timed("average", "portraits", "-o", out / f"{turn}.png"),
+        )
+        unseen = shutil.copytree("otoliths", out / f"otoliths{turn}", copy_function=shutil.copy)
+        compare = "compare", unseen, "-o", out / f"compared{turn}"
+        yield "`cac compare` on 65 otoliths", timed(*compare)
+        yield "the same again", timed(*compare)
+    many = "run", "500", "-o", out / "500", "--frames", 12, *extra
+    yield "`cac run` on 500 photos of 256 px, 12 frames a pair, no backbone", timed(*many)
+    yield "the same again, with nothing to do", timed(*many)
 
 
 def main() -> None:
@@ -64,12 +71,17 @@ def main() -> None:
         Path("otoliths").mkdir()
         for path in sorted((DATA / "otoliths").glob("*/*"))[:65]:
             shutil.copy(path, Path("otoliths", f"{path.parent.name}-{path.name}"))
-        before = jobs(install_release(), "before", [])
-        now = jobs(CAC, "now", ["--backbone", "none"])
+        # The two take turns, as a shared machine's speed drifts over minutes.
+        sides = jobs(install_release(), Path("before"), []), jobs(CAC, Path("now"), NO_BACKBONE)
+        seconds = defaultdict(list)
+        for (job, before), (_, now) in zip(*sides, strict=True):
+            seconds[job].append((before, now))
+            print(f"{job}: {before:.2f} s, now {now:.2f} s", file=sys.stderr)
         os.chdir(Path(folder).parent)
+    medians = {job: map(median, zip(*turns, strict=True)) for job, turns in seconds.items()}
     rows = [
-        [job, f"{before[job]:.1f} s", f"{now[job]:.1f} s", f"{now[job] / before[job]:.2f}×"]
-        for job in now
+        [job, f"{before:.1f} s", f"{now:.1f} s", f"{now / before:.2f}×"]
+        for job, (before, now) in medians.items()
     ]
     print_table("Beside 0.1.0", ["Job", "0.1.0", "Now", "Ratio"], rows)
 

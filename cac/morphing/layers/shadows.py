@@ -2,7 +2,7 @@
 
 A shadow is a basin: a dark patch next to the object, with lighter ground all round it. A dark band
 of the scenery runs on to the edge of the photo, and so drains. Basins are found by grey-level
-reconstruction, of which scikit-image's would slow a morph by over 5% (`benchmarks/libraries.py`).
+reconstruction, of which scikit-image's would slow a morph by about 5% (`benchmarks/libraries.py`).
 """
 
 import math

@@ -1,6 +1,6 @@
 """Small patches of like colour (SLIC, Achanta et al. 2012), and which of them touch.
 
-scikit-image's SLIC, with its import, would slow a morph by over 5% (`benchmarks/libraries.py`).
+scikit-image's SLIC, with its import, would slow a morph by about 5% (`benchmarks/libraries.py`).
 """
 
 from dataclasses import dataclass

@@ -21,7 +21,7 @@ from cac.segmentation.finder.planes import CELLS, PIXELS, edge_planes, seed_plan
 from cac.segmentation.finder.search import LESSER_PIECE, Estimate
 from cac.segmentation.finder.views import Hints, View, resample, with_margin
 
-SCENE_PATCHES = 256  # the head was fitted with 400, and does no worse with these
+SCENE_PATCHES = 400
 _SCENE_SHARE = 0.3  # of the odds that the edge network starts from
 _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
 _WIDER_MARGIN, _SNAP = 0.35, 0.08  # of the window's mean side

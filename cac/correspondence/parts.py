@@ -46,12 +46,12 @@ def _within_reach(pairs: Pairs, second: PatchGrid) -> Pairs:
 
     They agree among themselves, but to bring them together would tear the object.
     """
-    kept = pairs
+    near = pairs
     for _ in range(3):
-        factor, offset = kept.similarity()
+        factor, offset = near.similarity()
         gaps = abs(factor * pairs.first + offset - pairs.second) / (_FARTHEST * second.radius)
-        kept = pairs.weighted(_bell(gaps**4) + 1e-9)
-    return kept
+        near = pairs.weighted(_bell(gaps**4) + 1e-9)
+    return near
 
 
 def _misses(pairs: Pairs, fitted: Pairs, reach: float, a: PatchGrid, b: PatchGrid) -> Floats:

@@ -41,12 +41,17 @@ class Filter(NamedTuple):
 
     reach: int
     weight: Callable[[Floats], Floats]
+    in_pillow: Image.Resampling
 
 
-BILINEAR = Filter(1, lambda x: 1 - x)
-HAMMING = Filter(1, lambda x: np.sinc(x) * (0.54 + 0.46 * np.cos(np.pi * x)))
+BILINEAR = Filter(1, lambda x: 1 - x, Image.Resampling.BILINEAR)
+HAMMING = Filter(
+    1, lambda x: np.sinc(x) * (0.54 + 0.46 * np.cos(np.pi * x)), Image.Resampling.HAMMING
+)
 BICUBIC = Filter(
-    2, lambda x: np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, (0.5 - 0.5 * x) * (x - 2) ** 2)
+    2,
+    lambda x: np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, (0.5 - 0.5 * x) * (x - 2) ** 2),
+    Image.Resampling.BICUBIC,
 )
 
 
@@ -156,11 +161,13 @@ def interleaved(planes: Floats) -> Pixels:
     return pixels[: planes.size].reshape(*planes.shape[1:], 3)
 
 
-def stretched(rgb: Pixels, size: Size, method: Filter = BILINEAR) -> Pixels:
-    """A whole image at `size`."""
-    if size_of(rgb) == size:
-        return rgb
-    rows = _resampler(rgb, (0, 0, *size_of(rgb)), size, method, 0, _FOR_SHOWING)
+def stretched(image: Pixels, size: Size, method: Filter = BILINEAR) -> Pixels:
+    """A whole image at `size`: as `resize`, but quicker if it is RGB."""
+    if image.shape[2:] != (3,):
+        return resize(image, size, method.in_pillow)
+    if size_of(image) == size:
+        return image
+    rows = _resampler(image, (0, 0, *size_of(image)), size, method, 0, _FOR_SHOWING)
     pixels = np.empty((*size[::-1], 3), np.uint8)
 
     def fill(start: int, stop: int) -> None:

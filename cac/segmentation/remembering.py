@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -21,30 +21,30 @@ def remembering(
 ) -> Callable[[Name], Segmentation]:
     """`find`, run once for each name. Past the first objects, only outlines stay in memory, and
     photos are `read` again."""
-    whole: dict[Name, Segmentation] = {}
     room = _PIXELS_KEPT
 
     @cache
-    def packed(name: Name) -> tuple[Segmentation, tuple[int, ...], bytes] | None:
+    def loader(name: Name) -> Callable[[], Segmentation]:
         nonlocal room
         found = find(name)
-        if found.matte.size <= room:
-            whole[name], room = found, room - found.matte.size
-            return None
-        layers = np.array([found.mask, found.matte], np.uint8)
-        photo = read(name)
-        image = (
-            _NOTHING if photo is not None and np.array_equal(found.image, photo) else found.image
-        )
-        bare = replace(found, image=image, mask=_NOTHING > 0, matte=_NOTHING)
-        return bare, layers.shape, zlib.compress(layers.data, 1)
+        if found.matte.size > room:
+            return _packed(found, partial(read, name))
+        room -= found.matte.size
+        return lambda: found
 
-    def load(name: Name) -> Segmentation:
-        if (stored := packed(name)) is None:
-            return whole[name]
-        bare, shape, data = stored
+    return lambda name: loader(name)()
+
+
+def _packed(found: Segmentation, read: Callable[[], Pixels | None]) -> Callable[[], Segmentation]:
+    """What gives `found` again, and holds none of it that `read` can give."""
+    layers, photo = np.array([found.mask, found.matte], np.uint8), read()
+    image = _NOTHING if photo is not None and np.array_equal(found.image, photo) else found.image
+    bare = replace(found, image=image, mask=_NOTHING > 0, matte=_NOTHING)
+    shape, data = layers.shape, zlib.compress(layers.data, 1)
+
+    def unpack() -> Segmentation:
         mask, matte = np.frombuffer(zlib.decompress(data), np.uint8).reshape(shape)
-        image = bare.image if bare.image.size else np.asarray(read(name))
+        image = bare.image if bare.image.size else np.asarray(read())
         return replace(bare, image=image, mask=mask > 0, matte=matte.copy())
 
-    return load
+    return unpack

@@ -12,7 +12,7 @@ import numpy as np
 from cac.arrays import Pixels, Points, Size
 from cac.geometry.regions import agreeing, bounding_box, trace_outlines
 from cac.imaging.planes import stretched
-from cac.imaging.resize import fit_within, resize, size_of
+from cac.imaging.resize import fit_within, size_of
 from cac.imaging.windows import reduced
 from cac.morphing.canvas import Placement
 from cac.segmentation.result import Segmentation
@@ -28,8 +28,7 @@ def shrinking(image: Pixels, longest: int) -> Placement:
 
 def shrunk(image: Pixels, longest: int) -> Pixels:
     """`image`, with sides of at most `longest`."""
-    size = fit_within(size_of(image), longest)
-    return stretched(image, size) if image.shape[2:] == (3,) else resize(image, size)
+    return stretched(image, fit_within(size_of(image), longest))
 
 
 def shrunk_segmentation(found: Segmentation, longest: int) -> Segmentation:

@@ -3,7 +3,6 @@
 from weakref import WeakValueDictionary
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Box, Floats, Mask, Pixels, Size
 from cac.geometry.regions import bounding_box
@@ -57,10 +56,7 @@ class Layers:
         image = in_colour(without_hidden_colours(self.source.image))
         if has_alpha(image) and not self.is_cut_out and image[..., 3].min() == 255:
             image = image[..., :3]
-        if has_alpha(image):
-            image = resize(image, size, Image.Resampling.BICUBIC)
-        else:
-            image = stretched(image, size, BICUBIC)
+        image = stretched(image, size, BICUBIC)
         return image, image[..., 3] if self.is_cut_out else resize(self.source.matte, size)
 
     @once

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from cac.shapes.outlines import smoothed
+from cac.geometry.gaussian import smoothed
 
 PAPER, DPI = (236, 234, 228), 100
 _FINE = 3

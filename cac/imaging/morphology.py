@@ -45,6 +45,13 @@ def rim_of(plane: Array) -> Array:
     return np.concatenate([plane[0], plane[-1], plane[:, 0], plane[:, -1]])
 
 
+def frame_of(shape: tuple[int, ...]) -> Mask:
+    """The mask of those cells."""
+    frame = np.ones(shape, bool)
+    frame[1:-1, 1:-1] = False
+    return frame
+
+
 class Pieces:
     """The connected pieces of a mask, numbered from 1 in reading order, as runs along its rows."""
 

@@ -91,6 +91,8 @@ def _interpolate(
 
 def enlarged(plane: Pixels, size: Size) -> Pixels:
     """A plane at a size that is no smaller, read bilinearly. Flat stretches cost little."""
+    if size == size_of(plane):
+        return plane.copy()
     xs, ys = (
         np.rint(256 * ((np.arange(new) + 0.5) * old / new - 0.5).clip(0, old - 1)).astype(np.int32)
         for old, new in zip(size_of(plane), size, strict=True)

@@ -5,19 +5,20 @@ There each pixel is a mix of a known background and the nearby solid colour of t
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from cac.arrays import Array, Floats, Mask, Pixels
+from cac.arrays import Floats, Mask, Pixels
 from cac.geometry.regions import bounding_box
-from cac.imaging.morphology import connected_to, dilate, erode, filled, label, opened
+from cac.imaging.morphology import Pieces, connected_to, dilate, erode, filled, frame_of, opened
 from cac.imaging.planes import interleaved, stretched
-from cac.imaging.resize import resize, size_of
+from cac.imaging.resize import size_of
 from cac.imaging.windows import enlarged, reduced
 from cac.kernels import kernel
 from cac.segmentation.finder.filters import blur
 from cac.segmentation.grid import grown
-from cac.segmentation.plain.keying import colour_distance
+from cac.segmentation.plain.keying import channels_at, colour_distance
 from cac.segmentation.seeds import Seeds
 from cac.threads import parallel_ranges
 
@@ -63,7 +64,8 @@ def _background(colours: Pixels, mask: Mask) -> tuple[Pixels, Floats, float] | N
         return None
     share = blur([smooth & around, around + np.float32(1e-9)], 7)
     trust = ((share[0] / share[1] - 0.15) / 0.15).clip(0, 1)
-    return stretched(behind, size_of(mask)), resize(trust, size_of(mask)), noise
+    trust = enlarged((255 * trust).astype(np.uint8), size_of(mask)) * np.float32(1 / 255)
+    return stretched(behind, size_of(mask)), trust, noise
 
 
 @kernel
@@ -89,25 +91,26 @@ def _accumulate(costs: Floats, depths: Floats) -> None:
 
 
 def _depth(costs: Floats, start: Mask) -> Floats:
-    depths = np.where(start, np.float32(0), np.float32(1e6))
+    depths = ~start * np.float32(1e6)
     _accumulate(np.ascontiguousarray(costs, np.float32), depths)
     return depths
 
 
 @kernel(inline=True)
-def _least_cover(level: float, behind: float) -> float:
+def _least_cover(level: Any, behind: Any) -> Any:
     """No colour can give this level with less cover."""
-    return (level - behind) / (260 - behind) if level > behind else (behind - level) / (behind + 5)
+    room = np.float32(260) - behind if level > behind else behind + np.float32(5)
+    return abs(level - behind) / room
 
 
-@kernel
-def _least_covers(colours: Pixels, behind: Pixels, covers: Floats) -> None:
-    for y in range(covers.shape[0]):
-        for x in range(covers.shape[1]):
-            most = 0.0
-            for c in range(3):
-                most = max(most, _least_cover(float(colours[y, x, c]), float(behind[y, x, c])))
-            covers[y, x] = most
+@kernel(reorder=True)
+def _compare(colours: Pixels, behind: Pixels, covers: Floats, tints: Pixels) -> None:
+    """Each cell's least cover, and how much more saturated it is than the background."""
+    for i in range(len(covers)):
+        (r, g, b), (red, green, blue) = channels_at(colours, i), channels_at(behind, i)
+        covers[i] = max(_least_cover(r, red), _least_cover(g, green), _least_cover(b, blue))
+        tint = max(r, g, b) - min(r, g, b) - (max(red, green, blue) - min(red, green, blue))
+        tints[i] = np.int32(max(tint, np.float32(0)))
 
 
 @kernel(reorder=True)
@@ -142,16 +145,10 @@ def _unmix(
             matte[y, x] = int(matte[y, x] + (cover - matte[y, x]) * (trust / 255) + 0.5)
 
 
-def _saturation(colours: Pixels) -> Array:
-    red, green, blue = np.moveaxis(colours, 2, 0).copy()
-    return np.maximum(np.maximum(red, green), blue) - np.int16(1) * np.minimum(
-        np.minimum(red, green), blue
-    )
-
-
 def _gaps(alike: Mask, flat: Mask, walls: Mask, strands: Mask, glare: Mask, outside: Mask) -> Mask:
     """The patches of the background's colour that strands wall in, and that lead to no glare."""
-    labels, count = label(alike := opened(alike))
+    pieces = Pieces(alike := opened(alike))
+    labels, count = pieces.labels(), pieces.count
     rim = alike & ~erode(alike) & ~dilate(outside, 2)
     lengths, walled, crossed, glaring = (
         np.bincount(labels[rim & cells], minlength=count + 1)
@@ -160,7 +157,7 @@ def _gaps(alike: Mask, flat: Mask, walls: Mask, strands: Mask, glare: Mask, outs
     shut = (walled > 0.6 * lengths) & (crossed > 0.12 * lengths)
     flats, areas = (np.bincount(labels[c], minlength=count + 1) for c in (flat & alike, alike))
     shut &= 5 * flats > areas
-    return (shut & (glaring < 0.25 * lengths)).take(labels)
+    return pieces.painted(shut & (glaring < 0.25 * lengths))
 
 
 def _survey(
@@ -178,8 +175,8 @@ def _survey(
         level = np.quantile(contrast[mask], 0.7)
         lacy = dilate(contrast - opened(contrast, 2) > 0.2 * level, 3)
         mask = filled(opened(mask & ((contrast > 0.6 * level) | ~lacy), 2))
-    covers = np.empty(mask.shape, np.float32)
-    _least_covers(colours, behind, covers)
+    covers, tint = np.empty(mask.shape, np.float32), np.empty(mask.shape, np.uint8)
+    _compare(colours.ravel(), behind.ravel(), covers.reshape(-1), tint.reshape(-1))
 
     # A strand is thin, unlike a shadow, and leads back to the object.
     ridges = contrast - opened(contrast, 1 + round(0.006 * size))
@@ -187,7 +184,7 @@ def _survey(
     far = ~dilate(mask, round(_FAR * size))
     if not furry and np.count_nonzero(thin & far) > _WISPY * np.count_nonzero(far):
         return None  # the background has wisps of its own, as clouds have
-    steps = np.where(thin, np.float32(1 / (_LOOSE * size)), np.float32(12 / (_LOOSE * size)))
+    steps = (12 - np.uint8(11) * thin) * np.float32(1 / (_LOOSE * size))
     trail = _depth(steps, mask)
     loose = thin * (3 - 3 * trail).clip(0, 1)
     if (onward := bold & (trail > 1)).any():  # a wire or a twig goes on
@@ -195,13 +192,12 @@ def _survey(
 
     # Skin is as pale as a veil of hair, but has more colour. Glare and a white shirt lie beyond
     # the background's tone, where no mix with dark hair can.
-    tint = (_saturation(colours) - _saturation(behind)).clip(0).astype(np.float32)
     lighter = colours[..., 1] > behind[..., 1]
     beyond = lighter != (2 * np.count_nonzero(lighter & bold) > np.count_nonzero(bold))
     glare = opened(mask & beyond & (contrast > 0.7 * tolerance))
-    frame = ~erode(np.pad(np.ones_like(mask), 1))[1:-1, 1:-1]
-    cloth = connected_to(opened(mask & (contrast < 60) & (tint < 15)), frame | opened(glare, 3))
-    costs = np.minimum(np.maximum(1.4 * covers, tint / 40), 1) ** 2
+    pale = opened(mask & (contrast < 60) & (tint < 15))
+    cloth = connected_to(pale, frame_of(mask.shape) | opened(glare, 3))
+    costs = np.minimum(np.maximum(1.4 * covers, tint * np.float32(1 / 40)), 1) ** 2
     inward = _depth(costs + 0.15, ~mask) / size
     seen = bold & erode(mask) & (inward < 0.02) & dilate(opened(contrast < tolerance + 6, 2), 3)
     strands = loose * (~dilate(mask, 2) | seen) * np.minimum(contrast, 40)
@@ -217,9 +213,12 @@ def _survey(
     )
     depth = _depth(costs + 0.06, (~mask & (contrast < 2 * tolerance)) | gaps)
     solidity = mask * depth / (1.5 + _VEIL * size * hairy)
-    solid = interleaved(_spread(colours, ((solidity > 1) & ~cloth) * (covers + 0.05) ** 4, 2.5))
+    weights = ((solidity > 1) & ~cloth)[::2, ::2] * np.square(np.square(covers[::2, ::2] + 0.05))
+    solid = stretched(interleaved(_spread(colours[::2, ::2], weights, 1.25)), size_of(mask))
 
-    least = np.maximum(2 * solidity - 1, erode(mask) * (opened(tint) - 20) / 15).clip(0, 1)
+    least = np.maximum(2 * solidity - 1, (erode(mask) * opened(tint) - np.float32(20)) / 15).clip(
+        0, 1
+    )
     most = np.maximum(np.maximum(loose, coat), coarse / np.float32(255))
     most[erode(gaps) & ~thin] = 0
     # Away from strands the mask's edge is right.

@@ -10,8 +10,9 @@ import numpy as np
 
 from cac.arrays import Floats, Points
 from cac.geometry.contours import arc_lengths, points_along, resample
+from cac.geometry.gaussian import smoothed
 from cac.shapes.inner import inner_offsets
-from cac.shapes.outlines import smoothed, standard_pose
+from cac.shapes.outlines import standard_pose
 from cac.shapes.views import sealed_and_core
 
 HEIGHTS, SAMPLES = 16, 128

@@ -4,15 +4,15 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
 
 from cac.arrays import Array, Floats, Indices, Points
 from cac.correspondence.ordering import cheapest_path, start_totals
 from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import points_along, resample
+from cac.geometry.gaussian import smoothed
 from cac.shapes.elastic import STRETCH_PENALTY
 from cac.shapes.heights import SAMPLES, outline_views, sampled
-from cac.shapes.outlines import Shape, as_outline, from_farthest, smoothed
+from cac.shapes.outlines import Shape, as_outline, from_farthest
 from cac.shapes.procrustes import unit_points
 
 _BAND = 16
@@ -137,7 +137,8 @@ class Pairing:
 
     def _starts(self) -> Indices:
         """Those that are cheaper than any near them, cheapest first."""
-        lowest = minimum_filter1d(self._totals, _APART, mode="wrap")
+        around = np.arange(SAMPLES) + np.arange(_APART)[:, None] - _APART // 2
+        lowest = self._totals.take(around, mode="wrap").min(axis=0)
         starts: list[int] = []
         for start in np.argsort(self._totals, kind="stable"):
             gaps = (abs(math.remainder(start - taken, SAMPLES)) for taken in starts)

@@ -9,8 +9,9 @@ from scipy.spatial.distance import pdist
 
 from cac.arrays import Mask, Points
 from cac.geometry.contours import arc_lengths, edges, signed_area
+from cac.geometry.gaussian import smoothed
 from cac.geometry.regions import SPECK, trace_outlines
-from cac.shapes.outlines import STAIR_SIDES, smoothed
+from cac.shapes.outlines import STAIR_SIDES
 
 _MOST_CORNERS = 2048  # of a hull: only a smooth curve has more
 

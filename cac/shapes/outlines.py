@@ -7,7 +7,6 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.ndimage import gaussian_filter1d
 
 from cac.arrays import Mask, Points
 from cac.errors import CacError, naming
@@ -20,6 +19,7 @@ from cac.geometry.contours import (
     resample,
     signed_area,
 )
+from cac.geometry.gaussian import smoothed
 from cac.geometry.regions import SPECK, trace_outlines
 from cac.lazy import once
 from cac.limits import MAX_IMAGES
@@ -48,11 +48,6 @@ class Outline:
 
 Shape: TypeAlias = Outline | Segmentation | ArrayLike
 Kept = TypeVar("Kept")
-
-
-def smoothed(polygon: Points, deviation: float) -> Points:
-    """A closed polygon after a Gaussian blur, whose `deviation` counts vertices."""
-    return gaussian_filter1d(polygon, deviation, axis=0, mode="wrap")
 
 
 def mirrored(polygon: Points) -> Points:

@@ -8,8 +8,8 @@ import numpy as np
 
 from cac.arrays import Floats, Mask, Points
 from cac.geometry.contours import signed_area
+from cac.geometry.gaussian import smoothed
 from cac.geometry.regions import distance_to, fill_outlines, trace_outlines
-from cac.shapes.outlines import smoothed
 
 # Radii of the closing and the opening, as shares of the radius of a disc of the same area.
 _CRACK, _STRAND = 0.1, 0.08

@@ -4,7 +4,6 @@ Kernels are given copies, so that each is compiled for one layout.
 """
 
 import math
-from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from cac.arrays import Floats, Indices, Mask
 from cac.geometry.complex_plane import as_complex
+from cac.geometry.gaussian import bell
 from cac.geometry.regions import trace_outlines
 from cac.kernels import kernel
 
@@ -84,20 +84,13 @@ def smoothed(line: Polyline, sigma: float, is_closed: bool) -> Polyline:
     if len(line) < 2:
         return line
     weights, once, twice = (
-        _gaussian(sigma),
+        bell(sigma)[1],
         np.empty(len(line), complex),
         np.empty(len(line), complex),
     )
     _blur(np.array(line, complex), weights, bool(is_closed), once)
     _blur(line - once, weights, bool(is_closed), twice)
     return once + twice
-
-
-@lru_cache(maxsize=64)
-def _gaussian(sigma: float) -> Floats:
-    reach = int(4 * sigma + 0.5)
-    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
-    return np.divide(weights, weights.sum())
 
 
 @kernel

@@ -12,6 +12,7 @@ import numpy as np
 from cac.arrays import Floats, Mask, Pixels
 from cac.geometry.regions import distance_to
 from cac.imaging.colour import to_grey
+from cac.imaging.morphology import frame_of
 from cac.kernels import kernel
 from cac.morphing.layers.fill import blur_known
 
@@ -29,8 +30,7 @@ _MOST_TINT = 0.3  # between the ground's shares of red, green and blue, and thos
 def find_shadow(colours: Pixels, clear: Mask) -> Mask:
     """The cells of an (H, W, 3) picture that the object shades. It covers those not `clear`."""
     radius = math.sqrt(np.count_nonzero(~clear) / math.pi)
-    border = np.ones_like(clear)
-    border[1:-1, 1:-1] = False
+    border = frame_of(clear.shape)
     # A thin shadow shows only in the picture itself. One that a dark line crosses would drain
     # along it, and shows only once such lines are closed.
     grey = to_grey(colours) + _BLACK

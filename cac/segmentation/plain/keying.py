@@ -61,12 +61,17 @@ def _product(r: Any, g: Any, b: Any, red: Any, green: Any, blue: Any) -> Any:
     return one * other + np.float32(_HUE_WEIGHT) * hue
 
 
+@kernel(inline=True)
+def channels_at(rgb: Pixels, i: int) -> tuple[Any, Any, Any]:
+    """One pixel of a flat array, as float32."""
+    return np.float32(rgb[3 * i]), np.float32(rgb[3 * i + 1]), np.float32(rgb[3 * i + 2])
+
+
 @kernel(reorder=True)
 def _measure(first: Pixels, second: Pixels, distances: Pixels) -> None:
     for i in range(len(distances)):
-        r = np.float32(first[3 * i]) - np.float32(second[3 * i])
-        g = np.float32(first[3 * i + 1]) - np.float32(second[3 * i + 1])
-        b = np.float32(first[3 * i + 2]) - np.float32(second[3 * i + 2])
+        one, other = channels_at(first, i), channels_at(second, i)
+        r, g, b = one[0] - other[0], one[1] - other[1], one[2] - other[2]
         distances[i] = np.int32(
             min(np.sqrt(_product(r, g, b, r, g, b)), np.float32(255)) + np.float32(0.5)
         )

@@ -2,14 +2,20 @@
 
 Where the outline runs through a shadow it is soft. Each such stretch gives way to the path between
 its ends that follows the strongest edges, as in Mortensen and Barrett's intelligent scissors.
+SciPy's shortest paths would take longer to import than this takes to run.
 """
+
+import heapq
+import math
 
 import numpy as np
 
-from cac.arrays import Floats, Mask, Pixels, Points
-from cac.geometry.regions import fill_outlines, trace_outlines
+from cac.arrays import Floats, Indices, Mask, Pixels, Points
+from cac.geometry.gaussian import slopes, smoothed
+from cac.geometry.regions import bounding_box, fill_outlines, trace_outlines
 from cac.imaging.colour import to_grey
 from cac.imaging.morphology import connected_to, dilate, erode, opened, windows_of
+from cac.kernels import kernel
 from cac.segmentation.plain.keying import Key, colour_distance
 from cac.segmentation.plain.parts import Part, joined, parts_of
 
@@ -25,42 +31,51 @@ _TINT = 0.08  # by which a shadow may dim one channel more than another
 _BARE = 0.08  # the worth of a step along no edge, where that of a crisp one is 1
 
 
+@kernel
+def _search(
+    worths: Floats, steps: Indices, start: int, goal: int, costs: Floats, before: Indices
+) -> None:
+    """Dijkstra's search of a flat grid, in which walls have a negative worth."""
+    waiting, costs[start] = [(0.0, start)], 0
+    while waiting and waiting[0][1] != goal:
+        cost, at = heapq.heappop(waiting)
+        for k in range(8 if cost == costs[at] else 0):
+            other = at + steps[k]
+            # Where no edge shows, an object meets its shadow along a level line.
+            worth = (_BARE / 5 if k % 4 else _BARE) + (worths[at] + worths[other]) / 2
+            total = cost + (math.sqrt(2) if k % 2 else 1) / worth
+            if total < costs[other] and worths[other] >= 0:
+                costs[other], before[other] = total, at
+                heapq.heappush(waiting, (total, other))
+
+
 def _strongest_path(strength: Floats, allowed: Mask, start: Points, end: Points) -> Points | None:
     """The smoothed path from `start` to `end`. None if the `allowed` cells do not join them."""
-    from scipy import ndimage, sparse
-    from scipy.sparse.csgraph import dijkstra
-
-    y, x = np.nonzero(allowed)
-    nodes = np.full(np.add(allowed.shape, 2), -1)
-    nodes[y + 1, x + 1] = np.arange(len(y))
-    steps = np.array([(0, 1), (1, -1), (1, 0), (1, 1)])
-    ends = nodes[y + 1 + steps[:, :1], x + 1 + steps[:, 1:]]
-    step, one = np.nonzero(ends >= 0)
-    other, worth = ends[step, one], np.minimum(strength[y, x], 1.2) ** 2
-    # Where no edge shows, an object meets its shadow along a level line.
-    bare = np.where(step == 0, _BARE, _BARE / 5)
-    weights = np.hypot(*steps.T)[step] / (bare + (worth[one] + worth[other]) / 2)
-    graph = sparse.csr_array((weights, (one, other)), shape=(len(y),) * 2)
-    first, last = (int(np.hypot(x - at[0], y - at[1]).argmin()) for at in (start, end))
-    before = dijkstra(graph, directed=False, indices=[last], return_predecessors=True)[1][0]
+    x0, y0, x1, y1 = bounding_box(allowed)
+    worths = np.where(allowed[y0:y1, x0:x1], np.minimum(strength[y0:y1, x0:x1], 1.2) ** 2, -1)
+    worths = np.pad(worths, 1, constant_values=-1)
+    width, cells = worths.shape[1], np.flatnonzero(worths >= 0)
+    y, x = np.divmod(cells, width) + np.array([[y0 - 1], [x0 - 1]])
+    first, last = (cells[((x - at[0]) ** 2 + (y - at[1]) ** 2).argmin()] for at in (start, end))
+    costs, before = np.full(worths.size, np.inf), np.full(worths.size, -1)
+    steps = np.outer([1, -1], [1, width - 1, width, width + 1]).ravel()
+    _search(worths.ravel(), steps, last, first, costs, before)
     path = [first]
     while before[path[-1]] >= 0:
         path.append(before[path[-1]])
     if path[-1] != last:
         return None
-    cells = np.column_stack([x[path], y[path]])
-    return ndimage.gaussian_filter1d(cells, 1 + len(path) / 40, 0, output=float, mode="nearest")
+    points = np.column_stack([x, y])[cells.searchsorted(path)]
+    return smoothed(points, 1 + len(path) / 40, closed=False)
 
 
 def _edge_strength(colours: Pixels, reach: int) -> Floats:
     """The height in levels of the step at each cell, seen past fine texture and broad slopes."""
-    from scipy import ndimage
-
     grey = to_grey(colours)
     # A shadow changes brightness far more than hue.
     planes = 0.6 * grey, *(1.3 * (colours[..., channel] - grey) for channel in (0, 2))
-    slopes = [ndimage.gaussian_gradient_magnitude(plane, 0.4 + 0.4 * reach) for plane in planes]
-    steps = np.max(slopes, axis=0) * (1.5 + 1.5 * reach)
+    steps = np.max([slopes(plane, 0.4 + 0.4 * reach) for plane in planes], axis=0)
+    steps *= 1.5 + 1.5 * reach
     return steps - opened(steps, 2 * reach)
 
 

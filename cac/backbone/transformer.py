@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Floats, Pixels, aligned_empty
+from cac.arrays import Array, Floats, Indices, Pixels, aligned_empty
+from cac.backbone.blanks import leaders_of
 from cac.backbone.operations import (
     HEAD,
     Scratch,
@@ -33,6 +34,7 @@ from cac.backbone.parameters import (
 )
 from cac.backbone.weights import Weights
 from cac.kernels import kernel
+from cac.kernels.byte_products import in_blocks
 from cac.kernels.fours import transposed
 from cac.kernels.lanes import WIDTH, load, repeat, store, take
 from cac.threads import core_count, idle_cores, parallel_map
@@ -42,12 +44,14 @@ LAYERS = (3, 6, 8, 9, 12)
 _READ, _UNITS = 3 * FEATURES, 4 * FEATURES
 _PLACES = np.array([LAYERS.index(n) if n in LAYERS else -1 for n in range(DEPTH + 1)])
 _BLOCKS_PER_THREAD = 4
+_NEVER = -1e20  # the logit of a token that only fills up the last block
 
 
 class _Tokens(NamedTuple):
     """All the blocks of one picture, on their way through the layers."""
 
-    length: int
+    biases: Floats
+    """(blocks, 16): what each token's logit gains, for the patches that it stands for."""
     pixels: Array
     """(blocks, 147, 16) int32: the bytes of each patch."""
     stream: Floats
@@ -94,7 +98,7 @@ def _advance(
             if task >= (HEADS if step % 2 else len(tokens.stream)):
                 break
             if step % 2:
-                offer(tokens.read, task, tokens.length, tokens.keys, tokens.values)
+                offer(tokens.read, task, tokens.biases, tokens.keys, tokens.values)
                 continue
             stream, pixels = tokens.stream[task], tokens.pixels[task]
             if layer:
@@ -120,14 +124,6 @@ def _write_rows(block: Floats, rows: Floats) -> None:
             four = transposed(block, first * WIDTH + lane)
             for k in range(4):
                 store(rows, (lane + k) * FEATURES + first, four[k])
-
-
-def _in_blocks(rows: Array) -> Array:
-    """(tokens, F) as (blocks, F, 16). The last token fills up its block."""
-    blocks = aligned_empty((math.ceil(len(rows) / WIDTH), rows.shape[1], WIDTH), rows.dtype.type)
-    filled = rows.take(np.arange(len(blocks) * WIDTH), axis=0, mode="clip")
-    blocks[:] = filled.reshape(len(blocks), WIDTH, -1).swapaxes(1, 2)
-    return blocks
 
 
 def _resampled(values: Floats, count: int) -> Floats:
@@ -161,24 +157,29 @@ class Transformer:
         first, trained = np.split(self._parameters.positions, [1])
         grid = _resampled(trained.reshape(TRAINED_GRID, TRAINED_GRID, -1), rows)
         grid = _resampled(grid.swapaxes(0, 1), columns).swapaxes(0, 1)
-        return _in_blocks(np.vstack([first, grid.reshape(-1, FEATURES)]))
+        return np.vstack([first, grid.reshape(-1, FEATURES)])
 
-    def _embedded(self, rgb: Pixels, depth: int) -> _Tokens:
+    def _embedded(self, rgb: Pixels, leaders: Indices, counts: Indices, depth: int) -> _Tokens:
         rows, columns = rgb.shape[0] // PATCH, rgb.shape[1] // PATCH
         patches = rgb.reshape(rows, PATCH, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
-        pixels = _in_blocks(np.pad(patches, [(1, 0), (0, 0)]).view(np.int32))
+        pixels = in_blocks(np.pad(patches, [(1, 0), (0, 0)]).view(np.int32), leaders)
         # The spare row keeps one feature's blocks from falling on the same set of the cache.
         stream, read = (aligned_empty((len(pixels), n, WIDTH)) for n in (FEATURES, _READ + 1))
-        stream[:] = self._positions(rows, columns)
+        stream[:] = in_blocks(self._positions(rows, columns), leaders)
         filled = len(pixels) * WIDTH
         matrices = _new_matrices(filled, HEAD), _new_matrices(HEAD, filled)
         shown = aligned_empty((_PLACES[depth] + 1, filled, FEATURES))
-        return _Tokens(1 + len(patches), pixels, stream, read, shown, *matrices)
+        biases = np.full(filled, _NEVER, np.float32)
+        biases[: len(counts)] = math.sqrt(HEAD) * np.log(counts)
+        return _Tokens(biases, pixels, stream, read, shown, *matrices)
 
     def run(self, rgb: Pixels, depth: int) -> tuple[dict[int, Floats], Floats]:
         """The tokens and the attention of `PatchFeatures`, up to one of `LAYERS`. The picture's
         sides are multiples of `PATCH`."""
-        tokens, taken = self._embedded(rgb, depth), np.zeros(2 * depth + 1, np.int64)
+        everyone = np.append(0, 1 + leaders_of(rgb))  # the class token is the first
+        leaders, owners, counts = np.unique(everyone, return_inverse=True, return_counts=True)
+        tokens = self._embedded(rgb, leaders, counts, depth)
+        taken = np.zeros(2 * depth + 1, np.int64)
         threads = min(core_count(), math.ceil(len(tokens.stream) / _BLOCKS_PER_THREAD))
         rooms = [_new_scratch(len(tokens.stream) * WIDTH) for _ in range(threads)]
 
@@ -191,15 +192,15 @@ class Transformer:
             _advance(self._parameters, tokens, start, stop, taken, rooms[0])
 
         advance(0, 2 * depth - 1)
-        attention = _attention(tokens).reshape(rgb.shape[0] // PATCH, -1, HEADS)
+        attention = _attention(tokens, owners).reshape(rgb.shape[0] // PATCH, -1, HEADS)
         advance(2 * depth - 1, 2 * depth + 1)
-        return dict(zip(LAYERS, tokens.shown[:, : tokens.length], strict=False)), attention
+        return dict(zip(LAYERS, tokens.shown.take(owners, axis=1), strict=False)), attention
 
 
-def _attention(tokens: _Tokens) -> Floats:
+def _attention(tokens: _Tokens, owners: Indices) -> Floats:
     """(patches, heads): the log of each patch's share of the class token's attention."""
     query = tokens.read[0, :FEATURES, 0].reshape(HEADS, HEAD) / math.sqrt(HEAD)
     keys = tokens.read[:, FEATURES : 2 * FEATURES].reshape(-1, HEADS, HEAD, WIDTH)
     logits = np.einsum("hf,bhfl->bhl", query, keys).swapaxes(1, 2).reshape(-1, HEADS)
-    logits = logits[1 : tokens.length] - logits[1 : tokens.length].max(axis=0)
+    logits = logits[owners[1:]] - logits[owners[1:]].max(axis=0)
     return logits - np.log(np.exp(logits).sum(axis=0))

@@ -7,15 +7,25 @@ are levels from 0 to 255, and the other's are weights. The sums are exact on eve
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 
+from cac.arrays import Array, Indices, aligned_empty
 from cac.kernels.lanes import WIDTH, call, constant, intrinsic
 
 LARGEST_WEIGHT = 63  # without VNNI, x86 sums two products in 16 bits, which 127 would saturate
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _AHEAD = 32 * WIDTH  # weights stream from the last cache
+
+
+def in_blocks(rows: Array, chosen: Indices) -> Array:
+    """The chosen of (N, F) rows as (blocks, F, 16). The last fills up its block."""
+    blocks = aligned_empty((-(-len(chosen) // WIDTH), rows.shape[1], WIDTH), rows.dtype.type)
+    filled = rows.take(chosen.take(np.arange(len(blocks) * WIDTH), mode="clip"), axis=0)
+    blocks[:] = filled.reshape(len(blocks), WIDTH, -1).swapaxes(1, 2)
+    return blocks
 
 
 def _as(builder: Any, value: Any, element: Any) -> Any:

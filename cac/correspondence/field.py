@@ -63,9 +63,10 @@ class Pairs(NamedTuple):
 
     def similarity(self) -> tuple[complex, complex]:
         """The factor and the offset that fit all the pairs best. One pair gives only an offset."""
-        here, there = (np.average(side, weights=self.weights) for side in self[:2])
-        spread = (self.weights * abs(self.first - here) ** 2).sum()
-        product = (self.weights * (self.first - here).conj() * (self.second - there)).sum()
+        here, there = ((self.weights * side).sum() / self.weights.sum() for side in self[:2])
+        offsets = self.first - here
+        weighted = self.weights * offsets.conj()
+        spread, product = (weighted * offsets).real.sum(), (weighted * (self.second - there)).sum()
         factor = product / spread if abs(product) > 1e-12 else 1
         return complex(factor), complex(there - factor * here)
 

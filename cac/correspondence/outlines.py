@@ -8,7 +8,7 @@ from cac.arrays import Array, Floats, Indices, Points, Size
 from cac.correspondence.elastic import match_outlines
 from cac.correspondence.features import features_of
 from cac.correspondence.guide import Guide
-from cac.correspondence.overhangs import overhangs
+from cac.correspondence.overhangs import SPARSE, overhangs
 from cac.correspondence.pins import TEMPLATE, anchors_of, drawn_by_pins
 from cac.correspondence.result import OutlineMatch
 from cac.correspondence.rings import Pose, Ring, pose_of, poses_of, winding
@@ -167,7 +167,9 @@ class RingMatcher:
         firmness = np.ones(len(dense[0]))
         for side, points in enumerate(dense):
             if self.runs_on:
-                carried = (self.guide.carry, self.guide.carry_back)[side](as_complex(points))
+                carry = (self.guide.carry, self.guide.carry_back)[side]
+                few = np.append((every := np.arange(len(points)))[::SPARSE], every[-1])
+                carried = np.interp(every, few, carry(as_complex(points[few])))
                 firmness[_at_frame(points, self.sizes[side])] = 0
                 firmness[_at_frame(as_real(carried), self.sizes[1 - side])] = 0
             gaps = nearest_gaps(as_complex(points), as_complex(self.landmarks[:, side]))

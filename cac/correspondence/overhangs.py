@@ -17,7 +17,7 @@ from cac.correspondence.rings import winding
 from cac.correspondence.stance import CLOSE_KINSHIP
 from cac.geometry.complex_plane import as_complex, nearest_gaps, squared_gaps
 
-_SPARSE = 8
+SPARSE = 8  # the guide is too smooth to be read at more than one point in so many
 _EDGE_TIE = 3.0
 _AROUND = range(-3, 4)
 _BY_GIVEN = 1.5, 2.5  # from the nearest pin or landmark, which is sure only nearby
@@ -49,19 +49,19 @@ def _overhung(guide: Guide, outlines: list[Array], carried: list[Array], side: i
 
 def _astray(guide: Guide, outlines: list[Array], carried: list[Array], side: int) -> Floats:
     """How surely each point of one outline has a partner far from the one that it was given."""
-    gaps = squared_gaps(
-        outlines[side] / guide.reaches[side], guide.ties[side] / guide.reaches[side]
-    )
+    misses = abs(carried[side] - outlines[1 - side]) / guide.reaches[1 - side]
+    sure, reach = np.interp(misses, _ASTRAY, (0, guide.likeness)), guide.reaches[side]
+    gaps = squared_gaps(outlines[side][far := sure > 0] / reach, guide.ties[side] / reach)
     near, weights = 1 / (1 + gaps * gaps), guide.ties.weights.astype(np.float32)
     support = (near * weights).sum(axis=1) / (near.sum(axis=1) * weights.mean() + 1e-12)
-    misses = abs(carried[side] - outlines[1 - side]) / guide.reaches[1 - side]
-    return np.interp(misses, _ASTRAY, (0, guide.likeness)) * np.interp(support, _SUPPORT, (0, 1))
+    sure[far] *= np.interp(support, _SUPPORT, (0, 1))
+    return sure
 
 
 def overhangs(guide: Guide, matched: list[Points], real: Mask) -> tuple[Floats, Pairs]:
     """(N, 2): how far each of two matched outlines gives way, 0..1. Also the guide's ties, with
     those that then hold the outlines where they are `real`, and not made by a frame."""
-    outlines = [as_complex(points[::_SPARSE]) for points in matched]
+    outlines = [as_complex(points[::SPARSE]) for points in matched]
     carried = [guide.carry(outlines[0]), guide.carry_back(outlines[1])]
     astray = np.zeros(len(outlines[0]))
     if len(guide.ties.first) and not guide.cut_outs:
@@ -74,7 +74,7 @@ def overhangs(guide: Guide, matched: list[Points], real: Mask) -> tuple[Floats, 
         share = np.maximum(_overhung(guide, outlines, carried, side), astray)
         # A single point that held would draw out a spike.
         share = np.max([np.roll(share, step) for step in _AROUND], axis=0)
-        edge = Pairs(outlines[side], carried[side], strength * share * real[::_SPARSE])
+        edge = Pairs(outlines[side], carried[side], strength * share * real[::SPARSE])
         ties = ties.joined(edge.reversed() if side else edge)
-        yielding.append(np.repeat(share, _SPARSE)[: len(real)])
+        yielding.append(np.repeat(share, SPARSE)[: len(real)])
     return np.column_stack(yielding), ties

@@ -22,10 +22,10 @@ _REACH = 1.1
 _STRAY = 1.5
 _FARTHEST = 0.8  # in radii of the object
 # The second look is at the square that holds most of the first object's rare parts.
-_CLOSER_SIDE = 0.95  # in radii of the object
-_CLOSER_PATCHES = 24
-_CLOSER_LAYER = 8  # deeper ones place a part no better, once it is nearly met
-_CLOSER_REACH, _CLOSER_SLACK, _CLOSER_RIM = 2.0, 2.0, 3.0
+_CLOSER_SIDE = 0.9  # in radii of the object
+_CLOSER_PATCHES = 18  # along a side: more place a part no better
+_CLOSER_LAYER = 8  # nor do deeper ones, once it is nearly met
+_CLOSER_REACH, _CLOSER_SLACK, _CLOSER_RIM = 2.0, 2.0, 2.0
 _FINEST_STEP = 4.0  # pixels
 
 

@@ -6,34 +6,31 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from cac.arrays import Array, Floats, Indices, Mask
 from cac.backbone.features import CLOSE_UP_PATCHES, Backbone
 from cac.backbone.parameters import DEPTH, PATCH
+from cac.correspondence.cosines import Cosines, Directions
 from cac.correspondence.field import Pairs
 from cac.correspondence.pictures import picture_at
 from cac.geometry.complex_plane import as_complex, as_real, nearest_gaps, squared_gaps
 from cac.geometry.regions import distance_to
 from cac.imaging.bilinear import read_at
 from cac.imaging.planes import interleaved
-from cac.imaging.resize import resize
 from cac.lazy import once
 from cac.segmentation.close_up import close_up
+from cac.segmentation.finder.planes import patch_means
 from cac.segmentation.result import Segmentation
 
 _MEANING = DEPTH  # the layer that best tells what a patch shows
 _LEAST_COVER = 0.25
-# Features are rounded to whole numbers, whose products add up exactly on any number of threads.
-_UNIT = 2048
 _SOFTNESS = 0.05  # of the maximum that places a partner between patches, as a cosine
-_DISTANCE_COST = 0.1
 _MUTUAL = 1.5  # patches
 _ALIKE = 0.15  # the fall in cosine at which a patch counts 1/e as another like it
 _BY_CUT = (1.6, 4.0)  # patches
 _BLANK = 4.0  # grey levels
 _MARGIN = 0.1
-_AROUND = np.mgrid[-1:2, -1:2].reshape(2, 1, 9)
+_AROUND = np.mgrid[-1:2, -1:2].reshape(2, 9, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +39,7 @@ class PatchGrid:
 
     grid: Array
     """(rows, columns): their centres."""
-    features: Floats
-    """(rows * columns, F)"""
+    features: Directions
     held: Indices
     """Those that hold some of the object."""
     step: float
@@ -58,6 +54,16 @@ class PatchGrid:
         return self.grid.ravel()[self.held]
 
     @once
+    def neighbourhoods(self) -> Indices:
+        """(9, held): the patches round each that is held, with itself in the middle."""
+        cells = np.array(np.unravel_index(self.held, self.grid.shape))[:, None] + _AROUND
+        return np.asarray(np.ravel_multi_index(tuple(cells), self.grid.shape, mode="clip"))
+
+    def cosines(self, other: "PatchGrid") -> Cosines:
+        """Of each held patch with every patch of another grid."""
+        return Cosines(self.features, self.held, other.features)
+
+    @once
     def radius(self) -> float:
         """That of a disc which is as spread out as they are."""
         return math.sqrt(2 * self.points.var() + self.step**2 / 3)
@@ -66,15 +72,9 @@ class PatchGrid:
         """For each held patch, 1 over the number like it in the object; 0 along the outline."""
         outside = ~np.isin(np.arange(self.grid.size), self.held).reshape(self.grid.shape)
         depths = distance_to(np.pad(outside, 1, constant_values=True))[1:-1, 1:-1]
-        own = self.features[self.held]
-        likes = np.exp((_cosines(own, own) - 1) / _ALIKE).sum(axis=1)
+        cosines = self.cosines(self).at(np.arange(len(self.held)), self.held[:, None])
+        likes = np.exp((cosines - 1) / _ALIKE).sum(axis=0)
         return (depths.ravel()[self.held] > 1.5) / likes
-
-
-def _cosines(first: Floats, second: Floats) -> Floats:
-    products = first @ second.T
-    products *= np.float32(1 / _UNIT**2)
-    return products
 
 
 class _Picture(NamedTuple):
@@ -113,7 +113,7 @@ def _patch_grid(
     source: Segmentation, grid: Array, picture: _Picture, features: Floats
 ) -> PatchGrid:
     rows, columns = grid.shape
-    cover = resize(picture.inside, (columns, rows), Image.Resampling.BOX)
+    cover = patch_means(picture.inside, len(picture.inside) // rows)
     held = np.flatnonzero(cover >= min(_LEAST_COVER, cover.max() / 2))
     cells = picture.colours.reshape(3, rows, len(picture.inside) // rows, columns, -1)
     cells = cells[:, held // columns, :, held % columns].reshape(len(held), 3, -1)
@@ -123,7 +123,7 @@ def _patch_grid(
     )
     return PatchGrid(
         grid=grid,
-        features=np.rint(_UNIT * features).reshape(grid.size, -1),
+        features=Directions.of(features.reshape(grid.size, -1)),
         held=held,
         step=_step(grid),
         details=variances / (variances + _BLANK**2),
@@ -136,7 +136,7 @@ def patches_of(source: Segmentation, backbone: Backbone) -> PatchGrid:
     seen = close_up(source, backbone)
     grid = as_complex(seen.centres)
     picture = _picture(source, grid, np.asarray, PATCH // 2)
-    return _patch_grid(source, grid, picture, seen.unit(_MEANING))
+    return _patch_grid(source, grid, picture, seen.layer(_MEANING))
 
 
 def patches_through(
@@ -149,7 +149,7 @@ def patches_through(
     """The patches at an even `grid`, in the picture that reads the image where `carry` says."""
     picture = _picture(source, grid, carry, PATCH)
     seen = backbone.features(interleaved(picture.colours), patches=grid.size, depth=layer)
-    return _patch_grid(source, grid, picture, seen.unit(layer))
+    return _patch_grid(source, grid, picture, seen.layer(layer))
 
 
 def turned_patches(
@@ -171,9 +171,7 @@ class Likenesses:
 
     def __init__(self, first: PatchGrid, second: PatchGrid) -> None:
         self.sides = first, second
-        cosines = _cosines(first.features, second.features)
-        self._cosines = cosines[first.held], np.ascontiguousarray(cosines[:, second.held].T)
-        self._held = self._cosines[0][:, second.held], self._cosines[1][:, first.held]
+        self._cosines = first.cosines(second), second.cosines(first)
 
     def partners(self, guide: Pairs | None = None, reach: float = 1, slack: float = 1) -> Pairs:
         """Each patch of the first object with its best partner, then each of the second.
@@ -181,11 +179,12 @@ class Likenesses:
         With a `guide`, smoothed over `reach` patches, a partner should lie within about `slack`
         patches of where that leads. A pair counts by its likeness, and by how mutual it is.
         """
-        expected: list[Array | None] = [None, None]
-        if guide is not None:
+        if guide is None:
+            pairs, cosines, returns = self._unguided
+        else:
             ways = zip((guide, guide.reversed()), self.sides, strict=True)
             expected = [way.carry(side.points, reach * side.step) for way, side in ways]
-        pairs, cosines, returns = self._both_ways(expected, slack) if guide else self._unguided
+            pairs, cosines, returns = self._both_ways(expected, slack)
         details = np.concatenate([side.details for side in self.sides])
         return pairs.weighted(details * np.square(cosines.clip(0.01)) / (1 + returns**2 / 2) ** 2)
 
@@ -193,7 +192,7 @@ class Likenesses:
         """The cosines of the patches nearest to points of the first object and of the second."""
         a, b = self.sides
         rows, columns = squared_gaps(here, a.points), squared_gaps(there, b.points)
-        return self._cosines[0][rows.argmin(axis=1), b.held[columns.argmin(axis=1)]]
+        return self._cosines[0].at(rows.argmin(axis=1), b.held[columns.argmin(axis=1)])
 
     def summary(self) -> tuple[float, float]:
         """The mean cosine of the best partners, and the share of them that are mutual."""
@@ -202,15 +201,13 @@ class Likenesses:
 
     @once
     def _unguided(self) -> tuple[Pairs, Floats, Floats]:
-        return self._both_ways([None, None], 1)
+        return self._both_ways([side.points for side in self.sides], math.inf)
 
-    def _both_ways(
-        self, expected: list[Array | None], slack: float
-    ) -> tuple[Pairs, Floats, Floats]:
+    def _both_ways(self, expected: list[Array], slack: float) -> tuple[Pairs, Floats, Floats]:
         """The pairs, their cosines, and by how many patches the way back misses."""
         a, b = self.sides
-        of_a, in_b, forth = _best(self._cosines[0], self._held[0], b, expected[0], slack)
-        of_b, in_a, back = _best(self._cosines[1], self._held[1], a, expected[1], slack)
+        of_a, in_b, forth = _best(self._cosines[0], b, expected[0], slack)
+        of_b, in_a, back = _best(self._cosines[1], a, expected[1], slack)
         here, there = a.clearances, b.clearances
         clear = np.append(np.minimum(here, there[of_a]), np.minimum(there, here[of_b]))
         returns = np.append(
@@ -221,26 +218,12 @@ class Likenesses:
 
 
 def _best(
-    cosines: Floats, scores: Floats, among: PatchGrid, expected: Array | None, slack: float
+    cosines: Cosines, among: PatchGrid, expected: Array, slack: float
 ) -> tuple[Indices, Array, Floats]:
-    """For each row: the best of the held patches, the best place round it, and its cosine.
-
-    `scores` are the cosines of the held patches alone.
-    """
-    if expected is not None:
-        reach = slack * among.step
-        costs = squared_gaps(expected / reach, among.points / reach)
-        costs += 1
-        costs = np.log(costs, out=costs)
-        costs *= -_DISTANCE_COST
-        scores = np.add(costs, scores, out=costs)
-    chosen = scores.argmax(axis=1)
-    cells = np.array(np.unravel_index(among.held[chosen], among.grid.shape))[..., None] + _AROUND
-    around = np.ravel_multi_index(tuple(cells), among.grid.shape, mode="clip")
-    near = np.take_along_axis(cosines, around, axis=1)
-    shares = np.exp((near - near[:, 4:5]) / _SOFTNESS)
-    return (
-        chosen,
-        (shares * among.grid.ravel()[around]).sum(axis=1) / shares.sum(axis=1),
-        near[:, 4],
-    )
+    """For each row: the best of the held patches, the best place round it, and its cosine."""
+    scale = 1 / (slack * among.step)
+    chosen = cosines.best(among.held, as_real(among.points * scale), as_real(expected * scale))
+    around = among.neighbourhoods.take(chosen, axis=1)
+    near = cosines.at(np.arange(len(chosen)), around)
+    shares = np.exp((near - near[4]) / _SOFTNESS)
+    return chosen, (shares * among.grid.take(around)).sum(axis=0) / shares.sum(axis=0), near[4]

@@ -92,7 +92,9 @@ def is_plain(source: Segmentation) -> bool:
     core = distance_to(np.pad(~inside, 1, constant_values=True))[1:-1, 1:-1] > _RIM
     if not core.any():
         return True
-    departures = abs(colours[:, core] - np.median(colours[:, core], axis=1, keepdims=True))
-    around = sum(np.roll(colours, step, axis) for step in (-1, 1) for axis in (1, 2)) / 4
-    faults = departures / _PLAIN_LEVELS, abs(colours - around)[:, core] / _EVEN_LEVELS
+    cells, flat, width = np.flatnonzero(core), colours.reshape(3, -1), core.shape[1]
+    own = flat.take(cells, axis=1)
+    around = sum(flat.take(cells + step, axis=1) for step in (-1, 1, -width, width)) / 4
+    departures = abs(own - np.median(own[:, :: 1 + len(cells) // 1000], axis=1, keepdims=True))
+    faults = departures / _PLAIN_LEVELS, abs(own - around) / _EVEN_LEVELS
     return any(np.mean(fault.max(axis=0) < 1) > _PLAIN_SHARE for fault in faults)

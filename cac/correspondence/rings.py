@@ -8,9 +8,10 @@ import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Points
 from cac.geometry.complex_plane import as_complex, as_real
-from cac.geometry.contours import centroid, edges, signed_area
+from cac.geometry.contours import centroid, moments, signed_area
 from cac.geometry.regions import agreeing, bounding_box, trace_outlines
 from cac.imaging.resize import fit_within, resize, size_of
+from cac.kernels import kernel
 from cac.segmentation.result import Segmentation
 
 _LONGEST_TRACED = 1200
@@ -43,28 +44,33 @@ class Pose(NamedTuple):
         return as_real(self.centre + self.axis * units)
 
 
+@kernel
+def _add_passes(outline: Array, xs: Floats, ys: Floats, counts: Indices) -> None:
+    for k in range(len(outline)):
+        start, end = outline[k - 1], outline[k]
+        across, down = end.real - start.real, end.imag - start.imag
+        way = 1 if down > 0 else -1
+        for i in range(len(counts)):
+            side = across * (ys[i] - start.imag) - down * (xs[i] - start.real)
+            counts[i] += way * (((start.imag > ys[i]) != (end.imag > ys[i])) & (side * down > 0))
+
+
 def winding(outline: Array, points: Array) -> Indices:
     """How often a complex outline goes round each point: 1 in a part, -1 in a hole, else 0."""
-    closed = np.append(outline, outline[0])
-    below = closed.imag[:, None] > np.ascontiguousarray(points.imag)
-    edge, point = np.divmod(np.flatnonzero(below[:-1] != below[1:]), len(points))
-    step = closed[edge + 1] - closed[edge]
-    side = (step.conj() * (points[point] - closed[edge])).imag
-    passes = np.sign(step.imag) * (side * step.imag > 0)
-    return np.bincount(point, passes, len(points)).astype(int)
+    counts = np.zeros(len(points), np.int64)
+    xs, ys = np.array([points.real, points.imag], float)
+    _add_passes(np.array(outline, complex), xs, ys, counts)
+    return counts
 
 
 def pose_of(outlines: list[Points], angle: float = 0.0) -> Pose:
     """The pose in which the parts, holes filled, are centred and as spread out as a unit disc."""
-    parts = [outline for outline in outlines if signed_area(outline) > 0] or outlines
-    areas = np.array([signed_area(part) for part in parts])
-    centre = np.average([centroid(part) for part in parts], axis=0, weights=areas)
-    moment = 0.0
-    for part in parts:
-        here, step = as_complex(part - centre), as_complex(edges(part))
-        spread = 3 * abs(here) ** 2 + 3 * (here.conj() * step).real + abs(step) ** 2
-        moment += ((here.conj() * step).imag * spread).sum() / 12
-    radius = math.sqrt(2 * moment / areas.sum())
+    every = list(map(moments, outlines))
+    parts = [part for part in every if part[0] > 0] or every
+    areas, centres, inertias = map(np.array, zip(*parts, strict=True))
+    centre = (areas[:, None] * centres).sum(axis=0) / areas.sum()
+    inertias += areas * np.square(centres - centre).sum(axis=1)
+    radius = math.sqrt(2 * inertias.sum() / areas.sum())
     return Pose(complex(*centre), radius * complex(math.cos(angle), math.sin(angle)))
 
 

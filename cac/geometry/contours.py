@@ -31,25 +31,37 @@ def as_points(
 
 def edges(polygon: Points) -> Points:
     """The vector from each point to the next."""
-    return np.roll(polygon, -1, axis=0) - polygon
+    return np.concatenate([polygon[1:], polygon[:1]]) - polygon
 
 
-def _wedges(polygon: Points) -> Floats:
-    """Twice the signed area that each edge spans with the first point."""
-    offsets, steps = polygon - polygon[0], edges(polygon)
-    return offsets[:, 0] * steps[:, 1] - offsets[:, 1] * steps[:, 0]
+@kernel
+def _sum_wedges(polygon: Points) -> tuple[float, float, float, float]:
+    """Over the triangles that each edge spans with the first point."""
+    area = x = y = squares = 0.0
+    for i in range(2, len(polygon)):
+        xa, ya = polygon[i - 1, 0] - polygon[0, 0], polygon[i - 1, 1] - polygon[0, 1]
+        xb, yb = polygon[i, 0] - polygon[0, 0], polygon[i, 1] - polygon[0, 1]
+        wedge = xa * yb - ya * xb
+        area, x, y = area + wedge, x + wedge * (xa + xb), y + wedge * (ya + yb)
+        squares += wedge * (xa * xa + xa * xb + xb * xb + ya * ya + ya * yb + yb * yb)
+    x, y = x / (3 * area), y / (3 * area)
+    return area / 2, x, y, squares / 12 - area / 2 * (x * x + y * y)
+
+
+def moments(polygon: Points) -> tuple[float, Floats, float]:
+    """The `signed_area`, the `centroid`, and the polar moment of inertia about that."""
+    area, x, y, inertia = _sum_wedges(np.require(polygon, np.float64, ["C", "W"]))
+    return area, polygon[0] + np.array([x, y]), inertia
 
 
 def signed_area(polygon: Points) -> float:
     """The enclosed area: positive for outer contours, negative for holes."""
-    return float(_wedges(polygon).sum() / 2)
+    return moments(polygon)[0]
 
 
 def centroid(polygon: Points) -> Floats:
     """The centre of the enclosed area."""
-    wedges = _wedges(polygon)
-    corners = 2 * (polygon - polygon[0]) + edges(polygon)
-    return polygon[0] + (wedges[:, None] * corners).sum(axis=0) / (3 * wedges.sum())
+    return moments(polygon)[1]
 
 
 def arc_lengths(polygon: Points) -> Floats:

@@ -24,6 +24,12 @@ def test_centroid_weighs_area_and_not_vertices():
     assert_allclose(contours.centroid(L_SHAPE[::-1] + 10), (65 / 6, 65 / 6))
 
 
+def test_the_moment_of_inertia_is_about_the_centroid():
+    # Three unit squares: each one's own sixth, and its area times its squared offset.
+    offsets = np.array([(0.5, 0.5), (1.5, 0.5), (0.5, 1.5)]) - 5 / 6
+    assert contours.moments(L_SHAPE + 1e6)[2] == pytest.approx(3 / 6 + np.square(offsets).sum())
+
+
 def test_points_are_placed_by_distance_along_the_polygon():
     assert_allclose(contours.arc_lengths(L_SHAPE), [0, 2, 3, 4, 5, 6, 8])
     assert_allclose(contours.resample(L_SHAPE, 4), [(0, 0), (2, 0), (1, 1), (0, 2)])

@@ -17,20 +17,22 @@ from cac.kernels.lanes import constant, intrinsic
 
 @kernel
 def _eliminate(
-    linked: Mask, degrees: Indices, order: Indices, sizes: Indices, rows: Indices
+    linked: Mask, words: Array, degrees: Indices, order: Indices, sizes: Indices, rows: Indices
 ) -> int:
-    """Remove vertices by least degree, listing each with the neighbours that it has by then."""
+    """Remove vertices by least degree, listing each with the neighbours that it has by then.
+
+    `words` is `linked` too, eight cells at a time.
+    """
     count, filled = len(degrees), 0
     for step in range(count):
-        vertex, least = 0, count
-        for other in range(count):
-            if degrees[other] < least:
-                vertex, least = other, degrees[other]
-        first = filled
-        for other in range(count):
-            if linked[vertex, other]:
+        least = 1 << 62
+        for other in range(count):  # with no branch, so that it is vectorised
+            least = min(least, degrees[other] << 32 | other)
+        vertex, first = least & 0xFFFFFFFF, filled
+        for word in range(words.shape[1]):
+            for other in range(8 * word, 8 * word + 8 * (words[vertex, word] != 0)):
                 rows[filled] = other
-                filled += 1
+                filled += linked[vertex, other]
         for i in range(first, filled):
             one = rows[i]
             for j in range(first, filled):
@@ -139,12 +141,12 @@ class BlockPattern:
     """Where each block of a mesh's matrix is stored. A block is a row of (xx, xy, yx, yy)."""
 
     def __init__(self, triangles: Indices, count: int) -> None:
-        linked = np.zeros((count, count), bool)
+        linked = np.zeros((count, count + -count % 8), bool)
         linked[triangles[:, :, None], triangles[:, None, :]] = True
-        degrees = np.bincount(np.flatnonzero(linked) // count, minlength=count) - 1
+        degrees = np.bitwise_count(linked.view(np.int64)).sum(axis=1, dtype=np.int64) - 1
         self._order, sizes = np.empty(count, np.int64), np.empty(count, np.int64)
-        listed = np.empty(count * (count + 1) // 2, np.int32)
-        filled = _eliminate(linked, degrees, self._order, sizes, listed)
+        listed = np.empty(count * (count + 1) // 2 + 1, np.int32)
+        filled = _eliminate(linked, linked.view(np.int64), degrees, self._order, sizes, listed)
         self._rank = np.argsort(self._order)
         columns = np.repeat(np.arange(count), sizes)
         keys = np.sort(columns * count + self._rank[listed[:filled]])

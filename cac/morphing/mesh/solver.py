@@ -41,22 +41,41 @@ def _room(points: Array, step: Array, triangles: Indices) -> float:
     return share
 
 
+@kernel
+def _hold_back(
+    stages: Array, steps: Array, triangles: Indices, keep: float, shares: Floats, rounds: Indices
+) -> None:
+    """`rounds` has the last one in which each vertex was held back, or 0."""
+    now, changed = 0, True
+    while changed:
+        now, changed = now + 1, False
+        for k in range(len(triangles)):
+            a, b, c = triangles[k, 0], triangles[k, 1], triangles[k, 2]
+            if max(rounds[a], rounds[b], rounds[c]) < now - 1:
+                continue
+            for stage in range(len(stages)):
+                at, by = stages[stage], steps[stage]
+                side, other, first = at[b] - at[a], at[c] - at[a], shares[a] * by[a]
+                moved = (side + shares[b] * by[b] - first).conjugate() * (
+                    other + shares[c] * by[c] - first
+                )
+                if moved.imag < keep * (side.conjugate() * other).imag:
+                    for vertex in a, b, c:
+                        if shares[vertex] > 0:
+                            rounds[vertex], changed = now, True
+        for vertex in range(len(shares)):
+            if rounds[vertex] == now:
+                shares[vertex] = shares[vertex] / 2 if shares[vertex] > 0.1 else 0
+
+
 def safe_shares(stages: Array, steps: Array, triangles: Indices, keep: float) -> Floats:
     """How much of its (S, V) steps each vertex may take, the same share in all S stages.
 
     Every triangle retains `keep` of its area. Only vertices near trouble are held back.
     """
-    shares = np.ones(stages.shape[1])
-    least = keep * doubled_areas(stages, triangles)
-    suspects = np.arange(len(triangles))
-    while len(suspects):
-        areas = doubled_areas(stages + shares * steps, triangles[suspects])
-        held = np.zeros(len(shares), bool)
-        held[triangles[suspects[(areas < least[:, suspects]).any(axis=0)]]] = True
-        held &= shares > 0
-        shares[held] = np.where(shares[held] > 0.1, shares[held] / 2, 0)
-        first, second, third = held[triangles.T]
-        suspects = np.flatnonzero(first | second | third)
+    shares, rounds = np.ones(stages.shape[1]), np.zeros(stages.shape[1], np.int64)
+    stages, steps = np.ascontiguousarray(stages), np.ascontiguousarray(steps)
+    _hold_back(stages, steps, np.ascontiguousarray(triangles, np.int64), keep, shares, rounds)
     return shares
 
 
@@ -71,6 +90,31 @@ class Tethers(NamedTuple):
 
 
 _NO_TETHERS = Tethers(np.empty(0, int), np.empty((0, 3)), np.empty(0, complex), np.empty(0))
+
+
+@kernel
+def _spring_energy(
+    points: Array,
+    targets: Array,
+    stiffness: Floats,
+    corners: Indices,
+    tethers: Tethers,
+    gradient: Array,
+) -> float:
+    """That of the springs on the vertices and of the tethers. It also fills in its gradient."""
+    total = 0.0
+    for vertex in range(len(points)):
+        slack = points[vertex] - targets[vertex]
+        total += stiffness[vertex] * (slack.real**2 + slack.imag**2)
+        gradient[vertex] = 2 * stiffness[vertex] * slack
+    for k in range(len(corners)):
+        slack = -tethers.targets[k]
+        for i in range(3):
+            slack += tethers.shares[k, i] * points[corners[k, i]]
+        total += tethers.springs[k] * (slack.real**2 + slack.imag**2)
+        for i in range(3):
+            gradient[corners[k, i]] += 2 * tethers.springs[k] * tethers.shares[k, i] * slack
+    return total
 
 
 class ElasticMesh:
@@ -107,20 +151,15 @@ class ElasticMesh:
             slots[slots >= 0], (tethers.springs[:, None, None] * products)[slots >= 0], pattern.size
         )
 
-        def slack(points: Array) -> Array:
-            return np.einsum("ij,ij->i", points[corners], tethers.shares) - tethers.targets
-
-        def energy(points: Array, stiffness: Floats) -> float:
-            pulls = (stiffness * abs(points - targets) ** 2).sum()
-            pulls += (tethers.springs * abs(slack(points)) ** 2).sum()
+        def energy(points: Array, stiffness: Floats, gradient: Array) -> float:
+            pulls = _spring_energy(points, targets, stiffness, corners, tethers, gradient)
             return strain_energy(points, *material) + pulls
 
+        gradient, spare = np.empty((2, len(points)), complex)
         tension = _FIRST_TENSION * np.median(springs[springs > 0])
         for _ in range(_MOST_STEPS):
             stiffness = np.minimum(springs, tension)
-            gradient = 2 * stiffness * (points - targets)
-            tugs = 2 * (tethers.springs * slack(points))[:, None] * tethers.shares
-            np.add.at(gradient, corners.ravel(), tugs.ravel())
+            ceiling = energy(points, stiffness, gradient) * (1 + _ROUNDING)
             blocks.fill(0)
             blocks[:, 0] = coupling
             blocks[pattern.diagonal, 0] += 2 * stiffness
@@ -128,8 +167,7 @@ class ElasticMesh:
             add_derivatives(points, *material, pattern.slots, gradient, blocks, modes)
             step = pattern.solve(blocks, -gradient)
             share = _room(points, step, self.triangles)
-            ceiling = energy(points, stiffness) * (1 + _ROUNDING)
-            while not energy(points + share * step, stiffness) <= ceiling:
+            while not energy(points + share * step, stiffness, spare) <= ceiling:
                 if (share := share / 2) < _LEAST_SHARE:
                     return points
             points = points + share * step

@@ -15,7 +15,8 @@ PIXELS = 8  # along a patch's side, in the edge network's
 
 def patch_means(plane: Array, side: int) -> Floats:
     """The means over squares of this side."""
-    return plane.reshape(len(plane) // side, side, -1, side).mean(axis=(1, 3), dtype=np.float32)
+    rows = plane.reshape(len(plane) // side, side, -1).sum(axis=1, dtype=np.float32)
+    return np.einsum("yxk->yx", rows.reshape(len(rows), -1, side)) / side**2
 
 
 def seed_planes(view: View, seeds: Hints, by_colour: Floats, close: bool) -> Cues:

@@ -22,10 +22,11 @@ from cac.segmentation.finder.search import LESSER_PIECE, Estimate
 from cac.segmentation.finder.views import Hints, View, resample, with_margin
 
 SCENE_PATCHES = 400
+_LARGE, _FEWER_PATCHES = 0.15, 256  # an object that fills this much of the scene needs no more
 _SCENE_SHARE = 0.3  # of the odds that the edge network starts from
 _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
 _WIDER_MARGIN, _SNAP = 0.35, 0.08  # of the window's mean side
-_STROKE_REACH, _FAINTEST_PULL, _PULL = 20, 2e-3, 4
+_STROKE_REACH, _FAINTEST_PULL, _PULL = 45, 2e-3, 4
 
 
 def network_file(name: str) -> Path:
@@ -91,15 +92,10 @@ def _snapped(window: Box, size: Size) -> Box:
     return x0 - x0 % step, y0 - y0 % step, right, bottom
 
 
-def _pull_of_strokes(view: View, odds: Floats, seeds: Hints) -> Floats | float:
-    """A stroke that the odds defy takes the like colours round it, up to the nearest edges."""
-    defied = [
-        view.marked(seeds.object_marks) & (odds < 0),
-        view.marked(seeds.background_marks) & (odds > 0),
-    ]
-    if not np.any(defied):
-        return 0.0
-    reached = spread(defied, *passage(squared_steps(view.colour), _STROKE_REACH))
+def _pull_of_strokes(view: View, seeds: Hints) -> Floats:
+    """A stroke takes the like colours round it, up to the nearest edges."""
+    marked = [view.marked(seeds.object_marks), view.marked(seeds.background_marks)]
+    reached = spread(marked, *passage(squared_steps(view.colour), _STROKE_REACH))
     green, red = _PULL * np.log1p(reached / _FAINTEST_PULL)
     return green - red
 
@@ -120,14 +116,18 @@ def search_with(
         close = look(window, CLOSE_UP_PATCHES)
         view = View(rgb, window, finer(close.view.size, PIXELS // CELLS))
         odds = combined_odds(view, scene.view.window, scene.odds, close.odds)
-        odds += _pull_of_strokes(view, odds, seeds)
+        if is_stroked:
+            odds += _pull_of_strokes(view, seeds)
         planes = edge_planes(view, odds, by_colour.seen_from(view))
         (odds,) = _run("edge", planes | {"hidden": close.hidden})
         return close.estimate, Estimate(view, probability(odds))
 
     size = size_of(rgb)
-    scene = look(with_margin(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
     is_stroked = seeds.object_marks.size + seeds.background_marks.size > 0
+    x0, y0, x1, y1 = window = with_margin(seeds.box or (0, 0, *size), 0.4, size)
+    area = np.count_nonzero(by_colour.belief > 0.5) * by_colour.view.pixel_size.prod()
+    is_large = area > _LARGE * (x1 - x0) * (y1 - y0) and not is_stroked  # strokes need fine cells
+    scene = look(window, _FEWER_PATCHES if is_large else SCENE_PATCHES)
     margin = _MARGIN - is_stroked * _SNAP / 2  # snapping adds that much
     window = scene.estimate.window(seeds, _LEAST_BELIEF, margin, LESSER_PIECE)
     window = _with_red_strokes(_union(window, seeds.box or window), seeds, size)

@@ -7,7 +7,7 @@ uses every core, while nested calls and many small jobs do not oversubscribe the
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -99,6 +99,28 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
                     if not helper.cancel():
                         helper.result()
     return [results[index] for index in range(len(tasks))]
+
+
+@contextmanager
+def meanwhile(chores: Iterable[Callable[[], object]]) -> Iterator[None]:
+    """If a core is idle, do chores on it until the block ends or one returns False.
+
+    They must only do ahead what would else be done later, so their errors are left to recur.
+    """
+    ended = threading.Event()
+
+    def work() -> None:
+        with occupying_core():
+            for chore in chores:
+                if ended.is_set() or chore() is False:
+                    return
+
+    helpers = [_pool.executor.submit(work)] if idle_cores() > 0 else []
+    try:
+        yield
+    finally:
+        ended.set()
+        wait(helpers)
 
 
 def parallel_ranges(function: Callable[[int, int], Result], count: int, step: int) -> list[Result]:

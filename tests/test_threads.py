@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cac.lazy import once
-from cac.threads import parallel_map, parallel_ranges
+from cac.threads import meanwhile, parallel_map, parallel_ranges
 
 
 @pytest.mark.parametrize("cores", [1, 2, 5])
@@ -42,6 +42,26 @@ def test_an_error_in_any_task_reaches_the_caller(monkeypatch):
     monkeypatch.setenv("CAC_THREADS", "2")
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda number: 1 / number, range(-50, 50))
+
+
+def test_chores_run_beside_a_block_until_one_declines(monkeypatch):
+    monkeypatch.setenv("CAC_THREADS", "2")
+    done, declined = [], threading.Event()
+    chores = [lambda: done.append(1), lambda: declined.set() or False, lambda: done.append(2)]
+    with meanwhile(chores):
+        assert declined.wait(60)
+    assert done == [1]
+
+
+def test_one_core_does_no_chores_and_a_chores_error_is_left_to_recur(monkeypatch):
+    done, begun = [], threading.Event()
+    monkeypatch.setenv("CAC_THREADS", "1")
+    with meanwhile([lambda: done.append(1)]):
+        time.sleep(0.05)
+    monkeypatch.setenv("CAC_THREADS", "2")
+    with meanwhile([lambda: begun.set() or 1 / 0, lambda: done.append(2)]):
+        assert begun.wait(60)
+    assert done == []
 
 
 def test_instances_work_out_their_attributes_side_by_side_and_each_only_once():

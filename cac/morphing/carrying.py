@@ -9,7 +9,8 @@ from cac.backbone.features import load_backbone
 from cac.correspondence.pictures import is_plain
 from cac.imaging.holding import Hold
 from cac.morphing.morph import Morph
-from cac.morphing.morph_space import Load, MorphSpace, carried, likeness, most_typical
+from cac.morphing.morph_space import Load, MorphSpace, carried
+from cac.morphing.typicality import likeness, most_typical
 from cac.segmentation.result import DOUBTFUL_BELOW, Segmentation
 from cac.threads import parallel_map
 

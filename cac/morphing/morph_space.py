@@ -7,9 +7,9 @@ The three most typical objects are matched to the most typical one and averaged,
 to that mean. All are matched to this second mean, so neither their order nor any one sets it.
 """
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,19 +23,21 @@ from cac.geometry.regions import bounding_box, distance_to
 from cac.imaging.colour import flatten, without_opaque_alpha
 from cac.imaging.holding import holding
 from cac.imaging.morphology import erode
-from cac.imaging.resize import fit_within, resize, size_of
-from cac.morphing.canvas import canvas_size, place
-from cac.morphing.layers.image_layers import Layers, in_colour, layers_of
+from cac.imaging.resize import fit_within, size_of
+from cac.morphing.canvas import Placement, canvas_size, place
+from cac.morphing.layers.image_layers import Layers, layers_of
+from cac.morphing.layers.layered_pair import LayeredPair
 from cac.morphing.mesh.solver import doubled_areas
 from cac.morphing.mesh_frame import mesh_frame
 from cac.morphing.mixing import PictureSum, positive_shares
 from cac.morphing.morph import Morph, PairSettings
 from cac.morphing.recipes import total_weight
+from cac.morphing.typicality import likeness, most_typical
 from cac.segmentation.finder.filters import blur
-from cac.segmentation.result import Segmentation, check_segmentation
+from cac.segmentation.result import Segmentation
 from cac.segmentation.segment import segment
 from cac.settings.match import MatchSettings
-from cac.threads import parallel_map
+from cac.threads import meanwhile, parallel_map
 
 Load: TypeAlias = Callable[[int], Segmentation]
 """Gives each object of a set when it is needed, so that few are ever in memory."""
@@ -43,7 +45,6 @@ Load: TypeAlias = Callable[[int], Segmentation]
 _FOUNDERS = 3  # the objects in each mean that is made only to be matched to
 _LARGEST_MEAN = 1600  # pixels along the canvas of that mean
 _MOST_MISSED = 0.02  # of the mean: where an object leaves more uncovered, its ghost shows
-_THUMBNAIL = (16, 16)
 _CELLS_ALONG = 128
 _OUTER_CELLS = 1.4 ** np.arange(12)  # which take the grid past the object by its own length
 _LEAST_CUT = 12  # cells along which the frame must cut an object for it to run on
@@ -51,46 +52,6 @@ _PIXELS_KEPT = 30_000_000  # of images that stay ready to draw, at about 20 byte
 _PIXELS_AT_ONCE = 16_000_000
 _LEAST_AREA, _LEAST_SIZE = 0.2, 0.1  # that exaggerating leaves a triangle, and the whole object
 _EASING_REACHES = 1.2 ** np.arange(24)  # in cells
-
-
-class Likeness(NamedTuple):
-    """Enough of an object to choose by, without keeping it."""
-
-    fingerprint: str
-    size: Size
-    thumbnail: Floats
-    marked: int
-    """How many of its landmarks are there."""
-
-
-def fingerprint(source: Segmentation) -> str:
-    """A name for an object's pixels."""
-    digest = hashlib.sha256(np.ascontiguousarray(source.image).data)
-    digest.update(np.ascontiguousarray(source.matte).data)
-    return digest.hexdigest()[:16]
-
-
-def likeness(source: Segmentation) -> Likeness:
-    """What `most_typical` compares."""
-    x0, y0, x1, y1 = bounding_box(check_segmentation(source, "each object").mask)
-    colours, cover = (
-        resize(layer[y0:y1, x0:x1], _THUMBNAIL) for layer in (source.image, source.matte)
-    )
-    thumbnail = np.dstack([in_colour(colours)[..., :3] / 255, np.full(_THUMBNAIL, 2)])
-    thumbnail *= cover[..., None] / 255
-    marked = 0 if source.landmarks is None else int(np.isfinite(source.landmarks[:, 0]).sum())
-    return Likeness(fingerprint(source), size_of(source.image), thumbnail, marked)
-
-
-def most_typical(objects: Sequence[Likeness]) -> list[int]:
-    """Their indices: the best marked first, then the nearest to the mean, whatever their order."""
-    ordered = sorted(objects, key=lambda item: item.fingerprint)
-    mean = np.mean([item.thumbnail for item in ordered], axis=0)
-    keys = [
-        (-item.marked, round(float(np.square(item.thumbnail - mean).sum()), 6), item.fingerprint)
-        for item in objects
-    ]
-    return sorted(range(len(objects)), key=keys.__getitem__)
 
 
 def checked_weights(weights: ArrayLike | None, count: int) -> Floats:
@@ -203,6 +164,34 @@ class _Member(NamedTuple):
         return (-points.conj() if self.mirrored else points) * np.exp(-1j * self.angle)
 
 
+class _Canvas:
+    """The images of a set, as they are drawn at one size."""
+
+    def __init__(self, load: Load, size: Size, fit: str, reused: bool) -> None:
+        self._load, self.size, self.fit, self._reused = load, size, fit, reused
+        self._ready: dict[int, Layers] = {}
+
+    def placement(self, source: Segmentation) -> Placement:
+        return place(size_of(source.image), self.size, self.fit)
+
+    def layers(self, index: int, keep: bool = False) -> Layers:
+        if (layers := self._ready.get(index)) is None:
+            source = self._load(index)
+            layers = layers_of(source, self.placement(source), self.size)
+            pixels = max(source.matte.size, self.size[0] * self.size[1])
+            room = _PIXELS_KEPT if self._reused else keep * _PIXELS_AT_ONCE
+            if pixels * (len(self._ready) + 1) <= room:
+                layers = self._ready.setdefault(index, layers)
+        return layers
+
+    def prepare(self, index: int, background: str) -> bool:
+        """Do an image's share of drawing ahead, if there is room to keep it."""
+        layers = self.layers(index, keep=True)
+        if fits := index in self._ready:
+            LayeredPair((layers, layers), self.size).side(0, background, 1.0, 1.0)
+        return fits
+
+
 class MorphSpace:
     """The blends of `count` objects, whatever their order. The keywords are those of `Morph`.
 
@@ -212,26 +201,37 @@ class MorphSpace:
 
     def __init__(self, load: Load, count: int, *, reused: bool = False, **settings: Any) -> None:
         self.settings = PairSettings.parse(settings)
-        self._load, self._reused = load, reused
+        self._load = load
         objects = parallel_map(lambda index: likeness(load(index)), range(count))
         self._order = most_typical(objects)
         sizes = [item.size for item in objects]
-        mean = load(self._order[0])
+        canvas = _Canvas(load, canvas_size(sizes, self.settings.size), self.settings.fit, reused)
+        self.size = canvas.size
+        draft = fit_within(canvas_size(sizes), _LARGEST_MEAN), "contain"
+        self._canvas = (
+            canvas if draft == (canvas.size, canvas.fit) else _Canvas(load, *draft, False)
+        )
+        # The founders are too few to fill the cores, so images are made ready meanwhile.
+        ahead = (partial(canvas.prepare, index, self.settings.background) for index in self._order)
+        with meanwhile(ahead):
+            mean = self._founded()
+        self._canvas = canvas
+        self._match(mean, self._order, itself=None if count > 1 else 0)
+
+    def _founded(self) -> Segmentation:
+        """The mean that all are matched to.
+
+        One object is a biased partner for the rest, and what it hides is doubled in their first
+        mean. So that is renewed once.
+        """
+        mean, count = self._load(self._order[0]), len(self._order)
         self._like = len(mean.cage), mean.cage_ratio
-        # One object is a biased partner for the rest, and what it hides is doubled in their first
-        # mean. So that is renewed once before all are matched to it.
         groups = self._order[:_FOUNDERS], self._order[: 2 * _FOUNDERS][-_FOUNDERS:]
         for number, founders in enumerate(groups[: count - 1]):
-            self._lay_out(fit_within(canvas_size(sizes), _LARGEST_MEAN), "contain")
             self._match(mean, founders, itself=None if number else founders[0])
             shares = np.isin(np.arange(count), founders) / len(founders)
             mean = self._blend(shares, shares, "blend")
-        self._lay_out(canvas_size(sizes, self.settings.size), self.settings.fit)
-        self._match(mean, self._order, itself=None if count > 1 else 0)
-
-    def _lay_out(self, size: Size, fit: str) -> None:
-        self.size, self._fit = size, fit
-        self._ready: dict[int, Layers] = {}
+        return mean
 
     def _match(self, mean: Segmentation, chosen: list[int], itself: int | None) -> None:
         self._grid = grid = _Grid(mean)
@@ -262,7 +262,7 @@ class MorphSpace:
                     doubtful.add(index)
             if own is not None:
                 found[grid.count :] = np.where(np.isnan(own), found[grid.count :], own)
-            placed = as_complex(place(size_of(source.image), self.size, self._fit).to_canvas(found))
+            placed = as_complex(self._canvas.placement(source).to_canvas(found))
             inside = placed[grid.inside]
             turn = _fitted(flat[grid.inside], -inside.conj() if mirrored else inside)
             return _Member(
@@ -300,31 +300,20 @@ class MorphSpace:
         terms = (weights[i] * item.upright() for i, item in self._members.items() if weights[i])
         return sum(terms, start=np.zeros(1, complex))
 
-    def _layers(self, index: int) -> Layers:
-        if (layers := self._ready.get(index)) is None:
-            source = self._load(index)
-            layers = layers_of(
-                source, place(size_of(source.image), self.size, self._fit), self.size
-            )
-            pixels = max(source.matte.size, self.size[0] * self.size[1])
-            if self._reused and pixels * len(self._ready) < _PIXELS_KEPT:
-                layers = self._ready.setdefault(index, layers)
-        return layers
-
     def _bent(
         self, points: Points, weights: Floats, backgrounds: Sequence[str]
     ) -> Iterator[tuple[int, list[Pixels]]]:
         """Each image that has a weight, in this shape, on each of these backgrounds."""
-        grid, count = self._grid, self._grid.count
+        grid, count, size = self._grid, self._grid.count, self._canvas.size
 
         def frames(index: int) -> list[Pixels]:
             before = as_real(self._members[index].points[:count].astype(complex))
-            mesh = self._layers(index), grid.triangles, (before, points[:count])
+            mesh = self._canvas.layers(index), grid.triangles, (before, points[:count])
             runs_on = grid.cut & self._members[index].runs_on
-            return [mesh_frame(*mesh, self.size, background, runs_on) for background in backgrounds]
+            return [mesh_frame(*mesh, size, background, runs_on) for background in backgrounds]
 
         used = [index for index in self._members if weights[index]]
-        step = max(1, _PIXELS_AT_ONCE // (self.size[0] * self.size[1] * 4))
+        step = max(1, _PIXELS_AT_ONCE // (size[0] * size[1] * 4))
         for start in range(0, len(used), step):
             batch = used[start : start + step]
             yield from zip(batch, parallel_map(frames, batch), strict=True)
@@ -336,7 +325,8 @@ class MorphSpace:
         shares, exaggerated = positive_shares(weights), bool(weights.min() < 0)
         own = background in ("blend", "first")
         backgrounds = [background] * own + ["transparent"] * (outlined or exaggerated or not own)
-        total, cover = PictureSum(self.size), np.full(self.size[::-1], 0.5, np.float32)
+        size = self._canvas.size
+        total, cover = PictureSum(size), np.full(size[::-1], 0.5, np.float32)
         for index, frames in self._bent(points, weights, backgrounds):
             total.add(frames[0], shares[index])
             if exaggerated:

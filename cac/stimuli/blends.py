@@ -19,6 +19,7 @@ from cac.settings.stimuli import StimulusSettings
 from cac.stimuli.equalise import Stimulus, equalise, faced, unmasked
 from cac.stimuli.measures import Targets
 from cac.stimuli.targets import set_targets
+from cac.threads import parallel_map
 
 Made = TypeVar("Made")
 
@@ -123,7 +124,7 @@ def _numbered(count: int) -> list[str]:
 
 def _of_one_set(load: Load, count: int) -> Stimulus | None:
     """The first object, if all were equalised together."""
-    first = load(0)
+    first, *_ = parallel_map(load, range(min(count, 2)))  # one alone would leave a core idle
     if not isinstance(first, Stimulus):
         return None
     return first if all(first.is_of_set(load(index)) for index in range(1, count)) else None

@@ -15,7 +15,7 @@ from cac.imaging.resize import fit_within, resize, size_of
 from cac.morphing.canvas import Placement
 from cac.morphing.layers.fill import fill_smoothly
 from cac.morphing.layers.image_layers import in_colour
-from cac.morphing.morph_space import fingerprint
+from cac.morphing.typicality import fingerprint
 from cac.segmentation.mirroring import mirrored
 from cac.segmentation.result import Segmentation
 from cac.settings.stimuli import StimulusSettings

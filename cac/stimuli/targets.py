@@ -13,7 +13,8 @@ from cac.errors import CacError, naming
 from cac.geometry.cages import regular_polygon
 from cac.imaging.bilinear import read_at
 from cac.imaging.colour import to_grey
-from cac.morphing.morph_space import Load, likeness, most_typical
+from cac.morphing.morph_space import Load
+from cac.morphing.typicality import likeness, most_typical
 from cac.segmentation.mirroring import mirrored
 from cac.segmentation.result import Segmentation
 from cac.settings.backbone import BackboneSettings

@@ -117,13 +117,16 @@ def test_weighing_bytes():
 def test_writes_touch_nothing_else():
     @numba.njit
     def run(arrays):
-        source, masked, copied = arrays
+        source, masked, copied, begun = arrays
         lanes.prefetch(source, 10**6)
         lanes.store_where(masked, 3, load(source, 0), load(source, 0) > 0.0)
+        lanes.store_first(begun, 0, load(source, 0), 99)
+        lanes.store_first(begun, 16, load(source, 0), 5)
         lanes.copy_bytes(copied, 2, source, 20)
 
-    masked, copied = np.ones((2, 24), np.float32)
-    run((X, masked, copied))
+    masked, copied, begun = np.ones((3, 24), np.float32)
+    run((X, masked, copied, begun))
+    assert np.array_equal(begun, [*X, *X[:5], 1, 1, 1])
     assert np.array_equal(masked, np.pad(np.where(X > 0, X, 1), (3, 5), constant_values=1))
     assert np.array_equal(copied, np.pad(X[:5], (2, 17), constant_values=1))
 

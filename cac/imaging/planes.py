@@ -22,11 +22,10 @@ from cac.kernels.lanes import (
     at_least_lanes,
     clamp,
     gather_four,
-    lane_numbers,
     load,
     repeat,
     store,
-    store_where,
+    store_first,
     whole_lanes,
     without_alpha,
 )
@@ -98,10 +97,10 @@ def _filter(
                 r, g, b, _ = gather_four(line, 3 * tap, starts, x)
                 share = load(acrosses, tap * len(starts) + x)
                 red, green, blue = red + r * share, green + g * share, blue + b * share
-            at, fits = y * width + x, lane_numbers() < width - x
-            store_where(planes, at, _level(red), fits)
-            store_where(planes, at + size, _level(green), fits)
-            store_where(planes, at + 2 * size, _level(blue), fits)
+            at = y * width + x
+            store_first(planes, at, _level(red), width - x)
+            store_first(planes, at + size, _level(green), width - x)
+            store_first(planes, at + 2 * size, _level(blue), width - x)
 
 
 def _resampler(

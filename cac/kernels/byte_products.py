@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 
 from cac.arrays import Array, Indices, aligned_empty
-from cac.kernels.lanes import WIDTH, call, constant, intrinsic
+from cac.kernels.lanes import WIDTH, call, constant, has_feature, intrinsic
 
 LARGEST_WEIGHT = 63  # without VNNI, x86 sums two products in 16 bits, which 127 would saturate
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
@@ -70,9 +70,9 @@ class _Way(NamedTuple):
 
 
 _ON_X86 = {
-    "+avx512vnni": _Way(_vnni, 16, 16),
-    "+avxvnni": _Way(_vnni, 8, 4),
-    "+avx2": _Way(_avx2, 8, 4),
+    "avx512vnni": _Way(_vnni, 16, 16),
+    "avxvnni": _Way(_vnni, 8, 4),
+    "avx2": _Way(_avx2, 8, 4),
 }
 _DOT_OF_BYTES = """
 declare i32 @llvm.vector.reduce.add.v16i32(<16 x i32>)
@@ -91,9 +91,8 @@ def has_neon_dot(machine: Any) -> bool:
 
 
 def _way(context: Any) -> _Way:
-    features = context.codegen().magic_tuple()[2].split(",")
     for feature, way in _ON_X86.items():
-        if feature in features:
+        if has_feature(context, feature):
             return way
     return _Way(_neon, 4, 4) if has_neon_dot(context.codegen()._tm) else _Way(_anywhere, 4, 2)
 

@@ -151,6 +151,7 @@ truncate = _instruction(_INTS, lambda builder, v: builder.fptosi(v, _INT_VECTOR)
 bit_patterns = _instruction(_INTS, lambda builder, v: builder.bitcast(v, _INT_VECTOR))
 from_bit_patterns = _instruction(_FLOATS, lambda builder, v: builder.bitcast(v, _FLOAT_VECTOR))
 root = _instruction(_FLOATS, lambda builder, v: call(builder, "sqrt.v16f32", v.type, v))
+magnitude = _instruction(_FLOATS, lambda builder, v: call(builder, "fabs.v16f32", v.type, v))
 ceiling = _instruction(_FLOATS, lambda builder, v: call(builder, "ceil.v16f32", v.type, v))
 # Truth values as the bits of a number, and the lowest and the highest bit set in such a number.
 as_bits = _instruction(
@@ -239,16 +240,47 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.none(array, types.intp, lanes), emit
 
 
+def has_feature(context: Any, feature: str) -> bool:
+    """Whether the processor that is compiled for has a feature, by LLVM's name for it."""
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
+
+
 @intrinsic
-def store_where(_: Any, array: Any, index: Any, lanes: Any, truths: Any) -> Any:
-    """Write the chosen float32 lanes, and leave what lies under the others."""
+def store_first(_: Any, array: Any, index: Any, lanes: Any, count: Any) -> Any:
+    """Write at most `count` float32 lanes, and touch nothing beyond them."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = _address(context, builder, signature, values)
-        address = builder.bitcast(address, _FLOAT_VECTOR.as_pointer())
-        call(
-            builder, "masked.store.v16f32.p0", ir.VoidType(), values[2], address, _INT(4), values[3]
-        )
+        address, (lanes, count) = builder.bitcast(address, _FLOAT_VECTOR.as_pointer()), values[2:]
+        whole = builder.icmp_signed(">=", count, count.type(WIDTH))
+        with builder.if_else(whole, likely=True) as (every, some):
+            with every:
+                builder.store(lanes, address, align=4)
+            with some:
+                counts = _spread(context, builder, count, types.intp, _INTS)
+                fits = builder.icmp_signed("<", constant(range(WIDTH)), counts)
+                call(
+                    builder, "masked.store.v16f32.p0", ir.VoidType(), lanes, address, _INT(4), fits
+                )
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp, lanes, types.intp), emit
+
+
+@intrinsic
+def store_where(_: Any, array: Any, index: Any, lanes: Any, truths: Any) -> Any:
+    """Write the chosen float32 lanes. The others may be written again as they were."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = _address(context, builder, signature, values)
+        address = source = builder.bitcast(address, _FLOAT_VECTOR.as_pointer())
+        # LLVM makes a masked store of this, unless it cannot see that the addresses are one.
+        # AVX2's takes AMD's processors ten times as long as a blend.
+        if not has_feature(context, "avx512f"):
+            same = ir.FunctionType(address.type, [address.type])
+            source = builder.asm(same, "", "=r,0", [address], side_effect=False)
+        chosen = builder.select(values[3], values[2], builder.load(source, align=4))
+        builder.store(chosen, address, align=4)
         return context.get_dummy_value()
 
     return types.none(array, types.intp, lanes, truths), emit
@@ -341,14 +373,14 @@ def weigh_bytes(_: Any, first: Any, second: Any, weights: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, second, weights = (
-            builder.bitcast(value, ir.VectorType(_SHORT, 2 * WIDTH)) for value in values
-        )
+        (first, second, weights), shorts = values, ir.VectorType(_SHORT, 2 * WIDTH)
+        half, low, high = (constant([number] * WIDTH) for number in (16, 0xFFFF, -1 << 16))
+        lows = builder.or_(builder.and_(first, low), builder.shl(second, half))
+        highs = builder.or_(builder.lshr(first, half), builder.and_(second, high))
+        lows, highs, weights = (builder.bitcast(value, shorts) for value in (lows, highs, weights))
         wide, sums = ir.VectorType(_INT, 2 * WIDTH), []
         low_byte, a_byte = (constant([number] * 2 * WIDTH, _SHORT) for number in (255, 8))
-        for half in range(2):
-            order = [2 * (lane + side * WIDTH) + half for lane in range(WIDTH) for side in (0, 1)]
-            pairs = builder.shuffle_vector(first, second, constant(order))
+        for pairs in lows, highs:
             for levels in builder.and_(pairs, low_byte), builder.lshr(pairs, a_byte):
                 products = builder.mul(builder.sext(levels, wide), builder.sext(weights, wide))
                 sides = (constant(range(side, 2 * WIDTH, 2)) for side in (0, 1))
@@ -363,7 +395,10 @@ def _chooser(sign: str) -> Any:
     """A function of float lanes and other lanes or a number. Against NaN it gives the second."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, second = values[0], _spread(context, builder, values[1], signature.args[1], _FLOATS)
+        (first, second), given = values, signature.args[1]
+        if isinstance(given, types.Float):  # LLVM spends two instructions on 0, but one on -0
+            second = builder.fneg(builder.fsub(second.type(0), second))
+        second = _spread(context, builder, second, given, _FLOATS)
         return builder.select(builder.fcmp_ordered(sign, first, second), first, second)
 
     return intrinsic(lambda _, first, second: (_FLOATS(first, second), emit))

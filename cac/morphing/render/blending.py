@@ -15,7 +15,7 @@ from cac.kernels.lanes import (
     clamp,
     lesser,
     load,
-    mix,
+    magnitude,
     prefetch,
     repeat,
     root,
@@ -72,39 +72,25 @@ def linearity_at(share: Array | float) -> Array:
     return 1 - np.maximum(4 * np.abs(share - 0.5) - 1, 0) ** 2
 
 
-# The root of linear light, plus a constant that mixing keeps, is almost straight in sRGB. So two
-# short polynomials replace the powers: every level survives the round trip, and a mixture is
-# within two levels of the exact one.
 @kernel(inline=True)
-def _to_light(level: Lanes) -> Lanes:
-    rooted = ((-8.110369e-9 * level + 6.340439e-6) * level + 2.702751e-3) * level + 3.191709e-2
-    return rooted * rooted
+def _mixed_level(a: Lanes, b: Lanes, share: Lanes, linearity: float) -> Lanes:
+    """A mixture of light is brighter than one of levels, much as a hypotenuse outgrows a side.
 
-
-@kernel(inline=True)
-def _to_level(light: Lanes) -> Lanes:
-    rooted = root(light)
-    return (
-        ((-55.86103 * rooted + 176.6054) * rooted - 227.4425) * rooted + 373.1856
-    ) * rooted - 11.4179
-
-
-@kernel(inline=True)
-def _mixed_light(a: Lanes, b: Lanes, share: Lanes) -> Lanes:
-    return _to_level(mix(_to_light(a), _to_light(b), share))
+    The constants are fitted. Equal levels stay exact, and others come within two of sRGB's powers.
+    """
+    both, gap = share * (1.0 - share), b - a
+    side = magnitude(gap * (share - 0.6133 * both * (1.0 - 2.0 * share)) + a + 16.72)
+    longest = root(gap * (both * (1.8891 - 1.1696 * both)) * gap + side * side)
+    return (longest - side) * (0.8201 * linearity) + (gap * share + a)
 
 
 @kernel(inline=True)
 def _mixed(a: Colours, b: Colours, share: Lanes, linearity: float) -> tuple[Lanes, Lanes, Lanes]:
-    if linearity == 0.0:
-        return mix(a[0], b[0], share), mix(a[1], b[1], share), mix(a[2], b[2], share)
-    red, green = _mixed_light(a[0], b[0], share), _mixed_light(a[1], b[1], share)
-    blue = _mixed_light(a[2], b[2], share)
-    if seldom(linearity != 1.0):
-        red = mix(mix(a[0], b[0], share), red, repeat(linearity))
-        green = mix(mix(a[1], b[1], share), green, repeat(linearity))
-        blue = mix(mix(a[2], b[2], share), blue, repeat(linearity))
-    return red, green, blue
+    return (
+        _mixed_level(a[0], b[0], share, linearity),
+        _mixed_level(a[1], b[1], share, linearity),
+        _mixed_level(a[2], b[2], share, linearity),
+    )
 
 
 @kernel(inline=True)

@@ -11,10 +11,9 @@ from cac.kernels.fours import store_four, transposed
 from cac.kernels.lanes import (
     WIDTH,
     gather_four,
-    lane_numbers,
     load,
     store,
-    store_where,
+    store_first,
     whole_lanes,
 )
 
@@ -49,12 +48,11 @@ def _sweep(planes: Floats, gates: Floats, rows: Indices, room: Floats) -> None:
                 carried = gate * carried + (1.0 - gate) * load(columns, at)
                 store(columns, at, carried)
             for x in range(0, width, WIDTH):
-                fits = lane_numbers() < width - x
                 for lane in range(0, WIDTH, 4):
                     four = transposed(columns, x * WIDTH + lane)
                     for k in range(4):
                         at = plane * height * width + rows[lane + k] + x
-                        store_where(planes, at, four[k], fits)
+                        store_first(planes, at, four[k], width - x)
     for plane in range(count):
         for step in range(1, 2 * height - 1):
             y = step if step < height else 2 * height - 2 - step

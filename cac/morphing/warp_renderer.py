@@ -149,8 +149,7 @@ class WarpRenderer:
         points = shape.posed(self._warp.mesh(shape.t).points)
         triangles = set_up(corners, points, self._on_canvas, only, shows)
         contrast = self._contrast if 0 < share < 1 else UNCHANGED
-        linearity = float(linearity_at(share))
-        mixture = Mixture(share, linearity, appearance - share, *contrast.at(share))
+        mixture = Mixture(share, linearity_at(share), appearance - share, *contrast.at(share))
         guide = self._detail.guide(share) if 0 < share < 1 and self._detail else PLAIN
         return draw(FrameScene(sides, triangles, mixture, guide), self._size, channels)
 

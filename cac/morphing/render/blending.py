@@ -23,6 +23,7 @@ from cac.kernels.lanes import (
     store,
     truncate,
     where,
+    whole_lanes,
     without_alpha,
 )
 from cac.morphing.render.painting import LINE_OF_PAINT, MATTE, OPAQUE_FROM
@@ -64,12 +65,12 @@ class Output(NamedTuple):
     channels: int
 
 
-def linearity_at(share: Array | float) -> Array:
+def linearity_at(share: float) -> float:
     """The default `linearity`: whole through the middle half of a morph, and nil at its ends.
 
     A sixtieth of white's light lifts black by 35 levels, which would show as a jump.
     """
-    return 1 - np.maximum(4 * np.abs(share - 0.5) - 1, 0) ** 2
+    return 1 - max(4 * abs(share - 0.5) - 1, 0.0) ** 2
 
 
 @kernel(inline=True)
@@ -82,6 +83,20 @@ def _mixed_level(a: Lanes, b: Lanes, share: Lanes, linearity: float) -> Lanes:
     side = magnitude(gap * (share - 0.6133 * both * (1.0 - 2.0 * share)) + a + 16.72)
     longest = root(gap * (both * (1.8891 - 1.1696 * both)) * gap + side * side)
     return (longest - side) * (0.8201 * linearity) + (gap * share + a)
+
+
+@kernel
+def _mix_all(a: Array, b: Array, share: float, linearity: float, mixed: Array) -> None:
+    for at in range(0, len(mixed), WIDTH):
+        store(mixed, at, _mixed_level(load(a, at), load(b, at), repeat(share), linearity))
+
+
+def mixed_levels(a: Array, b: Array, share: float) -> Array:
+    """What a frame makes of two arrays of levels, before its gain."""
+    rows = np.zeros((3, whole_lanes(a.size)), np.float32)
+    rows[0, : a.size], rows[1, : a.size] = a.ravel(), b.ravel()
+    _mix_all(rows[0], rows[1], share, linearity_at(share), rows[2])
+    return rows[2, : a.size].reshape(a.shape)
 
 
 @kernel(inline=True)

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cac.arrays import Array, Floats, Pixels
-from cac.imaging.colour import to_grey, to_linear, to_srgb
-from cac.morphing.render.blending import linearity_at
+from cac.imaging.colour import to_grey
+from cac.morphing.render.blending import mixed_levels
 
 SHARES = np.linspace(0, 1, 11, dtype=np.float32)
-_LIGHT = to_linear(np.arange(256, dtype=np.float32) / 255)
 _MOST_GAIN = 1.0
 _NOISE = 1.0  # levels of contrast that are not worth restoring
 
@@ -39,10 +38,8 @@ def measure_contrast(a: Pixels, b: Pixels, ends: tuple[Pixels, Pixels]) -> Contr
     """
     if min(a.shape[-2], *map(len, ends)) < 2:
         return UNCHANGED
-    shares = SHARES[:, None, None]
-    plain = (1 - shares) * a + shares * b
-    of_light = 255 * to_srgb((1 - shares) * _LIGHT[a] + shares * _LIGHT[b])
-    mixtures = plain + linearity_at(shares) * (of_light - plain)
+    first, second = (np.broadcast_to(side, (len(SHARES), *a.shape[-2:])) for side in (a, b))
+    mixtures = np.array(list(map(mixed_levels, first, second, SHARES.tolist())))
     means, spreads = mixtures.mean(axis=1, keepdims=True), _spread(mixtures)
     reshaping = (_spread(ends[0]) + _spread(ends[1])) / (spreads[0] + spreads[-1])
     wanted = (1 - SHARES) * spreads[0] + SHARES * spreads[-1]

@@ -9,15 +9,16 @@ import numpy as np
 import pytest
 from llvmlite import binding
 
-from cac.kernels.byte_products import LARGEST_WEIGHT, has_neon_dot, level_offset, multiply
+from cac.backbone.parameters import _rounded
+from cac.kernels.byte_products import LARGEST_WEIGHT, RUN, has_neon_dot, level_offset, multiply
 
 pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="lanes exist only when compiled")
 
 
 @numba.njit
-def product(weights, group, levels):
+def product(weights, group, levels, in_runs=False):
     sums = np.empty((16, 16), np.int32)
-    multiply(weights, group, levels, len(levels), sums)
+    multiply(weights, group, levels, len(levels), sums, in_runs)
     return sums, level_offset()
 
 
@@ -31,6 +32,17 @@ def test_sums_are_exact_even_at_the_extremes(depth):
         sums, offset = product(weights.view(np.int32)[..., 0], group, levels.view(np.int32)[..., 0])
         wanted = np.einsum("drb,dlb->rl", weights[group], levels.astype(int) - int(offset))
         assert np.array_equal(sums, wanted)
+
+
+@pytest.mark.parametrize("tails", [1, 30])
+def test_weights_that_are_rounded_for_runs_sum_exactly_under_the_worst_levels(tails):
+    matrix = np.random.default_rng(tails).standard_t(tails, (16, 12 * RUN))
+    matrix[0], matrix[1] = 1, -1
+    whole = _rounded(matrix)[0].astype(np.int8)
+    weights = whole.view(np.int32).T[None].copy()
+    for levels in 255 * (whole > 0), 255 * (whole < 0):
+        sums, offset = product(weights, 0, np.uint8(levels).view(np.int32).T.copy(), True)
+        assert np.array_equal(sums, whole @ (levels - int(offset)).T)
 
 
 @pytest.mark.parametrize(

@@ -74,11 +74,11 @@ def to_levels(floats: Floats, count: int, levels: Array) -> Range:
 @kernel
 def apply(linear: Linear, layer: int, scratch: Scratch, given: Range, made: Floats) -> None:
     """Map the scratch's levels to floats."""
-    (weights, terms), (_, levels, sums), step = linear, scratch, given[1]
+    (weights, terms, in_runs), (_, levels, sums), step = linear, scratch, given[1]
     _, groups, depth, _ = weights.shape
     low, own = given[0] + step * level_offset(), np.uint64(layer)
     for group in range(groups):
-        multiply(weights, layer * groups + group, levels, depth, sums)
+        multiply(weights, layer * groups + group, levels, depth, sums, in_runs)
         for row in range(WIDTH):
             k = np.uint64(group * WIDTH + row)
             product = to_float(load(sums, row * WIDTH)) * step * terms[own, 0, k]

@@ -14,7 +14,7 @@ from safetensors.numpy import load_file
 from cac.arrays import Array, Floats
 from cac.backbone.weights import Weights
 from cac.errors import CacError
-from cac.kernels.byte_products import LARGEST_WEIGHT
+from cac.kernels.byte_products import LARGEST_TOTAL, LARGEST_WEIGHT, RUN
 from cac.kernels.cache import keep
 from cac.kernels.lanes import WIDTH
 
@@ -31,6 +31,8 @@ class Linear(NamedTuple):
     """(layers, outputs / 16, inputs / 4, 16) int32, as `multiply` takes them."""
     terms: Floats
     """(layers, 3, outputs): the size of a weight of 1, the sum of the weights, and the bias."""
+    in_runs: bool = False
+    """Whether the weights are rounded for `multiply` to take in runs."""
 
 
 class Parameters(NamedTuple):
@@ -49,9 +51,20 @@ class Parameters(NamedTuple):
     """(1 + 37 * 37, 384): the class token, and what is added to each patch."""
 
 
+def _fills_runs(inputs: int) -> bool:
+    return inputs % (4 * RUN) == 0
+
+
 def _rounded(matrix: Floats) -> tuple[Floats, Floats]:
     """Whole weights, and the (outputs, 1) size of each row's."""
-    step = np.abs(matrix).max(axis=1, keepdims=True) / LARGEST_WEIGHT + 1e-12
+    if _fills_runs(matrix.shape[1]):
+        terms = matrix.reshape(len(matrix), -1, RUN, 2, 2).transpose(2, 4, 0, 1, 3)
+        terms = terms.reshape(2 * RUN, len(matrix), -1)
+        totals = (abs(terms).sum(axis=0) + abs(terms.sum(axis=0))) / 2  # of the heavier sign
+        step = totals.max(axis=1, keepdims=True) / (LARGEST_TOTAL - RUN)  # rounding adds to them
+    else:
+        step = abs(matrix).max(axis=1, keepdims=True) / LARGEST_WEIGHT
+    step += 1e-12
     return np.rint(matrix / step), step
 
 
@@ -104,7 +117,8 @@ def _prepared(published: dict[str, Floats]) -> dict[str, Array]:
 
 def _stored(weights: Weights) -> dict[str, Array]:
     """The arrays, made once for these weights and this code and kept in the user's cache."""
-    recipe = Path(__file__).read_bytes() + repr((weights.sha256, LARGEST_WEIGHT)).encode()
+    given = weights.sha256, LARGEST_WEIGHT, RUN, LARGEST_TOTAL
+    recipe = Path(__file__).read_bytes() + repr(given).encode()
     path = user_cache_path("cac") / f"backbone-{hashlib.sha256(recipe).hexdigest()[:16]}.npz"
     # A zip file has checksums, and zipfile reports damage with many kinds of exception.
     with suppress(Exception), path.open("rb") as file:
@@ -126,6 +140,8 @@ def _stored(weights: Weights) -> dict[str, Array]:
 def load_parameters(weights: Weights) -> Parameters:
     """The parameters in a file of weights."""
     arrays = _stored(weights)
-    names = "embedding", *_LINEAR_MAPS
-    maps = {name: Linear(arrays[f"{name}.weights"], arrays[f"{name}.terms"]) for name in names}
+    maps = {}
+    for name in "embedding", *_LINEAR_MAPS:
+        whole = arrays[f"{name}.weights"]
+        maps[name] = Linear(whole, arrays[f"{name}.terms"], _fills_runs(4 * whole.shape[2]))
     return Parameters(**maps, norms=arrays["norms"], positions=arrays["positions"])

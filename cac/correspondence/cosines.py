@@ -43,7 +43,7 @@ def _fill(
     (groups, depth, _), surplus = weights.shape, np.float32(_ZERO_LEVEL) - level_offset()
     for block in range(len(levels)):
         for group in range(groups):
-            multiply(weights, group, levels[block], depth, sums)
+            multiply(weights, group, levels[block], depth, sums, False)
             for row in range(WIDTH):
                 product = to_float(load(sums, row * WIDTH)) - surplus * terms[group, 0, row]
                 cosines = product * (load(scales, block * WIDTH) * terms[group, 1, row])

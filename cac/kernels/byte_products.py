@@ -5,6 +5,8 @@ are levels from 0 to 255, and the other's are weights. The sums are exact on eve
 """
 
 from collections.abc import Callable
+from functools import reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,11 @@ from numba.core import cgutils
 from cac.arrays import Array, Indices, aligned_empty
 from cac.kernels.lanes import WIDTH, call, constant, has_feature, intrinsic
 
-LARGEST_WEIGHT = 63  # without VNNI, x86 sums two products in 16 bits, which 127 would saturate
+# Without VNNI, x86 sums products in 16 bits: those of the first two bytes, and of the last two.
+LARGEST_WEIGHT = 63
+# It takes a quarter less time if those sums hold for a run of steps. For that, the positive weights
+# of each sum may total no more than this, and nor may the negative ones.
+RUN, LARGEST_TOTAL = 4, 128
 _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _AHEAD = 32 * WIDTH  # weights stream from the last cache
 
@@ -37,11 +43,13 @@ def _vnni(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
     return call(builder, name, sums.type, sums, levels, weights)
 
 
-def _avx2(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
-    ones = constant([1] * 16, _SHORT)
-    octets = _as(builder, levels, _BYTE), _as(builder, weights, _BYTE)
-    pairs = call(builder, "x86.avx2.pmadd.ub.sw", ones.type, *octets)
-    return builder.add(sums, call(builder, "x86.avx2.pmadd.wd", sums.type, pairs, ones))
+def _avx2(builder: Any, sums: Any, *run: Any) -> Any:
+    """It takes the levels and the weights of one step, or of each of a run in turn."""
+    ones, octets = constant([1] * 16, _SHORT), [_as(builder, each, _BYTE) for each in run]
+    steps = zip(octets[::2], octets[1::2], strict=True)
+    pairs = [call(builder, "x86.avx2.pmadd.ub.sw", ones.type, *step) for step in steps]
+    total = reduce(builder.add, pairs)
+    return builder.add(sums, call(builder, "x86.avx2.pmadd.wd", sums.type, total, ones))
 
 
 def _neon(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
@@ -64,7 +72,7 @@ def _anywhere(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
 class _Way(NamedTuple):
     """An instruction, its lanes, and the rows whose sums then fit in the registers."""
 
-    dot: Callable[[Any, Any, Any, Any], Any]
+    dot: Callable[..., Any]
     lanes: int
     rows: int
 
@@ -103,36 +111,52 @@ def level_offset(_: Any) -> Any:
     return types.float32(), lambda context, *_: ir.FloatType()(128 * (_way(context).dot is _neon))
 
 
-def _emit_rows(builder: Any, way: _Way, weights: Any, levels: Any, depth: Any, sums: Any) -> None:
-    """The loop that keeps the sums of `way.rows` rows in registers. It is given int32 pointers."""
+def _emit_product(
+    builder: Any, way: _Way, run: int, weights: Any, levels: Any, depth: Any, sums: Any
+) -> None:
+    """The loops, which take `run` steps at once. They are given int32 pointers."""
     vector, starts = ir.VectorType(_INT, way.lanes), range(0, WIDTH, way.lanes)
-    zero = ir.Constant(vector, None)
+    zero, number = ir.Constant(vector, None), depth.type
 
     def at(start: Any, line: Any, offset: int, kind: Any) -> Any:
-        index = builder.add(builder.mul(line, line.type(WIDTH)), line.type(offset))
+        index = builder.add(builder.mul(line, number(WIDTH)), number(offset))
         return builder.bitcast(builder.gep(start, [index]), kind.as_pointer())
 
-    rows = range(way.rows)
-    totals = [[cgutils.alloca_once_value(builder, zero) for _ in starts] for _ in rows]
-    with cgutils.for_range(builder, depth) as loop:
-        pieces = [builder.load(at(levels, loop.index, x, vector), align=4) for x in starts]
-        ahead = at(weights, loop.index, _AHEAD, _BYTE)
-        call(builder, "prefetch.p0", ir.VoidType(), ahead, _INT(0), _INT(3), _INT(1))
+    def repeated(address: Any) -> Any:
+        four = builder.insert_element(zero, builder.load(address), _INT(0))
+        return builder.shuffle_vector(four, four, constant([0] * way.lanes))
+
+    rows, steps = range(way.rows), range(0, run * WIDTH, WIDTH)
+    with cgutils.for_range_slice(builder, number(0), number(WIDTH), number(way.rows)) as (top, _):
+        own = builder.gep(weights, [top])
+        totals = [[cgutils.alloca_once_value(builder, zero) for _ in starts] for _ in rows]
+        with cgutils.for_range_slice(builder, number(0), depth, number(run)) as (line, _):
+            pieces = [
+                [builder.load(at(levels, line, step + x, vector), align=4) for step in steps]
+                for x in starts
+            ]
+            for step in steps:
+                ahead = at(own, line, step + _AHEAD, _BYTE)
+                call(builder, "prefetch.p0", ir.VoidType(), ahead, _INT(0), _INT(3), _INT(1))
+            for row in rows:
+                fours = [repeated(at(own, line, step + row, _INT)) for step in steps]
+                for total, piece in zip(totals[row], pieces, strict=True):
+                    operands = chain(*zip(piece, fours, strict=True))
+                    builder.store(way.dot(builder, builder.load(total), *operands), total)
         for row in rows:
-            four = builder.load(at(weights, loop.index, row, _INT))
-            four = builder.insert_element(zero, four, _INT(0))
-            four = builder.shuffle_vector(four, four, constant([0] * way.lanes))
-            for total, piece in zip(totals[row], pieces, strict=True):
-                builder.store(way.dot(builder, builder.load(total), piece, four), total)
-    for row in rows:
-        for total, x in zip(totals[row], starts, strict=True):
-            builder.store(builder.load(total), at(sums, depth.type(row), x, vector), align=4)
+            for total, x in zip(totals[row], starts, strict=True):
+                builder.store(builder.load(total), at(sums, top, row * WIDTH + x, vector), align=4)
 
 
 @intrinsic
-def multiply(_: Any, weights: Any, group: Any, levels: Any, depth: Any, sums: Any) -> Any:
+def multiply(
+    _: Any, weights: Any, group: Any, levels: Any, depth: Any, sums: Any, in_runs: Any
+) -> Any:
     """Fill (16 rows, 16 lanes) `sums` from one group of (groups, depth, 16 rows) `weights`, and
-    (depth, 16 lanes) `levels`. All are contiguous int32."""
+    (depth, 16 lanes) `levels`. All are contiguous int32.
+
+    The weights keep to `LARGEST_TOTAL` if they are `in_runs`, and else to `LARGEST_WEIGHT`.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         weights, levels, sums = (
@@ -140,11 +164,16 @@ def multiply(_: Any, weights: Any, group: Any, levels: Any, depth: Any, sums: An
             for k in (0, 2, 4)
         )
         way, group, depth = _way(context), values[1], values[3]
-        zero, width, step = map(depth.type, (0, WIDTH, way.rows))
-        weights = builder.gep(weights, [builder.mul(builder.mul(group, depth), width)])
-        with cgutils.for_range_slice(builder, zero, width, step) as (top, _):
-            from_top = builder.gep(sums, [builder.mul(top, width)])
-            _emit_rows(builder, way, builder.gep(weights, [top]), levels, depth, from_top)
+        weights = builder.gep(weights, [builder.mul(builder.mul(group, depth), depth.type(WIDTH))])
+        if way.dot is _avx2:
+            with builder.if_else(values[5]) as (by_run, by_step):
+                with by_run:  # a run's levels fill the registers, so each serves all the rows
+                    every_row = way._replace(rows=WIDTH)
+                    _emit_product(builder, every_row, RUN, weights, levels, depth, sums)
+                with by_step:
+                    _emit_product(builder, way, 1, weights, levels, depth, sums)
+        else:
+            _emit_product(builder, way, 1, weights, levels, depth, sums)
         return context.get_dummy_value()
 
-    return types.none(weights, types.intp, levels, types.intp, sums), emit
+    return types.none(weights, types.intp, levels, types.intp, sums, types.boolean), emit

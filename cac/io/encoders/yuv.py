@@ -60,9 +60,11 @@ def _convert(
 
 
 @kernel(inline=True)
-def _block(pair: Array, channel: int, x: int) -> int:
-    above = np.int64(pair[0, channel, 2 * x]) + np.int64(pair[0, channel, 2 * x + 1])
-    return int(above + np.int64(pair[1, channel, 2 * x]) + np.int64(pair[1, channel, 2 * x + 1]))
+def _block(pair: Array, channel: int, x: int) -> np.int32:
+    """The sum of four pixels. In whole numbers, LLVM would take 64 bits for each."""
+    above = np.float32(pair[0, channel, 2 * x]) + np.float32(pair[0, channel, 2 * x + 1])
+    below = np.float32(pair[1, channel, 2 * x]) + np.float32(pair[1, channel, 2 * x + 1])
+    return np.int32(above + below)
 
 
 @kernel

@@ -74,10 +74,10 @@ def holds_any(texture: Texture, above: int, low: Points, high: Points) -> Array:
 
 
 @kernel
-def _copy_in(image: Pixels, alpha: Pixels, multiply: bool, pixels: Array, x0: int, y0: int) -> None:
-    height, width, channels = image.shape
+def _copy_in(rows: Pixels, alpha: Pixels, multiply: bool, pixels: Array, x0: int, y0: int) -> None:
+    (height, width), channels = alpha.shape, rows.shape[1] // alpha.shape[1]
     for y in range(height):
-        colours, alphas, row = image[y].reshape(-1), alpha[y], pixels[y0 + y, x0:]
+        colours, alphas, row = rows[y], alpha[y], pixels[y0 + y, x0:]
         for x in range(width):
             at = np.uint64(x * channels)
             red, green, blue = colours[at], colours[at + np.uint64(1)], colours[at + np.uint64(2)]
@@ -93,7 +93,7 @@ def copy_in(texture: Texture, image: Pixels, alpha: Pixels, corner: Size, multip
     """Put an image's colours and a fourth byte at a corner on the canvas, premultiplied or not."""
     image, alpha = (np.require(array, np.uint8, ["C", "W"]) for array in (image, alpha))
     x0, y0 = corner[0] - texture.left, corner[1] - texture.top
-    _copy_in(image, alpha, multiply, texture.pixels, x0, y0)
+    _copy_in(image.reshape(len(image), -1), alpha, multiply, texture.pixels, x0, y0)
 
 
 @kernel(inline=True)

@@ -121,8 +121,8 @@ def _vote(planes: Floats, offsets: Indices, margin: int, for_object: Floats, tot
         stop = min(start + _PIXELS_PER_BLOCK, len(total) - margin)
         own0, own1, own2 = planes[0][start:], planes[1][start:], planes[2][start:]
         votes, weights = for_object[start:], total[start:]
-        for offset in offsets:
-            at = start + offset
+        for k in range(len(offsets)):
+            at = start + offsets[k]
             other0, other1, other2 = planes[0][at:], planes[1][at:], planes[2][at:]
             belief = planes[3][at:]
             for i in range(stop - start):

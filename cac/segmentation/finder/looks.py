@@ -4,6 +4,7 @@
 """
 
 import math
+import threading
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -28,6 +29,8 @@ _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
 _WIDER_MARGIN, _SNAP = 0.35, 0.08  # of the window's mean side
 _STROKE_REACH, _FAINTEST_PULL, _PULL = 45, 2e-3, 4
 
+_opening = threading.Lock()
+
 
 def network_file(name: str) -> Path:
     """Where the graph of the `head` or of the `edge` network ships."""
@@ -41,7 +44,8 @@ def _session(name: str) -> Any:
 
 def _run(network: str, inputs: Cues) -> list[Floats]:
     """A network's outputs. It takes its inputs by name."""
-    session = _session(network)
+    with _opening:
+        session = _session(network)
     wanted = (each.name for each in session.get_inputs())
     return session.run(None, {name: np.asarray(inputs[name], np.float32) for name in wanted})
 

@@ -5,6 +5,8 @@ a step along one pays its cell and a penalty, so every path pays for the same nu
 The morph's correspondence and the elastic shape distance differ only in their tables.
 """
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -61,6 +63,7 @@ def _trace_back(costs: Floats, totals: Floats, penalty: np.float32, path: Indice
     return at
 
 
+@lru_cache(64)
 def band_spans(rows: int, columns: int, band: int | None) -> Indices:
     """For each row, the (first, stop) of the columns within `band` of the diagonal."""
     reach = columns if band is None else band

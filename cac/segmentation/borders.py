@@ -66,9 +66,9 @@ class _Side:
         self.image, self.start = image, 0
         columns = _probes(0, image.shape[1])
         self.colour = np.median(image[0, columns], axis=0)
-        first = _apart(image[0, columns], self.colour)
-        self.flat = bool(np.median(first) <= 6 and np.quantile(first, 0.9) <= 20)
-        self.tolerance = 3 + 4 * float(np.median(first))
+        first = np.sort(_apart(image[0, columns], self.colour))
+        usual, high = np.interp(np.multiply((0.5, 0.9), len(first) - 1), range(len(first)), first)
+        self.flat, self.tolerance = bool(usual <= 6 and high <= 20), 3 + 4 * float(usual)
         for top in range(0, len(image) * self.flat, _ROWS_AT_ONCE):
             apart = _apart(image[top : top + _ROWS_AT_ONCE, columns], self.colour)
             if (busy := (apart > self.tolerance).mean(axis=1) > 0.03).any():

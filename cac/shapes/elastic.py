@@ -22,6 +22,7 @@ STRETCH_PENALTY = 0.2
 _VIEW_POWER, _VIEW_OFFSET = -4, 0.02
 
 _described: WeakKeyDictionary[Outline, dict[bool, tuple[Floats, float]]] = WeakKeyDictionary()
+_COLUMNS = np.arange(_POINTS)
 
 
 @kernel(reorder=True)
@@ -42,14 +43,14 @@ def _fill_costs(first: Floats, second: Floats, costs: Floats) -> None:
 def _fill_distances(
     described: Floats, pairs: Indices, spans: Indices, costs: Floats, totals: Floats, found: Floats
 ) -> None:
-    sides, views, columns = described.shape[1], described.shape[2], np.arange(_POINTS)
+    sides, views = described.shape[1], described.shape[2]
     for pair in range(len(pairs)):
         first, second, powers = described[pairs[pair, 0], 0], described[pairs[pair, 1]], 0.0
         for view in range(views):
             least = np.float32(np.inf)
             for side in range(sides):
                 _fill_costs(first[view], second[side, view], costs)
-                accumulate(costs, columns, spans, np.float32(STRETCH_PENALTY), totals, _POINTS)
+                accumulate(costs, _COLUMNS, spans, np.float32(STRETCH_PENALTY), totals, _POINTS)
                 for start in range(_POINTS):
                     least = min(least, totals[_POINTS % 2, _POINTS, start])
             powers += (1 + float(least) / (2 * _POINTS * _VIEW_OFFSET)) ** _VIEW_POWER

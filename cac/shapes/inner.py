@@ -49,7 +49,10 @@ def _shortest_paths(x: Floats, y: Floats, lengths: Floats, firsts: Indices, via:
             via[j] = lengths[k, j] + _FLAT
         for i in range(count):
             to_k, first, length_row, first_row = lengths[i, k], firsts[i, k], lengths[i], firsts[i]
+            gains = 0
             for j in range(count):
+                gains += to_k + via[j] < length_row[j]
+            for j in range(count if gains else 0):  # few rows gain, and writing some cells is slow
                 shorter = to_k + via[j] < length_row[j]
                 length_row[j] = to_k + via[j] if shorter else length_row[j]
                 first_row[j] = first if shorter else first_row[j]

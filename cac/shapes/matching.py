@@ -7,7 +7,7 @@ import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Points
 from cac.correspondence.ordering import cheapest_path, start_totals
-from cac.geometry.complex_plane import as_complex, as_real
+from cac.geometry.complex_plane import as_complex, as_real, squared_gaps
 from cac.geometry.contours import points_along, resample
 from cac.geometry.gaussian import smoothed
 from cac.shapes.elastic import STRETCH_PENALTY
@@ -150,7 +150,7 @@ class Pairing:
         """The best match of `count` points with the outline at one of these turns."""
         template, other = self._template, self._other
         # Features cannot tell where along a side or an arc a point belongs, so places count too.
-        gaps = (abs(template.places[:, None] - self._places * turn) for turn in turns)
+        gaps = (np.sqrt(squared_gaps(template.places, self._places * turn)) for turn in turns)
         paths = (_best_path(self._costs + _PLACE_WEIGHT * gap) for gap in gaps)
         (_, path), turn = min(zip(paths, turns, strict=True), key=lambda tried: tried[0][0])
         lap = np.arange(len(path))[:, None] * SAMPLES / len(path)

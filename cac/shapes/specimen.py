@@ -39,7 +39,7 @@ def _picture(found: Segmentation, box: Box) -> Pixels | None:
     inner = rgb[::2, ::2][cover[::2, ::2] > 252]
     if not len(inner) or inner.T.copy().std(axis=1).max() < _FLAT:
         return None
-    return np.where((cover >= 128).repeat(3).reshape(rgb.shape), rgb, np.uint8(BACKDROP))
+    return (rgb ^ BACKDROP) * np.dstack([cover >= 128] * 3) ^ BACKDROP  # a fifth of `where`'s time
 
 
 def as_specimen(shape: Shape, compare_by: str = "outline") -> Specimen:

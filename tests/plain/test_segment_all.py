@@ -7,6 +7,8 @@ from cac.errors import CacError, NoObjectError
 from cac.geometry.regions import fill_outlines
 from cac.io.images import read_image
 from cac.segmentation.grid import overlap
+from cac.segmentation.plain.clutter import rows_of
+from cac.segmentation.plain.parts import Part
 from cac.segmentation.regions import has_plain_backdrop
 from cac.segmentation.segment import segment, segment_all
 
@@ -80,3 +82,13 @@ def test_leaf_areas_agree_with_imagej(data, name):
     found = segment_all(read_image(data / "leaves" / f"{name}.jpeg"), backbone="none")
     areas = sorted(each.mask.sum() * (21 / 826) ** 2 for each in found)
     assert areas == pytest.approx(IMAGEJ[name], rel=0.02)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rows_are_the_chains_of_close_parts_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    lefts = np.cumsum(rng.choice([12, 12, 12, 40], 40))
+    rows = {tuple(row) for row in np.split(lefts, 1 + np.flatnonzero(np.diff(lefts) > 12))}
+    parts = [Part((x, 0, x + 10, 10), np.ones((10, 10), bool), (10, 2000)) for x in lefts]
+    found = rows_of([parts[i] for i in rng.permutation(40)])
+    assert {tuple(sorted(part.box[0] for part in row)) for row in found} == rows

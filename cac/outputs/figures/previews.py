@@ -65,7 +65,7 @@ def overlay(segmentation: Segmentation, longest: int = 640) -> Pixels:
     usual = (areas**2).sum() / areas.sum()  # specks count for little
     # Still clear in a thumbnail, unless that would bury the objects.
     width = max(min(math.sqrt(usual) / _SIDE_IN_LINES, max(2, max(size) / 180)), 1)
-    picture = photo >> (matte < 128).view(np.uint8).repeat(3).reshape(photo.shape)
+    picture = photo >> np.dstack([matte < 128] * 3).view(np.uint8)
     rings = [ring[:: 1 + 2 * (len(ring) > _FINE)] for ring in rings]
     _draw_rings(picture, rings, _SHADOW, width + min(width, 2))
     _draw_rings(picture, rings, _DOUBTFUL if segmentation.doubtful else _OUTLINE, width)

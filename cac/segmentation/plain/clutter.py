@@ -103,12 +103,11 @@ def rows_of(parts: list[Part]) -> list[list[Part]]:
     gaps = np.maximum(boxes[:, None, :2] - boxes[:, 2:], boxes[:, :2] - boxes[:, None, 2:])
     larger, smaller = np.maximum.outer(sizes, sizes), np.minimum.outer(sizes, sizes)
     close = (gaps.max(axis=2) < np.minimum(0.8 * larger, 2 * smaller)) & (gaps.min(axis=2) < 0)
-    if np.count_nonzero(close) == len(parts):
-        return [[part] for part in parts]
-    from scipy.sparse.csgraph import connected_components
-
-    count, labels = connected_components(close, directed=False)
-    return [[parts[i] for i in np.flatnonzero(labels == row)] for row in range(count)]
+    (one, other), firsts = np.nonzero(close), np.arange(len(parts))
+    while (firsts[one] != firsts[other]).any():  # SciPy's components are slow to import
+        np.minimum.at(firsts, firsts[one], firsts[other])
+        firsts = firsts[firsts]
+    return [[parts[i] for i in np.flatnonzero(firsts == first)] for first in np.unique(firsts)]
 
 
 def is_text(row: list[Part], least: int = 2) -> bool:

@@ -3,11 +3,14 @@
 Outer contours and cages have positive `signed_area`: clockwise on screen, where y points down.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cac.arrays import Floats, Points
 from cac.errors import CacError
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.kernels import kernel
 
 
@@ -64,17 +67,26 @@ def centroid(polygon: Points) -> Floats:
     return moments(polygon)[1]
 
 
+@kernel
+def _add_up_edges(polygon: Points, lengths: Floats) -> None:
+    for i in range(len(polygon)):
+        end = i + 1 if i + 1 < len(polygon) else 0
+        across, down = polygon[end, 0] - polygon[i, 0], polygon[end, 1] - polygon[i, 1]
+        lengths[i + 1] = lengths[i] + math.sqrt(across * across + down * down)
+
+
 def arc_lengths(polygon: Points) -> Floats:
     """The (N + 1,) distances along the polygon to each point; the last is the perimeter."""
-    return np.concatenate([[0.0], np.cumsum(np.hypot(*edges(polygon).T))])
+    lengths = np.zeros(len(polygon) + 1)
+    _add_up_edges(np.require(polygon, np.float64, ["C", "W"]), lengths)
+    return lengths
 
 
 def points_along(polygon: Points, fractions: ArrayLike) -> Points:
     """The points at these fractions of the perimeter, which wrap round at 1."""
-    lengths = arc_lengths(polygon)
-    wanted = np.mod(fractions, 1.0) * lengths[-1]
-    closed = np.vstack([polygon, polygon[:1]])
-    return np.stack([np.interp(wanted, lengths, axis) for axis in closed.T], axis=-1)
+    lengths, closed = arc_lengths(polygon), np.concatenate([polygon, polygon[:1]], dtype=float)
+    wanted = np.subtract(fractions, np.floor(fractions)) * lengths[-1]
+    return as_real(np.asarray(np.interp(wanted, lengths, as_complex(closed))))
 
 
 def resample(polygon: Points, count: int) -> Points:

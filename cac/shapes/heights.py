@@ -11,6 +11,7 @@ import numpy as np
 from cac.arrays import Floats, Points
 from cac.geometry.contours import arc_lengths, points_along, resample
 from cac.geometry.gaussian import smoothed
+from cac.kernels import kernel
 from cac.shapes.inner import inner_offsets
 from cac.shapes.outlines import standard_pose
 from cac.shapes.views import sealed_and_core
@@ -25,20 +26,18 @@ _TINY = 1e-12
 
 
 def _soft_stretches() -> Floats:
-    """(samples, heights): overlapping stretches of the outline ahead, shorter near the point."""
+    """(heights, samples): overlapping stretches of the outline ahead, shorter near the point."""
     ahead = np.arange(SAMPLES) / SAMPLES
     from_nearer_end = (2 * np.minimum(ahead, 1 - ahead)) ** (1 / _NEARNESS) / 2
     place = np.where(ahead <= 0.5, from_nearer_end, 1 - from_nearer_end) * (HEIGHTS + 1)
-    weights = np.maximum(0, 1 - abs(place[:, None] - np.arange(1, HEIGHTS + 1)))
-    return weights / weights.sum(axis=0)
+    weights = np.maximum(0, 1 - abs(place - np.arange(1, HEIGHTS + 1)[:, None]))
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 _STRETCHES = _soft_stretches()
-_BY_HEIGHT = np.ascontiguousarray(_STRETCHES.T)  # sums along rows are the quickest
 _INDEX = np.arange(SAMPLES)
-_AHEAD = _INDEX[:, None] * SAMPLES + (_INDEX[:, None] + _INDEX) % SAMPLES
 # Variation under this, a share of each stretch's distance on a circle, is taken for noise.
-_NOISE = 0.16 * (np.sin(np.pi * _INDEX / SAMPLES)[:, None] * _STRETCHES).sum(axis=0)
+_NOISE = 0.16 * (np.sin(np.pi * _INDEX / SAMPLES) * _STRETCHES).sum(axis=1)
 
 
 def sampled(polygon: Points) -> tuple[Points, Floats]:
@@ -49,16 +48,30 @@ def sampled(polygon: Points) -> tuple[Points, Floats]:
     return samples / np.sqrt(samples.var(axis=0).sum()), fractions
 
 
+@kernel(reorder=True)
+def _sum_stretches(table: Floats, ahead: Floats, sums: Floats) -> None:
+    for point in range(SAMPLES):
+        for step in range(SAMPLES):
+            ahead[step] = table[point, (point + step) % SAMPLES]
+        for height in range(HEIGHTS):
+            total = 0.0
+            for step in range(SAMPLES):
+                total += ahead[step] * _STRETCHES[height, step]
+            sums[point, height] = total
+
+
 def _by_stretch(table: Floats) -> Floats:
     """(samples, stretches): what a table of all pairs of samples holds for each stretch ahead."""
-    return smoothed(np.einsum("pa,ha->ph", table.take(_AHEAD), _BY_HEIGHT), _SAMPLE_BLUR)
+    sums = np.empty((SAMPLES, HEIGHTS))
+    _sum_stretches(table, np.empty(SAMPLES), sums)
+    return smoothed(sums, _SAMPLE_BLUR)
 
 
 def _heights(samples: Points, offsets: tuple[Floats, Floats] | None = None) -> Floats:
     """Along straight lines, unless other `offsets` between the samples are given."""
     x, y = samples.T
     across, down = offsets or (x - x[:, None], y - y[:, None])
-    tangents = np.roll(samples, -1, axis=0) - np.roll(samples, 1, axis=0)
+    tangents = samples.take(_INDEX + 1, axis=0, mode="wrap") - samples[_INDEX - 1]
     tangents /= np.maximum(np.hypot(*tangents.T), _TINY)[:, None]
     return _by_stretch(tangents[:, :1] * down - tangents[:, 1:] * across)
 

@@ -8,6 +8,7 @@ import math
 import numpy as np
 
 from cac.arrays import Floats, Indices, Points
+from cac.geometry.contours import crosses_itself
 from cac.kernels import kernel
 
 # Areas under this count as zero, so that rounding does not decide along a straight side.
@@ -36,7 +37,7 @@ def _sees(x: Floats, y: Floats, i: int, j: int) -> bool:
 
 
 @kernel
-def _shortest_paths(x: Floats, y: Floats, lengths: Floats, firsts: Indices, via: Floats) -> None:
+def _join(x: Floats, y: Floats, lengths: Floats, firsts: Indices) -> None:
     count = len(lengths)
     for i in range(count):
         for j in range(i, count):
@@ -44,7 +45,14 @@ def _shortest_paths(x: Floats, y: Floats, lengths: Floats, firsts: Indices, via:
             straight = math.sqrt((x[j] - x[i]) ** 2 + (y[j] - y[i]) ** 2)
             lengths[i, j] = lengths[j, i] = straight if joined else math.inf
             firsts[i, j], firsts[j, i] = j, i
-    for k in range(count):
+
+
+@kernel
+def _shorten(corners: Indices, lengths: Floats, firsts: Indices, via: Floats) -> None:
+    """Floyd and Warshall's steps, through these corners."""
+    count = len(lengths)
+    for corner in range(len(corners)):
+        k = corners[corner]
         for j in range(count):
             via[j] = lengths[k, j] + _FLAT
         for i in range(count):
@@ -63,7 +71,13 @@ def inner_offsets(polygon: Points) -> tuple[Floats, Floats]:
     count = len(polygon)
     x, y = np.ascontiguousarray(np.vstack([polygon, polygon[:1]]).T)
     lengths, firsts = np.empty((count, count)), np.empty((count, count), np.int64)
-    _shortest_paths(x, y, lengths, firsts, np.empty(count))
+    _join(x, y, lengths, firsts)
+    # Paths bend only at corners that point inwards, unless the polygon crosses itself.
+    sides = np.diff(x + 1j * y)
+    outward = (np.roll(sides, 1).conj() * sides).imag > _FLAT
+    _shorten(np.flatnonzero(~outward), lengths, firsts, np.empty(count))
+    if lengths.max() == math.inf or crosses_itself(polygon):
+        _shorten(np.flatnonzero(outward), lengths, firsts, np.empty(count))
     dx, dy = x.take(firsts) - x[:-1, None], y.take(firsts) - y[:-1, None]
     stretch = lengths / np.maximum(np.sqrt(dx * dx + dy * dy), _FLAT)
     return dx * stretch, dy * stretch

@@ -7,9 +7,10 @@ import numpy as np
 
 from cac.arrays import Array, Floats, Indices, Points
 from cac.correspondence.ordering import cheapest_path, start_totals
-from cac.geometry.complex_plane import as_complex, as_real, squared_gaps
+from cac.geometry.complex_plane import as_complex, as_real
 from cac.geometry.contours import points_along, resample
 from cac.geometry.gaussian import smoothed
+from cac.kernels import kernel
 from cac.shapes.elastic import STRETCH_PENALTY
 from cac.shapes.heights import SAMPLES, outline_views, sampled
 from cac.shapes.outlines import Shape, as_outline, from_farthest
@@ -68,10 +69,26 @@ def _best_path(costs: Floats) -> tuple[float, Indices]:
     return float(totals.min()), _path_from(costs, int(totals.argmin()))
 
 
-def _feature_costs(first: Floats, second: Floats) -> Floats:
-    a, b = first.reshape(-1, SAMPLES), second.reshape(-1, SAMPLES)
-    squares = (a * a).sum(axis=0)[:, None] + (b * b).sum(axis=0) - 2 * np.einsum("fa,fb->ab", a, b)
-    return np.sqrt(np.maximum(squares, 0) / len(first))
+@kernel(reorder=True)
+def _add_distances(
+    first: Floats, second: Floats, weight: float, squares: Floats, costs: Floats
+) -> None:
+    for i in range(SAMPLES):
+        for j in range(SAMPLES):
+            squares[j] = 0
+        for axis in range(len(first)):
+            own, others = first[axis, i], second[axis]
+            for j in range(SAMPLES):
+                squares[j] += (own - others[j]) * (own - others[j])
+        for j in range(SAMPLES):
+            costs[i, j] += np.float32(weight) * np.sqrt(squares[j])
+
+
+def _with_distances(costs: Floats, first: Floats, second: Floats, weight: float) -> Floats:
+    """`costs`, plus the weighted distances between the columns of two (..., samples) arrays."""
+    a, b = (np.array(each, np.float32, order="C").reshape(-1, SAMPLES) for each in (first, second))
+    _add_distances(a, b, weight, np.empty(SAMPLES, np.float32), total := costs.astype(np.float32))
+    return total
 
 
 def _between(samples: Floats, fractions: Floats) -> Floats:
@@ -114,7 +131,8 @@ class Pairing:
         order = np.arange(SAMPLES) * (-1 if flipped else 1)
         self._places = -other.places[order].conj() if flipped else other.places
         features = other.features[:, ::-1, order] if flipped else other.features
-        self._costs = _feature_costs(template.features, features)
+        nothing, weight = np.zeros((SAMPLES, SAMPLES), np.float32), len(features) ** -0.5
+        self._costs = _with_distances(nothing, template.features, features, weight)
         if template.reaches is not None and other.reaches is not None:
             gaps = abs(template.reaches[:, :, None] - other.reaches[:, None, order])
             if len(shared := gaps[~np.isnan(gaps[:, 0, 0])]):
@@ -150,8 +168,8 @@ class Pairing:
         """The best match of `count` points with the outline at one of these turns."""
         template, other = self._template, self._other
         # Features cannot tell where along a side or an arc a point belongs, so places count too.
-        gaps = (np.sqrt(squared_gaps(template.places, self._places * turn)) for turn in turns)
-        paths = (_best_path(self._costs + _PLACE_WEIGHT * gap) for gap in gaps)
+        fixed, turned = as_real(template.places).T, (as_real(self._places * t).T for t in turns)
+        paths = (_best_path(_with_distances(self._costs, fixed, t, _PLACE_WEIGHT)) for t in turned)
         (_, path), turn = min(zip(paths, turns, strict=True), key=lambda tried: tried[0][0])
         lap = np.arange(len(path))[:, None] * SAMPLES / len(path)
         own, theirs = (smoothed(path - lap, _BLUR) + lap).T

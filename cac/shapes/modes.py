@@ -73,7 +73,7 @@ def _aligned(ways: Sequence[Way]) -> Points:
     plane, upright = np.array([way.plane for way in ways]), [not way.flipped for way in ways]
     mean = plane[0]
     for _ in range(_ALIGNING_ROUNDS):
-        turns = np.exp(1j * np.angle([fitted(shape, mean) for shape in plane]))
+        turns = np.exp(1j * np.angle((plane.conj() * mean).sum(axis=1)))
         mean = (plane * turns[:, None]).mean(axis=0)
     return as_real(plane * (turns * np.exp(-1j * np.angle(turns[upright].sum())))[:, None])
 

@@ -49,6 +49,7 @@ def page(figure: Figure, title: str) -> Axes:
     width, height = figure.get_size_inches()
     axes = add_axes(figure, 0, 0, width, height)
     axes.set(xlim=(0, width), ylim=(height, 0))
+    axes.set_axis_off()
     write(axes, 0.25, 0.3, title, size=12)
     return axes
 

@@ -126,12 +126,13 @@ def dendrogram(comparison: Comparison) -> Figure:
     axes.set(xlim=(1.02 * comparison.tree[-1, 2] or 1, 0), ylim=(rows, 0))
     axes.xaxis.set_major_locator(AutoLocator())
     axes.xaxis.tick_top()
+    shown, centres = [], []
     for row, (members, name) in enumerate(zip(branches, names, strict=True)):
-        slots, y = np.arange(min(len(members), across)), top + (row + 0.5) * _ROW
-        centres = np.column_stack([shapes_left + (slots + 0.5) * _ROW, np.full(len(slots), y)])
-        shown = members[slots * len(members) // len(slots)]
-        draw_shapes(sheet, comparison, shown, centres, 0.88 * _ROW)
-        write(sheet, shapes_left + len(slots) * _ROW + 0.1, y, name)
+        slots, y = min(len(members), across), top + (row + 0.5) * _ROW
+        centres += [(shapes_left + (slot + 0.5) * _ROW, y) for slot in range(slots)]
+        shown += [members[slot * len(members) // slots] for slot in range(slots)]
+        write(sheet, shapes_left + slots * _ROW + 0.1, y, name)
+    draw_shapes(sheet, comparison, np.array(shown), np.array(centres), 0.88 * _ROW)
     return add_key(figure, comparison)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
-from cac.io.files import write_file
+from cac.files import write_file
 
 # The first cell of a fresh install waits for numba.
 PATIENCE_MS = 300_000

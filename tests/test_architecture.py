@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1] / "cac"
 # Each may import only from those before it.
 ORDER = [
     *["limits", "errors", "arrays", "resources", "progress", "settings", "threads", "garbage"],
-    *["kernels", "lazy", "networks"],
+    *["files", "kernels", "lazy", "networks"],
     *["geometry", "imaging", "backbone", "segmentation", "correspondence", "morphing"],
     *["stimuli", "shapes", "priors"],
     *["io", "outputs", "project", "widgets", "cli", "__main__"],

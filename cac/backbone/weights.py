@@ -1,6 +1,5 @@
 """From the `backbone` setting to a file of weights. Nothing here imports NumPy."""
 
-import hashlib
 import sys
 import threading
 import warnings
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cac.errors import CacError
+from cac.files import checksum
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
@@ -99,5 +99,4 @@ def _in_folder(folder: Path) -> Weights:
 
 @cache
 def _checksum(path: Path, modified: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return checksum(path)

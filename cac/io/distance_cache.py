@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from cac.arrays import Floats
-from cac.io.files import PathLike, write_file
+from cac.files import PathLike, write_file
 
 _VERSION = 1
 _DIGEST_BYTES, _COUNT_BYTES = 32, 4

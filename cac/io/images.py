@@ -15,11 +15,11 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from cac.arrays import Array, Mask, Pixels, Size
 from cac.errors import CacError, TooLargeError, naming
+from cac.files import PathLike
 from cac.imaging.cicp import Cicp, cicp_to_srgb
 from cac.imaging.depth import to_eight_bits, used_range
 from cac.imaging.masks import mask_object
 from cac.imaging.resize import size_of
-from cac.io.files import PathLike
 from cac.io.samples import SIDEWAYS, TIFF_STARTS, DeepTiff, Samples, deep_samples
 from cac.io.svg import draw_svg, is_svg
 from cac.io.tags import colour_tag, may_be_turned

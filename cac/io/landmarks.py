@@ -11,9 +11,10 @@ import numpy as np
 
 from cac.arrays import Points
 from cac.errors import CacError, suggestion
-from cac.io.files import PathLike, read_text, write_file
+from cac.files import PathLike, write_file
 from cac.io.images import read_size
 from cac.io.tables import Row, decimal, read_table, write_table
+from cac.io.text import read_text
 
 _IMAGE_COLUMNS = ("image", "file", "filename", "specimen", "name", "id")
 _LABEL_COLUMNS = ("landmark", "point", "index", "name", "id")

@@ -14,8 +14,8 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from cac.errors import CacError
+from cac.files import PathLike, checksum, clear_partials, hidden_in
 from cac.io.encoders.png import is_marked
-from cac.io.files import PathLike, checksum, clear_partials, hidden_in
 
 
 def _digest(text: str) -> str:

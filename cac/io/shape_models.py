@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel, Field, StrictInt, StrictStr, model_validator
 
 from cac.errors import CacError
-from cac.io.files import PathLike, write_file
+from cac.files import PathLike, write_file
 from cac.io.records import Coordinate, Record
 from cac.priors.fields import GRID
 from cac.priors.model import MOST_EXEMPLARS, Frame, Habits, ShapeModel

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from cac.io.files import checksum, write_file
+from cac.files import checksum, write_file
 from cac.io.records import Record
 from cac.shapes.measures import Measures
 from cac.shapes.specimen import Specimen

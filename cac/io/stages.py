@@ -13,10 +13,10 @@ from cac.arrays import Pixels, Points
 from cac.correspondence.result import Correspondence, OutlineMatch
 from cac.correspondence.rings import Pose
 from cac.errors import CacError
+from cac.files import PathLike, write_file
 from cac.geometry.cages import contour_matrix
 from cac.geometry.regions import fill_outlines
 from cac.imaging.resize import size_of
-from cac.io.files import PathLike, write_file
 from cac.io.records import Point, Record
 from cac.io.stills import write_jpeg, write_png
 from cac.morphing.canvas import place

@@ -4,9 +4,9 @@ import numpy as np
 from imagecodecs import jpeg8_encode
 
 from cac.arrays import Array, Pixels
+from cac.files import PathLike, write_file
 from cac.imaging.colour import flatten
 from cac.io.encoders.png import encode_png
-from cac.io.files import PathLike, write_file
 
 
 def encode_jpeg(pixels: Pixels, quality: int = 85, flatten_onto: str = "white") -> bytes:

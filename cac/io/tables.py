@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cac.errors import CacError, suggestion
-from cac.io.files import PathLike, read_text, write_file
+from cac.files import PathLike, write_file
+from cac.io.text import read_text
 
 _SEPARATORS = ",;\t|"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cac.arrays import Points
-from cac.io.files import PathLike, write_file
+from cac.files import PathLike, write_file
 
 
 def _identifiers(names: Sequence[str]) -> list[str]:

@@ -3,7 +3,6 @@
 import hashlib
 import pickle
 import sys
-import uuid
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -17,6 +16,8 @@ from numba.core.extending import _Intrinsic
 from numba.core.runtime.nrt import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
+
+from cac.files import write_file
 
 _config: Any = vars(numba)["config"]  # its stubs lack it
 _Cache: Any = FunctionCache  # and this one's private parts
@@ -63,14 +64,8 @@ def cache_opener(function: Callable[..., Any]) -> Callable[[], Any]:
 
 def keep(path: Path, content: bytes) -> None:
     """Put a file in the cache, whole or not at all. A full disk only costs making it again."""
-    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
     with suppress(OSError):
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_file(path, content)
 
 
 def _report_miss(has_cache: bool) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from cac.arrays import Floats
+from cac.files import PathLike
 from cac.geometry.contours import centroid
 from cac.io.distance_cache import load_distances, save_distances
-from cac.io.files import PathLike
 from cac.io.tables import write_table
 from cac.io.tps import write_tps
 from cac.outputs.figures.common import save_figure

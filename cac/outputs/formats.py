@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cac.errors import CacError
-from cac.io.files import PathLike
+from cac.files import PathLike
 
 if TYPE_CHECKING:
     from cac.io.encoders.encoder import Encoder

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cac.io.files import PathLike, checksum
+from cac.files import PathLike, checksum
 from cac.io.tables import write_table
 
 Row: TypeAlias = dict[str, Any]

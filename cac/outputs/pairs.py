@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from cac.arrays import Size
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.io.ownership import Guard
 from cac.morphing.morph import Morph
 from cac.outputs.formats import playable_size

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cac.errors import CacError
-from cac.io.files import PathLike, replacing
+from cac.files import PathLike, replacing
 from cac.outputs.formats import format_of, playable_size
 from cac.outputs.manifest import Row, describe_file
 from cac.outputs.timeline import fixed_appearance, frame_levels, legs, reel_order

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from cac.io.files import PathLike, write_file
+from cac.files import PathLike, write_file
 from cac.segmentation.result import DOUBTFUL_BELOW
 
 # What browsers play, best first. A <video> costs nothing until it is seen, and can be paused.

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cac.errors import CacError
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.io.stills import write_picture
 from cac.morphing.morph import Morph
 from cac.outputs.formats import STILLS, format_of

@@ -7,8 +7,8 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
+from cac.files import write_file
 from cac.io.encoders import png
-from cac.io.files import write_file
 from cac.io.tables import write_table
 from cac.morphing.morph import Morph
 from cac.outputs.manifest import Row, describe_file

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cac.arrays import Pixels, Points, Size
+from cac.files import replacing
 from cac.imaging.colour import without_hidden_colours
 from cac.io.encoders.encoder import Encoder
-from cac.io.files import replacing
 from cac.lazy import once
 from cac.morphing.artwork.painting import Patch
 from cac.morphing.morph import Morph

@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from cac.errors import CacError, naming
-from cac.io.files import PathLike, read_text
+from cac.files import PathLike
+from cac.io.text import read_text
 from cac.project.listing import entry
 from cac.project.pairs import PAIRINGS
 from cac.settings.base import choices

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from cac.arrays import Pixels
-from cac.io.files import PathLike, write_file
+from cac.files import PathLike, write_file
 from cac.io.stills import write_png
 
 _NAMES = ("apple", "pear", "fish", "horse", "starfish", "flower", "coffee", "cat")

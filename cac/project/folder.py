@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cac.errors import CacError, naming, suggestion
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.io.landmarks import Marks
 from cac.lazy import once
 from cac.morphing.recipes import Recipe

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PureWindowsPath
 
 from cac.errors import CacError, suggestion
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.limits import MAX_IMAGES
 
 IMAGE_SUFFIXES = frozenset(

@@ -11,8 +11,8 @@ import numpy as np
 
 from cac.arrays import Pixels
 from cac.errors import CacError, naming
+from cac.files import PathLike
 from cac.imaging.resize import size_of
-from cac.io.files import PathLike
 from cac.io.images import read_image
 from cac.lazy import once
 from cac.morphing.bending import warp

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from cac.errors import CacError, TooLargeError
-from cac.io.files import checksum
+from cac.files import checksum
 from cac.io.records import Record
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cac.arrays import Mask
 from cac.errors import CacError, naming
+from cac.files import PathLike
 from cac.imaging.silhouettes import silhouette_mask
-from cac.io.files import PathLike
 from cac.io.images import read_image, read_mask
 from cac.project.listing import folded, list_images
 from cac.segmentation.segment import segment

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cac.arrays import Floats, Mask
+from cac.files import PathLike
 from cac.imaging.resize import fit_within
-from cac.io.files import PathLike
 from cac.lazy import once
 from cac.morphing.morph import Morph
 from cac.project.listing import file_stem

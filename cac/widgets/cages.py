@@ -10,11 +10,11 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from cac.arrays import Floats, Points
+from cac.files import PathLike
 from cac.geometry.cages import contour_of, shifted
 from cac.geometry.contours import as_points, centroid, resample
 from cac.geometry.coordinates import mean_value_coordinates
 from cac.imaging.resize import fit_within, size_of
-from cac.io.files import PathLike
 from cac.io.stages import CageRecord, load_edited_cage
 from cac.io.stills import write_png
 from cac.lazy import once

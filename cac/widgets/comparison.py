@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from cac.errors import CacError
+from cac.files import PathLike
 from cac.geometry.contours import resample
 from cac.imaging.resize import fit_within
-from cac.io.files import PathLike
 from cac.lazy import once
 from cac.morphing.morph import Morph
 from cac.project.project import Project

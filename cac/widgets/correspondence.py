@@ -5,8 +5,8 @@ from typing import Any
 
 from cac.correspondence.pins import as_pins
 from cac.errors import CacError
+from cac.files import PathLike
 from cac.imaging.resize import size_of
-from cac.io.files import PathLike
 from cac.morphing.morph import Morph
 from cac.project.edits import PairEdit
 from cac.settings.base import choices

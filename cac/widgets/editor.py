@@ -3,7 +3,7 @@
 from typing import Any, Generic, TypeVar
 
 from cac.errors import CacError
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.project.edits import OutlineEdit, PairEdit
 from cac.widgets.folder_tool import FolderTool
 from cac.widgets.history import History, Value, merged

@@ -5,7 +5,7 @@ import time
 from typing import Any, ClassVar
 
 from cac.errors import CacError, suggestion
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.project.project import Project
 from cac.segmentation.result import DOUBTFUL_BELOW
 from cac.widgets.folders import folder_or_demo, folder_settings, folder_stamp, recall_pair

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from platformdirs import user_data_path, user_state_path
 
-from cac.io.files import PathLike, write_file
+from cac.files import PathLike, write_file
 from cac.project.config import folder_config
 from cac.project.demo import write_demo
 from cac.project.listing import IMAGE_SUFFIXES, folded

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from cac.files import PathLike
 from cac.imaging.resize import size_of
-from cac.io.files import PathLike
 from cac.io.landmarks import Marks, write_tem
 from cac.project.landmarks import edits_folder, folder_landmarks, landmark_files
 from cac.widgets.editor import Editor

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cac.errors import CacError
-from cac.io.files import write_file
+from cac.files import write_file
 from cac.io.records import Record
 from cac.resources import bundled
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from cac.arrays import Mask
 from cac.errors import CacError
+from cac.files import PathLike
 from cac.geometry.regions import bounding_box
-from cac.io.files import PathLike
 from cac.project.specimens import Specimens
 from cac.widgets.folders import folder_or_demo, folder_settings
 from cac.widgets.miniature import shrunk

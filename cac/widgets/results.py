@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from cac.errors import CacError
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.io.images import read_image
 from cac.project.folder import Folder
 from cac.project.run.ledger import STATE, Job

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cac.arrays import Pixels
+from cac.files import PathLike
 from cac.geometry.cages import contour_matrix
 from cac.imaging.holding import Hold
 from cac.imaging.resize import size_of
-from cac.io.files import PathLike
 from cac.lazy import once
 from cac.project.edits import OutlineEdit, Stroke
 from cac.project.project import Project

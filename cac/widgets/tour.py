@@ -10,9 +10,9 @@ from ipywidgets import FloatProgress
 
 from cac.arrays import Pixels
 from cac.errors import CacError
+from cac.files import PathLike, write_file
 from cac.imaging.resize import fit_within, size_of
 from cac.io.encoders.png import encode_png
-from cac.io.files import PathLike, write_file
 from cac.io.images import read_image
 from cac.lazy import once
 from cac.morphing.morph import Morph

@@ -6,7 +6,7 @@ from typing import Any
 from ipywidgets import Dropdown, HBox, VBox
 
 from cac.errors import CacError
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.io.stills import write_png
 from cac.lazy import once
 from cac.project.listing import file_stem

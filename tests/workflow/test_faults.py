@@ -128,7 +128,7 @@ def test_a_killed_run_leaves_only_whole_files_and_resumes(finished, tmp_path):
 def test_a_run_clears_the_records_and_logs_that_a_kill_left_half_written(finished):
     photos, out = finished
     dying = (
-        "import os, pathlib, sys; from cac.io.files import write_file;"
+        "import os, pathlib, sys; from cac.files import write_file;"
         "pathlib.Path.replace = lambda *_: os._exit(1); write_file(sys.argv[1], 'half')"
     )
     for folder in (".cac", ".cac/receipts", "logs", "logs/segment"):

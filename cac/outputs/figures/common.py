@@ -16,7 +16,7 @@ from PIL import Image
 from scipy.spatial import KDTree
 
 from cac.arrays import Floats, Indices, Pixels, Points
-from cac.io.files import PathLike
+from cac.files import PathLike
 from cac.io.stills import write_png
 from cac.shapes.comparison import Comparison
 

@@ -9,9 +9,9 @@ from matplotlib.ticker import AutoLocator
 from PIL import Image
 
 from cac.arrays import Floats, Points
+from cac.files import replacing
 from cac.geometry.regions import fill_outlines
 from cac.imaging.windows import reduced
-from cac.io.files import replacing
 from cac.outputs.figures.common import (
     FAINT,
     INK,

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from pydantic import field_validator
 
 from cac.errors import CacError
-from cac.io.files import checksum, clear_partials, remove, write_file
+from cac.files import checksum, clear_partials, remove, write_file
 from cac.io.records import Record
 from cac.project.sources import digest
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from platformdirs import user_state_path
 
-from cac.io.files import write_file
+from cac.files import write_file
 from cac.project.sources import folder_identity
 
 

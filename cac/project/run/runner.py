@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from cac.backbone.weights import REPOSITORY, backbone_identity
 from cac.errors import OUT_OF_SPACE, CacError, explain
-from cac.io.files import write_file
+from cac.files import write_file
 from cac.progress import ProgressBar
 from cac.project.config import anchor_paths
 from cac.project.folder import Folder
@@ -79,7 +79,8 @@ class Runner:
 
     def failures(self) -> list[str]:
         """Why each failed job failed."""
-        self.plan.recall_failures()
+        if self.started or self.plan.ledger.failures():  # else the plan's params still hold
+            self.plan.recall_failures()
         return [self._disk_full] if self._disk_full else sorted(self.plan.failures.values())
 
     def start(self, jobs: int, *, show_progress: bool) -> None:

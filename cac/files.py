@@ -12,10 +12,6 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-from charset_normalizer import from_path
-
-from cac.errors import CacError
-
 PathLike = str | os.PathLike[str]
 
 _MACHINE = hashlib.sha256(platform.node().encode()).hexdigest()[:8]
@@ -81,14 +77,6 @@ def write_file(path: PathLike, content: bytes | str) -> None:
     with hidden_in(Path(path).parent) as partial:
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(path)
-
-
-def read_text(path: PathLike) -> str:
-    """A text file as editors and spreadsheets save it."""
-    text = from_path(Path(path), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise CacError(f"{path}: is not text. Save it as UTF-8.")
-    return str(text)
 
 
 def checksum(path: PathLike) -> str:

@@ -9,14 +9,16 @@ import gc
 from collections import UserDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from llvmlite import binding
-from numba.core import codegen, dispatcher, errors, registry, types
+from numba.core import codegen, compiler, dispatcher, errors, registry, types
 from numba.core.caching import NullCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.targetconfig import ConfigStack
+from numba.core.typed_passes import NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
 
 from cac.kernels.cache import cache_opener, claimed
 
@@ -24,7 +26,32 @@ from cac.kernels.cache import cache_opener, claimed
 _Library: Any = codegen.JITCodeLibrary
 _Dispatcher: Any = registry.CPUDispatcher
 _Compiler: Any = vars(dispatcher)["_FunctionCompiler"]
+_Pipeline: Any = compiler.Compiler
+_Function: Any = types.Function
 _context: Any = registry.cpu_target.target_context
+_resolve_afresh = _Function.get_call_type
+_resolved: dict[object, Any] = {}
+
+
+class _LeanPipeline(_Pipeline):
+    """Without the searches for closures and for whole-array arithmetic, which kernels lack."""
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        needless = InlineClosureLikes, NopythonRewrites
+        pipeline.passes[:] = [each for each in pipeline.passes if each[0] not in needless]
+        return [pipeline]
+
+
+def _resolve(function: Any, context: Any, args: Any, keywords: Any) -> Any:
+    """The signature of a call. numba would try all an operator's templates at every use."""
+    key = id(function), *args
+    if not keywords and key in _resolved:
+        return _resolved[key][1]
+    signature = _resolve_afresh(function, context, args, keywords)
+    if not keywords and function.get_impl_key(signature) is function.typing_key:  # so no overload
+        _resolved[key] = function, signature
+    return signature
 
 
 class _LeanLibrary(_Library):
@@ -64,7 +91,7 @@ class _LeanLibrary(_Library):
 def _lean() -> Iterator[None]:
     """Compile with lean libraries, and without searching numba's many objects for garbage."""
     generator, collecting = _context.codegen(), gc.isenabled()
-    before = vars(generator).copy()
+    before, resolver = vars(generator).copy(), _Function.get_call_type
 
     def set_environment(name: str, environment: object) -> None:
         if generator._engine.is_symbol_defined(name):  # a callee has no machine code to hold one
@@ -74,9 +101,10 @@ def _lean() -> Iterator[None]:
     try:
         _context.refresh()
         generator._library_class, generator.set_env = _LeanLibrary, set_environment
+        _Function.get_call_type = _resolve
         yield
     finally:
-        generator.__dict__ = before
+        generator.__dict__, _Function.get_call_type = before, resolver
         if collecting:
             gc.enable()
 
@@ -116,7 +144,7 @@ class Kernel(_Dispatcher):
     _cache: Any
 
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
-        super().__init__(function, targetoptions=options)
+        super().__init__(function, targetoptions=options, pipeline_class=_LeanPipeline)
         self._compiler.__class__ = _KernelCompiler
         self._open_cache = cache_opener(function)
 
@@ -124,7 +152,8 @@ class Kernel(_Dispatcher):
     def _callees(self) -> list[_Callee]:
         """Without reference counts, and with them."""
         options = self.targetoptions | {"no_cpython_wrapper": True}
-        return [_Callee(self.py_func, targetoptions=options | {"_nrt": n}) for n in (False, True)]
+        callee = partial(_Callee, self.py_func, pipeline_class=_LeanPipeline)
+        return [callee(targetoptions=options | {"_nrt": counts}) for counts in (False, True)]
 
     @property
     def _numba_type_(self) -> Any:

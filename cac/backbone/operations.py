@@ -19,6 +19,7 @@ from cac.kernels.lanes import (
     Lanes,
     from_bit_patterns,
     greater,
+    lane_numbers,
     largest,
     lesser,
     load,
@@ -29,6 +30,7 @@ from cac.kernels.lanes import (
     summed,
     to_float,
     truncate,
+    where,
 )
 
 HEAD = FEATURES // HEADS
@@ -38,6 +40,7 @@ Range: TypeAlias = tuple[Lanes, Lanes]
 _ONE = 2.0**23  # added to the bits of a float32, it doubles it
 _BITS_OF_255 = float(np.float32(255).view(np.int32))
 _BITS_PER_LOGIT = _ONE * math.log2(math.e) / math.sqrt(HEAD)
+_NEVER = -1e20  # the logit of a token that only fills up the last block
 
 
 class Scratch(NamedTuple):
@@ -157,11 +160,10 @@ def _round_in_place(read: Floats, first: int, terms: Floats) -> None:
 
 
 @kernel(inline=True)
-def offer(read: Floats, head: int, biases: Floats, keys: Linear, values: Linear) -> None:
+def offer(read: Floats, head: int, count: int, keys: Linear, values: Linear) -> None:
     """Make a head's matrices from (blocks, 3 * 384, 16) queries, keys and values, which it spoils.
 
-    `biases` are added to each key's logits. The keys' means are the same for every key, and their
-    steps go into the queries.
+    The keys' means are the same for every key, and their steps go into the queries.
     """
     blocks, stride, terms = len(read), read.shape[1] * WIDTH, values.terms[head]
     one, zero, queries = repeat(1.0), repeat(0.0), head * HEAD * WIDTH
@@ -175,10 +177,10 @@ def offer(read: Floats, head: int, biases: Floats, keys: Linear, values: Linear)
             total = total + four[0] + four[1] + four[2] + four[3]
             at = ((head * blocks + block) * HEAD // 4 + quad) * WIDTH
             store(keys.weights, at, as_bytes(*four))
-        at = (3 * head * blocks + block) * WIDTH
+        at, is_token = (3 * head * blocks + block) * WIDTH, lane_numbers() < count - block * WIDTH
         store(keys.terms, at, one)
         store(keys.terms, at + blocks * WIDTH, total)
-        store(keys.terms, at + 2 * blocks * WIDTH, load(biases, block * WIDTH))
+        store(keys.terms, at + 2 * blocks * WIDTH, where(is_token, zero, _NEVER))
     _round_in_place(read, 2 * FEATURES + head * HEAD, terms)
     for group in range(head * HEAD // WIDTH, (head + 1) * HEAD // WIDTH):
         for quad in range(4 * blocks):

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cac.arrays import Array, Floats, Indices, Pixels, aligned_empty
-from cac.backbone.blanks import leaders_of
+from cac.arrays import Array, Floats, Pixels, aligned_empty
 from cac.backbone.operations import (
     HEAD,
     Scratch,
@@ -44,14 +43,12 @@ LAYERS = (3, 6, 8, 9, 12)
 _READ, _UNITS = 3 * FEATURES, 4 * FEATURES
 _PLACES = np.array([LAYERS.index(n) if n in LAYERS else -1 for n in range(DEPTH + 1)])
 _BLOCKS_PER_THREAD = 4
-_NEVER = -1e20  # the logit of a token that only fills up the last block
 
 
 class _Tokens(NamedTuple):
     """All the blocks of one picture, on their way through the layers."""
 
-    biases: Floats
-    """(blocks, 16): what each token's logit gains, for the patches that it stands for."""
+    length: int
     pixels: Array
     """(blocks, 147, 16) int32: the bytes of each patch."""
     stream: Floats
@@ -98,7 +95,7 @@ def _advance(
             if task >= (HEADS if step % 2 else len(tokens.stream)):
                 break
             if step % 2:
-                offer(tokens.read, task, tokens.biases, tokens.keys, tokens.values)
+                offer(tokens.read, task, tokens.length, tokens.keys, tokens.values)
                 continue
             stream, pixels = tokens.stream[task], tokens.pixels[task]
             if layer:
@@ -157,29 +154,24 @@ class Transformer:
         first, trained = np.split(self._parameters.positions, [1])
         grid = _resampled(trained.reshape(TRAINED_GRID, TRAINED_GRID, -1), rows)
         grid = _resampled(grid.swapaxes(0, 1), columns).swapaxes(0, 1)
-        return np.vstack([first, grid.reshape(-1, FEATURES)])
+        return in_blocks(np.vstack([first, grid.reshape(-1, FEATURES)]))
 
-    def _embedded(self, rgb: Pixels, leaders: Indices, counts: Indices, depth: int) -> _Tokens:
+    def _embedded(self, rgb: Pixels, depth: int) -> _Tokens:
         rows, columns = rgb.shape[0] // PATCH, rgb.shape[1] // PATCH
         patches = rgb.reshape(rows, PATCH, columns, -1).swapaxes(1, 2).reshape(rows * columns, -1)
-        pixels = in_blocks(np.pad(patches, [(1, 0), (0, 0)]).view(np.int32), leaders)
+        pixels = in_blocks(np.pad(patches, [(1, 0), (0, 0)]).view(np.int32))
         # The spare row keeps one feature's blocks from falling on the same set of the cache.
         stream, read = (aligned_empty((len(pixels), n, WIDTH)) for n in (FEATURES, _READ + 1))
-        stream[:] = in_blocks(self._positions(rows, columns), leaders)
+        stream[:] = self._positions(rows, columns)
         filled = len(pixels) * WIDTH
         matrices = _new_matrices(filled, HEAD), _new_matrices(HEAD, filled)
         shown = aligned_empty((_PLACES[depth] + 1, filled, FEATURES))
-        biases = np.full(filled, _NEVER, np.float32)
-        biases[: len(counts)] = math.sqrt(HEAD) * np.log(counts)
-        return _Tokens(biases, pixels, stream, read, shown, *matrices)
+        return _Tokens(1 + len(patches), pixels, stream, read, shown, *matrices)
 
     def run(self, rgb: Pixels, depth: int) -> tuple[dict[int, Floats], Floats]:
         """The tokens and the attention of `PatchFeatures`, up to one of `LAYERS`. The picture's
         sides are multiples of `PATCH`."""
-        everyone = np.append(0, 1 + leaders_of(rgb))  # the class token is the first
-        leaders, owners, counts = np.unique(everyone, return_inverse=True, return_counts=True)
-        tokens = self._embedded(rgb, leaders, counts, depth)
-        taken = np.zeros(2 * depth + 1, np.int64)
+        tokens, taken = self._embedded(rgb, depth), np.zeros(2 * depth + 1, np.int64)
         threads = min(core_count(), math.ceil(len(tokens.stream) / _BLOCKS_PER_THREAD))
         rooms = [_new_scratch(len(tokens.stream) * WIDTH) for _ in range(threads)]
 
@@ -192,15 +184,15 @@ class Transformer:
             _advance(self._parameters, tokens, start, stop, taken, rooms[0])
 
         advance(0, 2 * depth - 1)
-        attention = _attention(tokens, owners).reshape(rgb.shape[0] // PATCH, -1, HEADS)
+        attention = _attention(tokens).reshape(rgb.shape[0] // PATCH, -1, HEADS)
         advance(2 * depth - 1, 2 * depth + 1)
-        return dict(zip(LAYERS, tokens.shown.take(owners, axis=1), strict=False)), attention
+        return dict(zip(LAYERS, tokens.shown[:, : tokens.length], strict=False)), attention
 
 
-def _attention(tokens: _Tokens, owners: Indices) -> Floats:
+def _attention(tokens: _Tokens) -> Floats:
     """(patches, heads): the log of each patch's share of the class token's attention."""
     query = tokens.read[0, :FEATURES, 0].reshape(HEADS, HEAD) / math.sqrt(HEAD)
     keys = tokens.read[:, FEATURES : 2 * FEATURES].reshape(-1, HEADS, HEAD, WIDTH)
     logits = np.einsum("hf,bhfl->bhl", query, keys).swapaxes(1, 2).reshape(-1, HEADS)
-    logits = logits[owners[1:]] - logits[owners[1:]].max(axis=0)
+    logits = logits[1 : tokens.length] - logits[1 : tokens.length].max(axis=0)
     return logits - np.log(np.exp(logits).sum(axis=0))

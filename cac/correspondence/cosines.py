@@ -67,10 +67,9 @@ class Cosines:
     """Those of the `chosen` vectors of one set, as rows, with all of another, as columns."""
 
     def __init__(self, own: Directions, chosen: Indices, others: Directions) -> None:
-        self._rows, every = np.arange(len(chosen)), np.arange(len(others.fours))
-        weights, levels = in_blocks(others.fours, every), in_blocks(own.fours, chosen)
+        weights, levels = in_blocks(others.fours), in_blocks(own.fours[chosen])
         levels.view(np.uint8)[:] ^= _ZERO_LEVEL
-        terms = in_blocks(others.terms, every), levels, in_blocks(own.terms[:, 1:], chosen)
+        terms = in_blocks(others.terms), levels, in_blocks(own.terms[chosen, 1:])
         self._table = aligned_empty((len(levels), len(weights) * WIDTH, WIDTH))
         _fill(weights, *terms, aligned_empty((WIDTH, WIDTH), np.int32), self._table)
 
@@ -85,6 +84,6 @@ class Cosines:
         Both are (x, y), in units of the distance that hardly counts.
         """
         chosen = np.empty(len(self._table) * WIDTH, np.float32)
-        expected = in_blocks(expected.astype(np.float32), self._rows)
-        _choose(self._table, columns, places.astype(np.float32), expected, chosen)
-        return chosen[: len(self._rows)].astype(int)
+        blocks = in_blocks(expected.astype(np.float32))
+        _choose(self._table, columns, places.astype(np.float32), blocks, chosen)
+        return chosen[: len(expected)].astype(int)

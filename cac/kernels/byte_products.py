@@ -14,7 +14,7 @@ from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 
-from cac.arrays import Array, Indices, aligned_empty
+from cac.arrays import Array, aligned_empty
 from cac.kernels.lanes import WIDTH, call, constant, has_feature, intrinsic
 
 # Without VNNI, x86 sums products in 16 bits: those of the first two bytes, and of the last two.
@@ -26,10 +26,10 @@ _BYTE, _SHORT, _INT = ir.IntType(8), ir.IntType(16), ir.IntType(32)
 _AHEAD = 32 * WIDTH  # weights stream from the last cache
 
 
-def in_blocks(rows: Array, chosen: Indices) -> Array:
-    """The chosen of (N, F) rows as (blocks, F, 16). The last fills up its block."""
-    blocks = aligned_empty((-(-len(chosen) // WIDTH), rows.shape[1], WIDTH), rows.dtype.type)
-    filled = rows.take(chosen.take(np.arange(len(blocks) * WIDTH), mode="clip"), axis=0)
+def in_blocks(rows: Array) -> Array:
+    """(N, F) rows as (blocks, F, 16). The last fills up its block."""
+    blocks = aligned_empty((-(-len(rows) // WIDTH), rows.shape[1], WIDTH), rows.dtype.type)
+    filled = rows.take(np.arange(len(blocks) * WIDTH), axis=0, mode="clip")
     blocks[:] = filled.reshape(len(blocks), WIDTH, -1).swapaxes(1, 2)
     return blocks
 

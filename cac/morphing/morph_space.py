@@ -44,7 +44,7 @@ Load: TypeAlias = Callable[[int], Segmentation]
 
 _FOUNDERS = 3  # the objects in each mean that is made only to be matched to
 _LARGEST_MEAN = 1600  # pixels along the canvas of that mean
-_MOST_MISSED = 0.02  # of the mean: where an object leaves more uncovered, its ghost shows
+_MOST_MISSED = 0.012  # of the mean: where an object leaves more uncovered, its ghost shows
 _CELLS_ALONG = 128
 _OUTER_CELLS = 1.4 ** np.arange(12)  # which take the grid past the object by its own length
 _LEAST_CUT = 12  # cells along which the frame must cut an object for it to run on

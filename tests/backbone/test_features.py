@@ -10,7 +10,6 @@ from skimage import data
 
 import cac
 from cac.backbone import parameters
-from cac.backbone.blanks import leaders_of
 from cac.backbone.features import load_backbone
 from cac.backbone.transformer import LAYERS
 from cac.backbone.weights import locate_weights
@@ -98,28 +97,6 @@ def test_a_blank_picture_has_the_exact_models_features(backbone, level):
     rgb = np.full((56, 70, 3), level, np.uint8)
     exact, seen = exact_model(rgb)[0][12][1:], backbone.features(rgb, patches=20).unit(12)
     assert np.mean((seen.reshape(20, -1) * exact).sum(1) / np.linalg.norm(exact, axis=1)) > 0.9
-
-
-def test_blank_surroundings_are_few_tokens_and_leave_the_object_its_features(backbone):
-    rgb = np.full((168, 168, 3), 240, np.uint8)
-    rgb[56:112, 56:112] = CAT[::4, ::4][10:66, 20:76]
-    assert len(set(leaders_of(rgb))) == 16 + 8
-    exact = exact_model(rgb)[0][12][1:].reshape(12, 12, -1)[4:8, 4:8]
-    seen = backbone.features(rgb, patches=144).unit(12)[4:8, 4:8]
-    assert np.mean((seen * exact).sum(axis=2) / np.linalg.norm(exact, axis=2)) > 0.95
-
-
-def test_an_edge_that_is_fainter_than_the_noise_is_not_blank():
-    noisy = np.random.default_rng(0).integers(240, 248, (56, 56, 3), np.uint8)
-    assert len(set(leaders_of(noisy))) == 1
-    noisy[:, 14:] += 8
-    assert len(set(leaders_of(noisy))) == 2 * 4 + 2
-
-
-def test_blank_patches_within_an_object_keep_their_own_tokens():
-    rgb = np.random.default_rng(0).integers(0, 256, (168, 168, 3), np.uint8)
-    rgb[56:112, 56:112] = 240
-    assert leaders_of(rgb).tolist() == list(range(144))
 
 
 def test_a_shallow_look_is_the_start_of_a_whole_one(backbone):

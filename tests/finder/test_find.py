@@ -216,6 +216,24 @@ def test_a_portrait_has_its_shirt_until_a_stroke_takes_it_off(data):
     assert not head[shirt].any()
 
 
+@pytest.mark.usefixtures("pretrained")
+def test_a_right_stroke_on_a_white_wall_takes_nothing_from_a_white_object():
+    image = paint((BALL, (240,) * 3), (disc(120, 90, 12), RED), ground=(250,) * 3, noise=2)
+    stroke = disc(120, 90, 64) & ~disc(120, 90, 61) & (X > 0.4)
+    plain, stroked = (
+        find.find_object(image, box=(60, 30, 180, 150), backbone="dinov2", scribbles=given).mask
+        for given in (None, (NOTHING, stroke))
+    )
+    assert dice(plain, BALL) > 0.95 and dice(stroked, plain) > 0.99
+
+
+@pytest.mark.usefixtures("pretrained")
+def test_an_underexposed_portrait_keeps_its_outline(data):
+    photo = read_image(data / "portraits" / "044_03.jpg")
+    bright, dark = (find.find_object(image, backbone="dinov2") for image in (photo, photo // 7))
+    assert dice(dark.mask, bright.mask) > 0.985
+
+
 @pytest.mark.parametrize("name", ["003_03", "030_03"])
 @pytest.mark.usefixtures("pretrained")
 def test_a_head_that_the_frame_or_a_box_cuts_is_whole(data, name):

@@ -59,8 +59,7 @@ def test_each_property_is_equalised_alone(objects, name):
 
 @pytest.mark.parametrize("background", [128, "blend"])
 def test_every_step_is_equalised(objects, background):
-    # On a smaller canvas, a row of pixels along a level edge turns a mask by most of a degree.
-    a, b, c = equalise_set(objects, equalise=EVERYTHING, size=320)
+    a, b, c = equalise_set(objects, equalise=EVERYTHING, size=160)
     morphs = [cac.Morph(*pair, background=background) for pair in ((a, b), (b, c))]
     steps = [described(morph.frame(t), morph.mask(t)) for morph in morphs for t in LEVELS]
     for name in EVERYTHING:

@@ -92,3 +92,22 @@ def test_rows_are_the_chains_of_close_parts_in_any_order(seed):
     parts = [Part((x, 0, x + 10, 10), np.ones((10, 10), bool), (10, 2000)) for x in lefts]
     found = rows_of([parts[i] for i in rng.permutation(40)])
     assert {tuple(sorted(part.box[0] for part in row)) for row in found} == rows
+
+
+def test_a_slender_specimen_by_a_ruler_is_not_its_label():
+    scene, green = Scene(1, 600), (60, 125, 45)
+    scene.draw("ellipse", (8, 8, 38, 38), green)
+    scene.draw("line", (85, 50, 58, 50, 58, 76, 85, 76), green, line=4)
+    scene.draw("rectangle", (5, 84, 95, 96), (225, 190, 80), False)
+    for x in range(7, 94, 2):
+        scene.draw("rectangle", (x, 84, x + 0.4, 89), (0, 0, 0), False)
+    assert len(segment_all(np.array(scene.picture.reduce(3)), backbone="none")) == 2
+
+
+def test_straight_specimens_among_other_long_ones_are_no_scale_bars():
+    scene, green = Scene(1, 600), (60, 125, 45)
+    scene.draw("ellipse", (10, 10, 70, 20), green)
+    scene.draw("polygon", (10, 40, 70, 40, 70, 47, 30, 47, 30, 49, 10, 49), green)
+    scene.draw("rectangle", (10, 80, 60, 87), (0, 0, 0), False)
+    found = segment_all(np.array(scene.picture.reduce(3)), backbone="none")
+    assert [each.contour[:, 1].mean() // 180 for each in found] == [0, 1]

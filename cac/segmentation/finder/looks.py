@@ -27,7 +27,7 @@ _LARGE, _FEWER_PATCHES = 0.15, 256  # an object that fills this much of the scen
 _SCENE_SHARE = 0.3  # of the odds that the edge network starts from
 _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
 _WIDER_MARGIN, _SNAP = 0.35, 0.08  # of the window's mean side
-_STROKE_REACH, _FAINTEST_PULL, _PULL = 45, 2e-3, 4
+_STROKE_REACH, _FAINTEST_PULL, _PULL = 20, 2e-3, 4
 
 _opening = threading.Lock()
 
@@ -96,10 +96,18 @@ def _snapped(window: Box, size: Size) -> Box:
     return x0 - x0 % step, y0 - y0 % step, right, bottom
 
 
-def _pull_of_strokes(view: View, seeds: Hints) -> Floats:
-    """A stroke takes the like colours round it, up to the nearest edges."""
-    marked = [view.marked(seeds.object_marks), view.marked(seeds.background_marks)]
-    reached = spread(marked, *passage(squared_steps(view.colour), _STROKE_REACH))
+def _pull_of_strokes(view: View, odds: Floats, seeds: Hints) -> Floats | float:
+    """A stroke that the odds defy takes the like colours round it, up to the nearest edges.
+
+    Any other takes nothing, or one on a white wall would eat into a white object.
+    """
+    defied = [
+        view.marked(seeds.object_marks) & (odds < 0),
+        view.marked(seeds.background_marks) & (odds > 0),
+    ]
+    if not np.any(defied):
+        return 0.0
+    reached = spread(defied, *passage(squared_steps(view.colour), _STROKE_REACH))
     green, red = _PULL * np.log1p(reached / _FAINTEST_PULL)
     return green - red
 
@@ -120,8 +128,7 @@ def search_with(
         close = look(window, CLOSE_UP_PATCHES)
         view = View(rgb, window, finer(close.view.size, PIXELS // CELLS))
         odds = combined_odds(view, scene.view.window, scene.odds, close.odds)
-        if is_stroked:
-            odds += _pull_of_strokes(view, seeds)
+        odds += _pull_of_strokes(view, odds, seeds)
         planes = edge_planes(view, odds, by_colour.seen_from(view))
         (odds,) = _run("edge", planes | {"hidden": close.hidden})
         return close.estimate, Estimate(view, probability(odds))

@@ -166,6 +166,12 @@ def _belongs(bar: Part, main: Part, bars: list[Part], parts: list[Part]) -> bool
     return _is_centred(bar, main, 1 if len(label) > _SHORT_LABEL else 0.15)
 
 
+def _is_alike(bar: Part, main: Part) -> bool:
+    """Whether a bar is one more long specimen, and less square than a drawn scale would be."""
+    as_thick = 1 / _SAME_PEN < bar.thickness / main.thickness < _SAME_PEN
+    return bool(as_thick and main.sides[1] > _LONG * main.sides[0] and bar.squareness < 0.95)
+
+
 def _is_letter(bar: Part, word: list[Part]) -> bool:
     height, width = bar.mask.shape
     tall = sum(0.6 < part.mask.shape[0] / height < 1.6 for part in word)
@@ -176,6 +182,8 @@ def _labels(part: Part, gauge: Part, main: Part) -> bool:
     """Whether a part is one of a gauge's ticks or characters."""
     if part.thickness > 0.4 * main.thickness or part.size > 0.8 * max(gauge.size, main.size / 2):
         return False
+    if part.size > 0.6 * main.size and part.area > 0.25 * main.area:
+        return False  # a slender specimen, such as a rib
     if part.area >= _SMALL * main.area and part.squareness < 0.9 and not is_stroke(part):
         return False  # a small specimen
     return part.gap(gauge) < min(max(3 * part.size, 0.3 * gauge.size), part.gap(main))
@@ -203,7 +211,8 @@ def without_clutter(parts: list[Part], one_drawing: bool, contrast: Pixels | Non
     if main is None or main.thickness < 5 or (rulers and is_stroke(main) and main.size < 40):
         main, bars, rulers = parts[0], [], []
     # A bar far larger than anything else is the specimen, unless it has a ruler's ticks.
-    gauges = [bar for bar in bars if bar in rulers or bar.area < 3 * main.area]
+    scales = [bar for bar in bars if bar.area < 3 * main.area and not _is_alike(bar, main)]
+    gauges = [bar for bar in bars if bar in rulers or bar in scales]
     gauges += [card for card in rulers if card not in bars]
     if one_drawing:
         lines = is_stroke(main) and main.area > 3.5 * main.thickness**2

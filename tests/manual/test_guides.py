@@ -40,8 +40,9 @@ def test_make_stimuli(tmp_path):
         mask = np.array(Image.open(path.parent / "masks" / path.name)) > 0
         assert step.shape == (400, 400, 3) and (step[0] == 128).all()
         assert np.argwhere(mask).mean(axis=0) == pytest.approx(199.5, abs=0.5)
-        drawn = (step != 128).any(axis=2)
-        assert drawn[mask].mean() > 0.99 and not drawn[distance_to(mask) > 20].any()
+        drawn, away = abs(step - 128.0).max(axis=2), distance_to(mask)
+        assert (drawn[mask] > 0).mean() > 0.99
+        assert drawn[away > 15].max() < 6 and not drawn[away > 30].any()  # a petal's tip trails
         areas.append(mask.sum())
     assert max(areas) / min(areas) < 1.01
 

@@ -23,7 +23,6 @@ from cac.segmentation.finder.search import LESSER_PIECE, Estimate
 from cac.segmentation.finder.views import Hints, View, resample, with_margin
 
 SCENE_PATCHES = 400
-_LARGE, _FEWER_PATCHES = 0.15, 256  # an object that fills this much of the scene needs no more
 _SCENE_SHARE = 0.3  # of the odds that the edge network starts from
 _LEAST_BELIEF, _MARGIN = 0.25, 0.1  # of what the close look takes in
 _WIDER_MARGIN, _SNAP = 0.35, 0.08  # of the window's mean side
@@ -134,11 +133,8 @@ def search_with(
         return close.estimate, Estimate(view, probability(odds))
 
     size = size_of(rgb)
+    scene = look(with_margin(seeds.box or (0, 0, *size), 0.4, size), SCENE_PATCHES)
     is_stroked = seeds.object_marks.size + seeds.background_marks.size > 0
-    x0, y0, x1, y1 = window = with_margin(seeds.box or (0, 0, *size), 0.4, size)
-    area = np.count_nonzero(by_colour.belief > 0.5) * by_colour.view.pixel_size.prod()
-    is_large = area > _LARGE * (x1 - x0) * (y1 - y0) and not is_stroked  # strokes need fine cells
-    scene = look(window, _FEWER_PATCHES if is_large else SCENE_PATCHES)
     margin = _MARGIN - is_stroked * _SNAP / 2  # snapping adds that much
     window = scene.estimate.window(seeds, _LEAST_BELIEF, margin, LESSER_PIECE)
     window = _with_red_strokes(_union(window, seeds.box or window), seeds, size)

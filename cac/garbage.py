@@ -2,14 +2,17 @@
 
 import gc
 
+_usual: list[int] = []  # the threshold to go back to, while one is put off
+
+
+def _restore(*_: object) -> None:
+    if _usual:
+        gc.set_threshold(min(_usual.pop(), gc.get_threshold()[0]))
+
 
 def defer_collection(objects: int) -> None:
     """Start the next collection only after so many new objects. Later ones come as they did."""
-    usual = gc.get_threshold()
-
-    def restore(*_: object) -> None:
-        gc.callbacks.remove(restore)
-        gc.set_threshold(min(usual[0], gc.get_threshold()[0]))
-
+    if _restore not in gc.callbacks:  # it stays, as one that left would make Python skip the next
+        gc.callbacks.append(_restore)
+    _usual[:] = _usual or gc.get_threshold()[:1]
     gc.set_threshold(objects)
-    gc.callbacks.append(restore)

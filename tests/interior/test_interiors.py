@@ -34,7 +34,8 @@ def test_marks_meet_while_outlines_and_ends_stay_exact(first, second, backbone):
         for on in (True, False)
     )
     in_a, in_b = morph.maps(0)
-    assert np.abs([in_b[y, x] for x, y in first] - np.array(second)).max() < 1.5
+    miss = np.abs([in_b[y, x] for x, y in first] - np.array(second)).max()
+    assert miss < (1 if backbone == "none" else 2)  # patches are 8 pixels apart
     assert np.abs(in_a - np.dstack([X, Y])).max() < 0.01
     assert np.mean(morph.mask(0.5) != plain.mask(0.5)) < 0.001
     for places in morph.maps(0.5):
